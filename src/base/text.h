@@ -1,0 +1,38 @@
+/* Growing strings, and lists split from a string. A zeroed struct is an empty one. */
+#ifndef ACTPREC_BASE_TEXT_H
+#define ACTPREC_BASE_TEXT_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+struct text {
+    char *bytes;
+    size_t length, capacity;
+};
+
+void text_add_bytes(struct text *text, const char *bytes, size_t length);
+void text_add(struct text *text, const char *string);
+void text_printf(struct text *text, const char *pattern, ...) PRINTF_LIKE(2, 3);
+/* Adds one word of a command line, quoted for a POSIX shell if it needs to be. */
+void text_add_shell_word(struct text *text, const char *word);
+/* Valid until the text next changes. */
+const char *text_string(const struct text *text);
+/* Hands the string to the caller, who frees it, and leaves the text empty. */
+char *text_take(struct text *text);
+void text_free(struct text *text);
+
+/* A new string, which the caller frees. */
+char *string_printf(const char *pattern, ...) PRINTF_LIKE(1, 2);
+
+struct words {
+    char **items;
+    size_t count;
+};
+
+/* Splits at every separator and trims white space; empty words are kept, so there is at least one. */
+struct words words_split(const char *string, char separator);
+void words_add(struct words *words, const char *word);
+void words_free(struct words *words);
+
+#endif

@@ -1,0 +1,259 @@
+#include "engine/piece.h"
+
+#include "base/number.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The tests shrink every bound through this, to show that they notice. */
+#ifndef BOUND_FACTOR
+#define BOUND_FACTOR 1.0
+#endif
+
+enum {
+    VANISHING_EXPONENT = -190, /* 2^-41 of fp32's least value */
+    HUGE_EXPONENT = 130,
+    MAX_DENOMINATOR_BITS = 53 - GRID_BITS,
+    HEAD_BITS = 24,      /* a head is kept while the tail is this far below it */
+    TAIL_BITS = 22,      /* then the tail is itself good to this many bits, */
+    LAST_TAIL_BIT = 100, /* until it is this far below r */
+    SHORT_SERIES = 5,
+    SHORT_SERIES_EXPONENT = -12,
+};
+
+static const double unit_roundoff = 0x1p-53, negligible = 0x1p-700;
+/* Covers the roundings in summing a bound, and the second-order terms of Horner's rule. */
+static const double safety = 1 + 0x1p-20;
+
+void piece_builder_free(struct piece_builder *builder)
+{
+    evaluator_free(&builder->range);
+    evaluator_free(&builder->centre);
+}
+
+/* The largest power of two that divides a non-zero double. */
+static double grain_of(double value)
+{
+    return power_of_two(exponent_of(value) - 52 + __builtin_ctzll(bits_of(value) | UINT64_C(1) << 52));
+}
+
+static bool horner_is_exact(const struct piece *piece, double x_grain, double x_size)
+{
+    double size = 0, grain = INFINITY;
+    for (int k = piece->head_terms - 1; k >= 0; k--) {
+        size = (size * x_size + fabs(piece->numerator[k])) * safety;
+        grain *= x_grain;
+        if (piece->numerator[k] != 0)
+            grain = fmin(grain, grain_of(piece->numerator[k]));
+        if (size > 0x1p53 * grain)
+            return false;
+    }
+    return true;
+}
+
+/* The odd part of the common denominator, or 0 if it is too long. */
+static double odd_denominator(const struct enclosure *value)
+{
+    mpz_t common;
+    mpz_init_set_ui(common, 1);
+    for (int k = 0; k < HEAD_TERMS; k++)
+        if (value->head[k])
+            mpz_lcm(common, common, mpq_denref(value->head[k]));
+    mpz_fdiv_q_2exp(common, common, mpz_scan1(common, 0));
+    const double denominator = mpz_sizeinbase(common, 2) <= MAX_DENOMINATOR_BITS ? mpz_get_d(common) : 0;
+    mpz_clear(common);
+    return denominator;
+}
+
+bool piece_set_head(struct piece *piece, const struct enclosure *value, double grain, double size)
+{
+    struct piece headed = *piece;
+    headed.kind = PIECE_HEADED;
+    headed.denominator = odd_denominator(value);
+    bool exact = headed.denominator != 0;
+    mpq_t term;
+    mpq_init(term);
+    for (int k = 0; exact && k < HEAD_TERMS; k++) {
+        if (!value->head[k])
+            continue;
+        mpq_set_d(term, headed.denominator);
+        mpq_mul(term, term, value->head[k]);
+        const long bits = (long)mpz_sizeinbase(mpq_numref(term), 2);
+        exact = bits - (long)mpz_scan1(mpq_numref(term), 0) <= 53 &&
+                labs(bits - (long)mpz_sizeinbase(mpq_denref(term), 2)) < 300;
+        headed.numerator[k] = exact ? mpq_get_d(term) : 0;
+        headed.head_terms = k + 1;
+    }
+    mpq_clear(term);
+    if (!exact || !horner_is_exact(&headed, grain, size))
+        return false;
+    *piece = headed;
+    return true;
+}
+
+double piece_set_polynomial(struct piece *piece, struct arena *arena, const struct series *series, int terms)
+{
+    double error = 0;
+    piece->terms = terms;
+    for (int k = 0; k < terms; k++) {
+        const interval term = series->term[k];
+        /* The end nearer zero, so that a loose enclosure of a negligible tail does not invent an error. */
+        const double lo = mpfr_get_d(term->lo.value, MPFR_RNDN), hi = mpfr_get_d(term->hi.value, MPFR_RNDN);
+        const double nearest = lo > negligible ? lo : hi < -negligible ? hi : 0;
+        if (isinf(nearest))
+            return INFINITY;
+        piece->coefficient[k] = nearest;
+        /* Horner's rule rounds the term in t^k at most 2k + 1 times; joining it to a head costs 4 more. */
+        error += interval_magnitude(interval_subtract(arena, term, interval_of(arena, nearest))) +
+                 (2 * k + 1 + 4 * (piece->kind == PIECE_HEADED)) * unit_roundoff * fabs(nearest);
+    }
+    return (error * safety + negligible) * BOUND_FACTOR;
+}
+
+static double least_magnitude(interval range)
+{
+    if (interval_signs(range) & MAY_BE_ZERO)
+        return 0;
+    return fmin(fabs(mpfr_get_d(range->lo.value, MPFR_RNDZ)), fabs(mpfr_get_d(range->hi.value, MPFR_RNDZ)));
+}
+
+/* The largest bound that is of use, if |r| is at least `size`. */
+static double tolerance(const struct piece *piece, double size)
+{
+    const double enough = size * power_of_two(-PIECE_BITS);
+    if (piece->kind == PIECE_PLAIN)
+        return enough;
+    return fmin(enough, fmax(piece->tail_size * power_of_two(-TAIL_BITS), size * power_of_two(-LAST_TAIL_BIT)));
+}
+
+static bool is_accurate(const struct piece *piece, interval range)
+{
+    double size = least_magnitude(range);
+    if (piece->kind == PIECE_PLAIN) { /* the polynomial often bounds |r| better than the enclosure did */
+        double least = fabs(piece->coefficient[0]) - piece->bound;
+        for (int k = 1; k < piece->terms; k++)
+            least -= fabs(piece->coefficient[k]) * safety;
+        size = fmax(size, least);
+    }
+    return piece->bound <= tolerance(piece, size);
+}
+
+static int sign_of(interval range)
+{
+    const unsigned signs = interval_signs(range);
+    return (signs == MAY_BE_POSITIVE) - (signs == MAY_BE_NEGATIVE);
+}
+
+/* Gives the piece as much of the value's head as it can use, and returns that part. */
+static struct enclosure take_head(struct piece *piece, const struct domain *domain, struct enclosure value,
+                                  interval range)
+{
+    const double size = fmax(fabs(piece->lo), fabs(piece->hi));
+    const double grain = fmax(power_of_two(exponent_of(size) - 23), 0x1p-149);
+    const struct enclosure candidates[] = {enclosure_head(value), enclosure_leading_term(domain, value)};
+    for (int i = 0; i < 2; i++) {
+        const struct enclosure rest = enclosure_subtract(domain, value, candidates[i]);
+        const interval tail = enclosure_range(domain, rest);
+        const bool exact = !rest.tail && !enclosure_has_head(&rest);
+        if ((exact || interval_top(tail) + HEAD_BITS <= interval_bottom(range)) &&
+            piece_set_head(piece, &candidates[i], grain, size)) {
+            piece->sign = sign_of(tail);
+            piece->tail_size = interval_magnitude(tail);
+            return candidates[i];
+        }
+    }
+    return (struct enclosure){0};
+}
+
+/* Taylor's theorem, with the remainder bounded by the next coefficient over the whole range. */
+static bool expand(struct piece *piece, struct piece_builder *builder, const struct formula *formula,
+                   struct place place, const struct enclosure *head, interval range, int terms)
+{
+    const double step = 1 / piece->inverse_step;
+    struct series everywhere, at_centre;
+    if (!series_expand(formula, &builder->range, &builder->range, place.ranging, step, terms, &everywhere))
+        return false;
+    struct arena *arena = &builder->range.arena;
+    const struct series head_series = series_of_head(arena, head, piece->centre, step);
+    double remainder[MAX_SERIES_TERMS];
+    int first = 0;
+    for (int n = terms - 1; n >= head_series.length; n--) {
+        remainder[n] = n < everywhere.length ? interval_magnitude(everywhere.term[n]) * safety * BOUND_FACTOR : 0;
+        if (remainder[n] <= tolerance(piece, interval_magnitude(range)))
+            first = n;
+    }
+    if (first == 0)
+        return false;
+
+    evaluator_reset(&builder->centre, arena->precision);
+    arena = &builder->centre.arena;
+    place.value[place.ranging] = piece->centre;
+    place.range = NULL;
+    if (evaluate(&builder->centre, formula, &place)->standing != VALUE_KNOWN ||
+        !series_expand(formula, &builder->range, &builder->centre, place.ranging, step, terms - 1, &at_centre))
+        return false;
+    for (int k = 0; k < terms - 1; k++) {
+        if (k >= at_centre.length)
+            at_centre.term[k] = interval_new(arena);
+        if (k < head_series.length)
+            at_centre.term[k] = interval_subtract(arena, at_centre.term[k], head_series.term[k]);
+    }
+    for (int n = first; n < terms; n++) {
+        piece->bound = piece_set_polynomial(piece, arena, &at_centre, n) + remainder[n];
+        if (is_accurate(piece, range))
+            return true;
+    }
+    return false;
+}
+
+/* Beyond every format's reach, only the sign matters. */
+static bool settle_remote(struct piece *piece, interval range)
+{
+    if (sign_of(range) && interval_top(range) < VANISHING_EXPONENT) {
+        piece->kind = PIECE_HEADED;
+        piece->sign = sign_of(range);
+        piece->bound = piece->tail_size = power_of_two(VANISHING_EXPONENT);
+        return true;
+    }
+    if (interval_bottom(range) > HUGE_EXPONENT) {
+        piece->terms = 1;
+        piece->coefficient[0] = sign_of(range) * power_of_two(HUGE_EXPONENT) * (1 + power_of_two(-GRID_BITS));
+        return true;
+    }
+    return false;
+}
+
+struct piece piece_build(struct piece_builder *builder, const struct formula *formula, struct place place, double lo,
+                         double hi, double centre, double step)
+{
+    const struct piece none = {.lo = lo, .hi = hi, .centre = centre, .inverse_step = 1 / step, .denominator = 1};
+    struct piece piece = none;
+    const int exponent = exponent_of(centre);
+    /* Far from 1, a formula's terms in x^2 or x^-2 must still show beside its constants. */
+    evaluator_reset(&builder->range, abs(exponent) <= 16 ? 128 : 96 + 2 * abs(exponent));
+    struct arena *const arena = &builder->range.arena;
+    place.range = interval_between(arena, lo, hi);
+    const struct node_state *const state = evaluate(&builder->range, formula, &place);
+    if (state->standing != VALUE_KNOWN) {
+        piece.kind = state->standing == VALUE_UNDEFINED ? PIECE_UNDEFINED : PIECE_NONE;
+        return piece;
+    }
+    const struct domain *const domain = &builder->range.domain;
+    const interval range = enclosure_range(domain, state->value);
+    piece.kind = PIECE_PLAIN;
+    if (settle_remote(&piece, range))
+        return piece;
+
+    const struct enclosure head = take_head(&piece, domain, state->value, range);
+    const struct enclosure rest = enclosure_subtract(domain, state->value, head);
+    if (!rest.tail && !enclosure_has_head(&rest))
+        return piece;
+    /* The enclosure is itself a polynomial with an error, and often good enough. */
+    struct series direct = series_of_head(arena, &rest, centre, step);
+    direct.term[0] = interval_add(arena, direct.term[0], enclosure_range(domain, enclosure_tail(rest)));
+    piece.bound = piece_set_polynomial(&piece, arena, &direct, direct.length);
+    const bool done = is_accurate(&piece, range) ||
+                      (exponent < SHORT_SERIES_EXPONENT && expand(&piece, builder, formula, place, &head, range, SHORT_SERIES)) ||
+                      expand(&piece, builder, formula, place, &head, range, MAX_SERIES_TERMS);
+    return done ? piece : none;
+}

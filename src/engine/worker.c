@@ -1,0 +1,144 @@
+#include "engine/worker.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double flat_tail = 0x1p-50;
+
+struct worker {
+    double y[LANE_ARRAY], r[LANE_ARRAY], rest[LANE_ARRAY];
+    struct job job;
+    struct rounder rounder;
+    struct place place;
+    struct emulator *emulator;
+    struct oracle *oracle;
+    struct evaluator evaluator;
+    double *values; /* of the plain emulation's steps */
+};
+
+struct worker *worker_new(const struct job *job)
+{
+    struct worker *const worker = allocate_aligned(1, sizeof *worker);
+    worker->job = *job;
+    worker->rounder = rounder_for(job->out);
+    worker->place.ranging = job->ranging;
+    if (job->program)
+        worker->values = allocate(job->program->count, sizeof *worker->values);
+    if (job->engine == ENGINE_FAST) {
+        worker->emulator = job->program ? emulator_new(job->program, job->lanes) : NULL;
+        worker->oracle = oracle_new(job->reference, job->ranging, job->in, job->out, job->lanes);
+    }
+    return worker;
+}
+
+void worker_free(struct worker *worker)
+{
+    if (!worker)
+        return;
+    emulator_free(worker->emulator);
+    oracle_free(worker->oracle);
+    evaluator_free(&worker->evaluator);
+    free(worker->values);
+    free(worker);
+}
+
+void worker_fix(struct worker *worker, const double input[INPUT_COUNT])
+{
+    memcpy(worker->place.value, input, sizeof worker->place.value);
+    if (worker->oracle)
+        oracle_fix(worker->oracle, input);
+}
+
+/* Whether r keeps to one side of its head, too close for any format to see it move. */
+static bool hugs_head(const struct piece *piece, double head_size)
+{
+    return piece->kind == PIECE_HEADED &&
+           (piece->bound == 0 || (piece->sign && (piece->head_terms == 0 || piece->tail_size <= flat_tail * head_size)));
+}
+
+/* Whether the format cannot tell any two values of r apart. */
+static bool is_level(const struct piece *piece, const struct format *format)
+{
+    if (piece->kind == PIECE_PLAIN) {
+        const double value = piece->coefficient[0], doubt = piece_doubt(piece, value);
+        return piece->terms == 1 && reals_are_alike(format, value - doubt, value + doubt);
+    }
+    const double head = piece->numerator[0] / piece->denominator;
+    const bool on_grid = piece->denominator == 1 && bits_of(head) << (11 + GRID_BITS) == 0;
+    return piece->head_terms <= 1 && hugs_head(piece, fabs(head)) &&
+           (piece->bound == 0 || on_grid || reals_are_alike(format, head * (1 - 2 * flat_tail), head * (1 + 2 * flat_tail)));
+}
+
+/* The s for which r hugs s*x, or 0. */
+static double slope_of(const struct piece *piece, double least_input)
+{
+    const bool line = piece->head_terms == 2 && piece->numerator[0] == 0 && piece->denominator == 1;
+    return line && hugs_head(piece, fabs(piece->numerator[1]) * least_input) ? piece->numerator[1] : 0;
+}
+
+/* The shape of the correctly rounded result. */
+static struct shape correct_shape(const struct job *job, const struct piece *piece, double least_input)
+{
+    const double slope = slope_of(piece, least_input);
+    const bool exact = bits_of(slope) << 12 == 0 && job->out->precision >= job->in->precision &&
+                       fabs(slope) * least_input >= job->out->min_normal &&
+                       (job->out->rounding <= ROUND_NEAREST_AWAY || piece->bound == 0);
+    return (struct shape){.constant = is_level(piece, job->out), .slope = exact ? slope : 0};
+}
+
+bool worker_plan(struct worker *worker, double lo, double hi)
+{
+    if (worker->job.engine == ENGINE_MPFR)
+        return false;
+    const struct piece *const piece = oracle_plan(worker->oracle, lo, hi);
+    const double least_input = fmin(fabs(lo), fabs(hi));
+    struct shape y = {0};
+    if (worker->emulator)
+        y = emulator_plan(worker->emulator, &worker->place, lo, hi);
+    if (!piece || piece->kind == PIECE_UNDEFINED)
+        return piece != NULL;
+    if (!worker->emulator)
+        y = correct_shape(&worker->job, piece, least_input);
+    return y.constant ? is_level(piece, worker->job.out) : y.slope != 0 && y.slope == slope_of(piece, least_input);
+}
+
+static void run_plain(struct worker *worker, const double input[INPUT_COUNT], const float *outside, size_t lane)
+{
+    const struct job *const job = &worker->job;
+    struct truth truth = {NAN, VALUE_UNDEFINED};
+    if (isfinite(input[job->ranging]))
+        truth = reference_at(&worker->evaluator, table_formula(job->reference), input, job->out);
+    worker->r[lane] = truth.value;
+    worker->rest[lane] = truth.rest;
+    worker->y[lane] = job->program ? program_run(job->program, input, worker->values, &worker->evaluator)
+                                   : format_round(job->out, outside ? outside[lane] : truth.value);
+}
+
+struct block worker_run_point(struct worker *worker, const double input[INPUT_COUNT], const float *outside)
+{
+    run_plain(worker, input, outside, 0);
+    return (struct block){1, &input[worker->job.ranging], worker->y, worker->r, worker->rest};
+}
+
+struct block worker_run(struct worker *worker, const double *x, const float *outside, size_t n)
+{
+    struct block block = {n, x, worker->y, worker->r, worker->rest};
+    if (worker->job.engine == ENGINE_MPFR) {
+        for (size_t i = 0; i < n; i++) {
+            worker->place.value[worker->place.ranging] = x[i];
+            run_plain(worker, worker->place.value, outside, i);
+        }
+        return block;
+    }
+    oracle_run(worker->oracle, x, n, worker->r, worker->rest);
+    for (size_t i = 0; outside && i < n; i++)
+        worker->y[i] = outside[i];
+    if (worker->emulator)
+        block.y = emulator_run(worker->emulator, x, n);
+    else
+        worker->job.lanes->round(&worker->rounder, outside ? worker->y : worker->r, worker->y, n);
+    return block;
+}

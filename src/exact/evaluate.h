@@ -1,0 +1,47 @@
+/* Encloses a formula, read as exact mathematics, at a point or over a range of one input. */
+#ifndef ACTPREC_EXACT_EVALUATE_H
+#define ACTPREC_EXACT_EVALUATE_H
+
+#include "exact/functions.h"
+
+/* A copy of the formula in the smaller set of operations that `evaluate` knows, with equal nodes shared. */
+struct formula exact_formula(const struct expr *expr, node_id root);
+/* The same for one node. */
+rewriter exact_node;
+
+/* Where to evaluate: at `value`, except that the input `ranging` covers all of `range` if that is given. */
+struct place {
+    double value[INPUT_COUNT];
+    enum input ranging;
+    interval range;
+};
+
+struct node_state {
+    uint64_t epoch; /* the state is that of the last evaluation only if this is the evaluator's */
+    enum standing standing;
+    struct enclosure value;
+    node_id choice;            /* the operand that a branch resolved to, or NO_NODE */
+    bool varies;               /* false if the branches taken leave no input in it */
+    bool kinked;               /* a min or max whose branch is not settled */
+    bool decay_known;
+    const struct decay *decay; /* exp(-|value|) */
+};
+
+/* The working memory of one thread. A zeroed one is ready. */
+struct evaluator {
+    struct arena arena;
+    struct domain domain;
+    struct node_state *states;
+    node_id *stack;
+    size_t capacity;
+    uint64_t epoch;
+};
+
+void evaluator_free(struct evaluator *evaluator);
+/* Starts afresh at a precision. A place's range is made in the evaluator's arena after this. */
+void evaluator_reset(struct evaluator *evaluator, mpfr_prec_t precision);
+/* Visits only the branches that are taken. The result lasts until the next reset. */
+const struct node_state *evaluate(struct evaluator *evaluator, const struct formula *formula,
+                                  const struct place *place);
+
+#endif

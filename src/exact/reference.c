@@ -1,0 +1,163 @@
+#include "exact/reference.h"
+
+#include "base/memory.h"
+#include "expr/lexer.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    FIRST_PRECISION = 128,
+    LAST_PRECISION = 8192,
+    ACCURATE_BITS = 64,
+    /* No product with a value of a format brings these within reach of a format, so only their signs matter. */
+    REMOTE_EXPONENT = 400,
+    FAR_INPUT_EXPONENT = 4 * CONSTANT_EXPONENT_LIMIT,
+};
+
+static int sign_of(double value)
+{
+    return (value > 0) - (value < 0);
+}
+
+bool reals_are_alike(const struct format *format, double lo, double hi)
+{
+    if (sign_of(lo) != sign_of(hi) || format_overflows(format, lo) != format_overflows(format, hi))
+        return false;
+    return format_overflows(format, lo) ||
+           (format_round(format, lo) == format_round(format, hi) &&
+            format_spacing(format, lo) == format_spacing(format, hi) &&
+            (fabs(lo) < format->least) == (fabs(hi) < format->least));
+}
+
+/* Keeps the memory of one evaluation to some tens of megabytes. */
+static mpfr_prec_t precision_cap(const struct formula *formula)
+{
+    return (mpfr_prec_t)size_min(LAST_PRECISION, size_max(FIRST_PRECISION, ((size_t)1 << 24) / formula->expr->count));
+}
+
+static bool is_remote(interval range)
+{
+    return interval_top(range) < -REMOTE_EXPONENT || interval_bottom(range) > REMOTE_EXPONENT;
+}
+
+static bool is_unbounded(interval range)
+{
+    return mpfr_inf_p(range->lo.value) || mpfr_inf_p(range->hi.value);
+}
+
+struct truth reference_at(struct evaluator *evaluator, const struct formula *formula, const double input[INPUT_COUNT],
+                          const struct format *format)
+{
+    const struct place place = {.value = {input[INPUT_X], input[INPUT_U], input[INPUT_V]}};
+    for (mpfr_prec_t precision = FIRST_PRECISION; precision <= precision_cap(formula); precision *= 2) {
+        evaluator_reset(evaluator, precision);
+        const struct node_state *const state = evaluate(evaluator, formula, &place);
+        if (state->standing == VALUE_UNDEFINED)
+            return (struct truth){NAN, VALUE_UNDEFINED};
+        if (state->standing == VALUE_UNKNOWN)
+            continue;
+        struct arena *const arena = &evaluator->arena;
+        const interval range = enclosure_range(&evaluator->domain, state->value);
+        const double lo = interval_proxy_lo(range), hi = interval_proxy_hi(range);
+        if (reals_are_alike(format, lo, hi) && (is_remote(range) || interval_is_narrow(arena, range, ACCURATE_BITS))) {
+            const double value = fabs(lo) < fabs(hi) ? lo : hi;
+            const interval rest = interval_subtract(arena, range, interval_of(arena, value));
+            return (struct truth){value, fabs(value) > 1 && is_remote(range) ? 0 : mpfr_get_d(rest->lo.value, MPFR_RNDN)};
+        }
+        /* An infinite end that outlasts a few doublings comes from MPFR's exponent range, which none will widen. */
+        if (is_unbounded(range) && precision >= 4L * FIRST_PRECISION)
+            break;
+    }
+    return (struct truth){NAN, VALUE_UNKNOWN};
+}
+
+double reference_distance(struct evaluator *evaluator, const struct formula *formula, double y)
+{
+    const struct domain *const domain = &evaluator->domain;
+    const struct enclosure difference =
+        enclosure_subtract(domain, evaluator->states[formula->root].value, enclosure_of_double(domain, y));
+    return mpfr_get_d(interval_abs(domain->arena, enclosure_range(domain, difference))->lo.value, MPFR_RNDN);
+}
+
+double reference_limit(struct evaluator *evaluator, const struct formula *formula, bool negative, bool tame)
+{
+    evaluator_reset(evaluator, FIRST_PRECISION);
+    struct arena *const arena = &evaluator->arena;
+    struct interval *const far = interval_new(arena);
+    mpfr_set_ui_2exp(far->lo.value, 1, FAR_INPUT_EXPONENT, MPFR_RNDN);
+    mpfr_mul_d(far->hi.value, far->lo.value, tame ? 1 : INFINITY, MPFR_RNDN);
+    far->hi.open = !tame;
+    const struct place place = {.ranging = INPUT_X, .range = negative ? interval_negate(arena, far) : far};
+    const struct node_state *const state = evaluate(evaluator, formula, &place);
+    if (state->standing != VALUE_KNOWN)
+        return NAN;
+    const interval range = enclosure_range(&evaluator->domain, state->value);
+    const double lo = mpfr_get_d(range->lo.value, MPFR_RNDN), hi = mpfr_get_d(range->hi.value, MPFR_RNDN);
+    return lo == hi ? lo + 0.0 : NAN;
+}
+
+double reference_constant(const struct expr *expr, node_id id, const struct format *format)
+{
+    const struct formula formula = exact_formula(expr, id);
+    struct evaluator evaluator = {0};
+    double value = NAN;
+    const struct place nowhere = {.range = NULL};
+    for (mpfr_prec_t precision = FIRST_PRECISION; precision <= precision_cap(&formula); precision *= 2) {
+        evaluator_reset(&evaluator, precision);
+        const struct node_state *const state = evaluate(&evaluator, &formula, &nowhere);
+        if (state->standing != VALUE_KNOWN)
+            continue;
+        const interval range = enclosure_range(&evaluator.domain, state->value);
+        const double lo = interval_proxy_lo(range), hi = interval_proxy_hi(range);
+        /* Only the rounding matters here, so exp(log(2)) serves although it is never told from 2. */
+        if (lo == hi || (precision * 2 > precision_cap(&formula) && format_round(format, lo) == format_round(format, hi))) {
+            value = hi;
+            break;
+        }
+    }
+    evaluator_free(&evaluator);
+    expr_free(formula.expr);
+    return value;
+}
+
+static bool is_absurd(interval range)
+{
+    if (interval_signs(range) & MAY_BE_ZERO)
+        return is_unbounded(range);
+    const bool negative = interval_signs(range) == MAY_BE_NEGATIVE;
+    mpfr_srcptr least = negative ? range->hi.value : range->lo.value, most = negative ? range->lo.value : range->hi.value;
+    const long sign = negative ? -1 : 1;
+    return sign * mpfr_cmp_si_2exp(least, sign, CONSTANT_EXPONENT_LIMIT) > 0 ||
+           sign * mpfr_cmp_si_2exp(most, sign, -CONSTANT_EXPONENT_LIMIT) < 0;
+}
+
+bool check_constants(const struct expr *expr, node_id first, const char *source, struct error *error)
+{
+    struct formula all = {expr_new(SHARE_REPEATS), NO_NODE};
+    node_id *const lowered = allocate(expr->count, sizeof *lowered);
+    for (size_t id = 0; id < expr->count; id++) {
+        node_id operand[MAX_OPERANDS];
+        for (int i = 0; i < MAX_OPERANDS; i++)
+            operand[i] = expr->nodes[id].operand[i] == NO_NODE ? NO_NODE : lowered[expr->nodes[id].operand[i]];
+        lowered[id] = exact_node(all.expr, expr, (node_id)id, operand);
+    }
+    struct evaluator evaluator = {0};
+    evaluator_reset(&evaluator, 2L * FIRST_PRECISION);
+    bool ok = true;
+    for (size_t id = (size_t)first; ok && id < expr->count; id++) {
+        if (expr->nodes[id].depends)
+            continue;
+        all.root = lowered[id];
+        const struct node_state *const state = evaluate(&evaluator, &all, &(struct place){.range = NULL});
+        const size_t offset = (size_t)expr->nodes[id].offset;
+        if (state->standing == VALUE_UNDEFINED)
+            ok = fail_at(error, source, offset, "this constant has no real value");
+        else if (state->standing == VALUE_KNOWN && is_absurd(enclosure_range(&evaluator.domain, state->value)))
+            ok = fail_absurd_constant(error, source, offset);
+    }
+    evaluator_free(&evaluator);
+    expr_free(all.expr);
+    free(lowered);
+    return ok;
+}

@@ -1,0 +1,36 @@
+/* The correctly rounded reference: a formula's enclosure, refined until everything asked of it is certain.
+ * Formulas here come from exact_formula. */
+#ifndef ACTPREC_EXACT_REFERENCE_H
+#define ACTPREC_EXACT_REFERENCE_H
+
+#include "exact/evaluate.h"
+
+/* An exact result r. `value` stands for it: the format in question rounds and classes the two alike. */
+struct truth {
+    double value; /* NaN if there is none, and `rest` is then the enum standing */
+    double rest;  /* r - value */
+};
+
+static inline enum standing truth_standing(struct truth truth)
+{
+    return truth.value == truth.value ? VALUE_KNOWN : (enum standing)truth.rest;
+}
+
+/* Whether all reals from lo to hi have one sign, rounding, spacing, and side of each of the format's limits. */
+bool reals_are_alike(const struct format *format, double lo, double hi);
+
+struct truth reference_at(struct evaluator *evaluator, const struct formula *formula, const double input[INPUT_COUNT],
+                          const struct format *format);
+/* |y - r| for the r that reference_at last found, however small it is beside r. */
+double reference_distance(struct evaluator *evaluator, const struct formula *formula, double y);
+
+/* The limit as x goes to an infinity; NaN if it is not known. A formula is `tame` if it is monotonic from some
+ * modest x on, as the catalogue's are; one far point then settles it. */
+double reference_limit(struct evaluator *evaluator, const struct formula *formula, bool negative, bool tame);
+
+/* A constant sub-expression of any formula, for rounding to `format`. NaN if it has no known value. */
+double reference_constant(const struct expr *expr, node_id id, const struct format *format);
+/* Refuses a constant that has no value or an absurd size, among the nodes from `first` on, which `source` spelt. */
+bool check_constants(const struct expr *expr, node_id first, const char *source, struct error *error);
+
+#endif

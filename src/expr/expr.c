@@ -1,0 +1,268 @@
+#include "expr/expr.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+const char *const input_names[INPUT_COUNT] = {"x", "u", "v"};
+
+const struct op_info op_table[OP_COUNT] = {
+    [OP_INPUT] = {"input", 0, BINDS_ATOM, NULL},
+    [OP_NUMBER] = {"number", 0, BINDS_ATOM, NULL},
+    [OP_PI] = {"pi", 0, BINDS_ATOM, NULL},
+    [OP_ADD] = {"+", 2, BINDS_SUM, "add"},
+    [OP_SUB] = {"-", 2, BINDS_SUM, "sub subtract"},
+    [OP_MUL] = {"*", 2, BINDS_PRODUCT, "mul multiply"},
+    [OP_DIV] = {"/", 2, BINDS_PRODUCT, "div divide"},
+    [OP_POW] = {"^", 2, BINDS_POWER, "pow power"},
+    [OP_NEG] = {"-", 1, BINDS_SIGN, "neg negative"},
+    [OP_LT] = {"<", 2, BINDS_COMPARISON, NULL},
+    [OP_LE] = {"<=", 2, BINDS_COMPARISON, NULL},
+    [OP_GT] = {">", 2, BINDS_COMPARISON, NULL},
+    [OP_GE] = {">=", 2, BINDS_COMPARISON, NULL},
+    [OP_EQ] = {"==", 2, BINDS_COMPARISON, NULL},
+    [OP_NE] = {"!=", 2, BINDS_COMPARISON, NULL},
+    [OP_EXP] = {"exp", 1, BINDS_ATOM, NULL},
+    [OP_EXP2] = {"exp2", 1, BINDS_ATOM, NULL},
+    [OP_EXPM1] = {"expm1", 1, BINDS_ATOM, NULL},
+    [OP_LOG] = {"log", 1, BINDS_ATOM, "ln"},
+    [OP_LOG2] = {"log2", 1, BINDS_ATOM, NULL},
+    [OP_LOG1P] = {"log1p", 1, BINDS_ATOM, NULL},
+    [OP_SQRT] = {"sqrt", 1, BINDS_ATOM, NULL},
+    [OP_RSQRT] = {"rsqrt", 1, BINDS_ATOM, NULL},
+    [OP_TANH] = {"tanh", 1, BINDS_ATOM, NULL},
+    [OP_SINH] = {"sinh", 1, BINDS_ATOM, NULL},
+    [OP_COSH] = {"cosh", 1, BINDS_ATOM, NULL},
+    [OP_ERF] = {"erf", 1, BINDS_ATOM, NULL},
+    [OP_ERFC] = {"erfc", 1, BINDS_ATOM, NULL},
+    [OP_SIGMOID] = {"sigmoid", 1, BINDS_ATOM, "expit logistic"},
+    [OP_RELU] = {"relu", 1, BINDS_ATOM, NULL},
+    [OP_ABS] = {"abs", 1, BINDS_ATOM, "fabs absolute"},
+    [OP_FLOOR] = {"floor", 1, BINDS_ATOM, NULL},
+    [OP_RINT] = {"rint", 1, BINDS_ATOM, "nearbyint"},
+    [OP_MIN] = {"min", 2, BINDS_ATOM, "minimum fmin"},
+    [OP_MAX] = {"max", 2, BINDS_ATOM, "maximum fmax"},
+    [OP_CLAMP] = {"clamp", 3, BINDS_ATOM, "clip"},
+    [OP_FMA] = {"fma", 3, BINDS_ATOM, NULL},
+    [OP_WHERE] = {"where", 3, BINDS_ATOM, NULL},
+    [OP_CAST] = {"cast", 1, BINDS_ATOM, NULL},
+    [OP_STORE] = {"store", 1, BINDS_ATOM, NULL},
+    [OP_SEED] = {"g", 0, BINDS_ATOM, NULL},
+    [OP_CHAIN] = {"chain", 2, BINDS_ATOM, NULL},
+    [OP_GUARD] = {"guard", 2, BINDS_ATOM, NULL},
+};
+
+static uint64_t node_hash(const struct expr *expr, const struct node *node)
+{
+    uint64_t hash = node->op == OP_NUMBER ? bits_of(mpq_get_d(expr->numbers[node->detail].value)) : (uint64_t)node->op;
+    for (int i = 0; i < MAX_OPERANDS; i++)
+        hash = (hash ^ hash >> 32 ^ (uint64_t)node->operand[i]) * UINT64_C(0x9E3779B97F4A7C15);
+    return hash >> 32;
+}
+
+static bool nodes_equal(const struct expr *expr, const struct node *a, const struct node *b)
+{
+    if (a->op != b->op || memcmp(a->operand, b->operand, sizeof a->operand) != 0)
+        return false;
+    if (a->op == OP_NUMBER)
+        return mpq_equal(expr->numbers[a->detail].value, expr->numbers[b->detail].value);
+    return a->detail == b->detail;
+}
+
+static node_id *find_slot(const struct expr *expr, const struct node *node)
+{
+    size_t slot = node_hash(expr, node) % expr->index_size;
+    while (expr->index[slot] != NO_NODE && !nodes_equal(expr, &expr->nodes[expr->index[slot]], node))
+        slot = (slot + 1) % expr->index_size;
+    return &expr->index[slot];
+}
+
+static void rebuild_index(struct expr *expr)
+{
+    expr->index_size = 4 * expr->count + 64;
+    expr->index = reallocate(expr->index, expr->index_size, sizeof *expr->index);
+    for (size_t i = 0; i < expr->index_size; i++)
+        expr->index[i] = NO_NODE;
+    for (size_t i = 0; i < expr->count; i++)
+        *find_slot(expr, &expr->nodes[i]) = (node_id)i;
+}
+
+struct expr *expr_new(enum sharing sharing)
+{
+    struct expr *const expr = allocate(1, sizeof *expr);
+    if (sharing == SHARE_REPEATS)
+        rebuild_index(expr);
+    return expr;
+}
+
+void expr_free(struct expr *expr)
+{
+    if (!expr)
+        return;
+    for (size_t i = 0; i < expr->number_count; i++) {
+        mpq_clear(expr->numbers[i].value);
+        free(expr->numbers[i].spelling);
+    }
+    free(expr->numbers);
+    free(expr->nodes);
+    free(expr->casts);
+    free(expr->index);
+    free(expr);
+}
+
+static node_id add_node(struct expr *expr, enum op op, size_t detail, node_id a, node_id b, node_id c)
+{
+    struct node node = {.op = op, .operand = {a, b, c}, .detail = (int32_t)detail};
+    node.depends = op == OP_INPUT ? 1U << detail : op == OP_SEED ? DEPENDS_ON_SEED : 0;
+    for (int i = 0; i < MAX_OPERANDS; i++)
+        if (node.operand[i] != NO_NODE)
+            node.depends |= expr->nodes[node.operand[i]].depends;
+    if (expr->index) {
+        if (2 * expr->count > expr->index_size)
+            rebuild_index(expr);
+        node_id *const slot = find_slot(expr, &node);
+        if (*slot != NO_NODE)
+            return *slot;
+        *slot = (node_id)expr->count;
+    }
+    APPEND(expr->nodes, expr->count, node);
+    return (node_id)expr->count - 1;
+}
+
+node_id expr_input(struct expr *expr, enum input input)
+{
+    return add_node(expr, OP_INPUT, input, NO_NODE, NO_NODE, NO_NODE);
+}
+
+node_id expr_number(struct expr *expr, mpq_srcptr value, const char *spelling)
+{
+    const size_t index = expr->number_count;
+    APPEND(expr->numbers, expr->number_count, (struct number){.spelling = copy_string(spelling)});
+    mpq_init(expr->numbers[index].value);
+    mpq_set(expr->numbers[index].value, value);
+    return add_node(expr, OP_NUMBER, index, NO_NODE, NO_NODE, NO_NODE);
+}
+
+node_id expr_fraction(struct expr *expr, long numerator, unsigned long denominator)
+{
+    mpq_t value;
+    mpq_init(value);
+    mpq_set_si(value, labs(numerator), denominator);
+    mpq_canonicalize(value);
+    const node_id magnitude = expr_number(expr, value, digits_exact(mpq_get_d(value)).text);
+    mpq_clear(value);
+    return numerator < 0 ? expr_op1(expr, OP_NEG, magnitude) : magnitude;
+}
+
+node_id expr_cast(struct expr *expr, const struct format *format, node_id a)
+{
+    size_t index = 0;
+    while (index < expr->cast_count && !format_equal(&expr->casts[index], format))
+        index++;
+    if (index == expr->cast_count)
+        APPEND(expr->casts, expr->cast_count, *format);
+    return add_node(expr, OP_CAST, index, a, NO_NODE, NO_NODE);
+}
+
+node_id expr_op0(struct expr *expr, enum op op)
+{
+    return add_node(expr, op, 0, NO_NODE, NO_NODE, NO_NODE);
+}
+
+node_id expr_op1(struct expr *expr, enum op op, node_id a)
+{
+    return add_node(expr, op, 0, a, NO_NODE, NO_NODE);
+}
+
+node_id expr_op2(struct expr *expr, enum op op, node_id a, node_id b)
+{
+    return add_node(expr, op, 0, a, b, NO_NODE);
+}
+
+node_id expr_op3(struct expr *expr, enum op op, node_id a, node_id b, node_id c)
+{
+    return add_node(expr, op, 0, a, b, c);
+}
+
+node_id expr_copy_node(struct expr *expr, const struct expr *from, node_id id, const node_id operand[MAX_OPERANDS])
+{
+    const struct node *const node = &from->nodes[id];
+    if (node->op == OP_NUMBER)
+        return expr_number(expr, from->numbers[node->detail].value, from->numbers[node->detail].spelling);
+    if (node->op == OP_CAST)
+        return expr_cast(expr, &from->casts[node->detail], operand[0]);
+    return add_node(expr, node->op, (size_t)node->detail, operand[0], operand[1], operand[2]);
+}
+
+node_id expr_rewrite(struct expr *to, const struct expr *from, node_id root, rewriter *rewrite)
+{
+    uint32_t *const uses = expr_uses(from, root);
+    node_id *const became = allocate((size_t)root + 1, sizeof *became);
+    for (node_id id = 0; id <= root; id++) {
+        if (!uses[id])
+            continue;
+        node_id operand[MAX_OPERANDS];
+        for (int i = 0; i < MAX_OPERANDS; i++)
+            operand[i] = from->nodes[id].operand[i] == NO_NODE ? NO_NODE : became[from->nodes[id].operand[i]];
+        became[id] = rewrite(to, from, id, operand);
+    }
+    const node_id result = became[root];
+    free(became);
+    free(uses);
+    return result;
+}
+
+uint32_t *expr_uses(const struct expr *expr, node_id root)
+{
+    uint32_t *const uses = allocate((size_t)root + 1, sizeof *uses);
+    uses[root] = 1;
+    for (node_id id = root; id >= 0; id--)
+        for (int i = 0; uses[id] && i < MAX_OPERANDS; i++)
+            if (expr->nodes[id].operand[i] != NO_NODE)
+                uses[expr->nodes[id].operand[i]]++;
+    return uses;
+}
+
+bool expr_literal(const struct expr *expr, node_id id, mpq_ptr value)
+{
+    const bool negated = expr->nodes[id].op == OP_NEG;
+    const struct node *const node = &expr->nodes[negated ? expr->nodes[id].operand[0] : id];
+    if (node->op != OP_NUMBER)
+        return false;
+    mpq_set(value, expr->numbers[node->detail].value);
+    if (negated)
+        mpq_neg(value, value);
+    return true;
+}
+
+void expr_substitute(struct expr *expr, node_id old, node_id replacement)
+{
+    for (size_t id = (size_t)old + 1; id < expr->count; id++) {
+        struct node *const node = &expr->nodes[id];
+        if (node->operand[0] != NO_NODE)
+            node->depends = 0;
+        for (int i = 0; i < MAX_OPERANDS && node->operand[i] != NO_NODE; i++) {
+            if (node->operand[i] == old)
+                node->operand[i] = replacement;
+            node->depends |= expr->nodes[node->operand[i]].depends;
+        }
+    }
+}
+
+bool formula_equal(const struct formula *a, const struct formula *b)
+{
+    bool equal = a->root == b->root;
+    for (node_id id = 0; equal && id <= a->root; id++) {
+        const struct node *const p = &a->expr->nodes[id], *const q = &b->expr->nodes[id];
+        equal = p->op == q->op && memcmp(p->operand, q->operand, sizeof p->operand) == 0;
+        if (equal && p->op == OP_NUMBER)
+            equal = mpq_equal(a->expr->numbers[p->detail].value, b->expr->numbers[q->detail].value);
+        else if (equal && p->op == OP_CAST)
+            equal = format_equal(&a->expr->casts[p->detail], &b->expr->casts[q->detail]);
+        else
+            equal = equal && p->detail == q->detail;
+    }
+    return equal;
+}

@@ -1,0 +1,218 @@
+/* The table of formats, and their names. */
+#include "format/format.h"
+
+#include "base/memory.h"
+#include "base/names.h"
+#include "base/number.h"
+#include "base/text.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct layout {
+    const char *name;
+    int exp_bits, frac_bits, bias;
+    enum specials specials;
+    const char *aliases;
+};
+
+static const struct layout layouts[] = {
+    {"fp32", 8, 23, 127, SPECIALS_IEEE, "float32 float f32"},
+    {"tf32", 8, 10, 127, SPECIALS_IEEE, "tfloat32"},
+    {"bf16", 8, 7, 127, SPECIALS_IEEE, "bfloat16 __nv_bfloat16"},
+    {"fp16", 5, 10, 15, SPECIALS_IEEE, "float16 half f16 __half"},
+    {"e5m2", 5, 2, 15, SPECIALS_IEEE, "float8_e5m2 float8e5m2 f8_e5m2 __nv_fp8_e5m2"},
+    {"e4m3", 4, 3, 7, SPECIALS_NAN_ONLY, "e4m3fn float8_e4m3fn float8e4m3fn f8_e4m3 __nv_fp8_e4m3"},
+    {"e4m3fnuz", 4, 3, 8, SPECIALS_FNUZ, "float8_e4m3fnuz float8e4m3fnuz f8_e4m3fnuz"},
+    {"e5m2fnuz", 5, 2, 16, SPECIALS_FNUZ, "float8_e5m2fnuz float8e5m2fnuz f8_e5m2fnuz"},
+    {"e3m2", 3, 2, 3, SPECIALS_NONE, "float6_e3m2fn f6_e3m2 __nv_fp6_e3m2"},
+    {"e2m3", 2, 3, 1, SPECIALS_NONE, "float6_e2m3fn f6_e2m3 __nv_fp6_e2m3"},
+    {"e2m1", 2, 1, 1, SPECIALS_NONE, "float4_e2m1fn float4_e2m1fn_x2 float4e2m1 f4 __nv_fp4_e2m1"},
+    {"ieee_e4m3", 4, 3, 7, SPECIALS_IEEE, "float8_e4m3"},
+    {"ieee_e3m4", 3, 4, 3, SPECIALS_IEEE, "float8_e3m4 e3m4"},
+};
+
+static const struct {
+    const char *name, *members;
+} groups[] = {{"fp8", "e4m3,e5m2"}, {"all", "e4m3,e5m2,fp16,bf16,fp32"}};
+
+static const char scale_only_names[] = "e8m0 float8_e8m0fnu float8e8m0 f8_e8m0 __nv_fp8_e8m0";
+
+/* The rounding modes come first, in the order of enum rounding. */
+static const char *const modifier_names[] = {"rne", "rna", "rtz", "up", "down", "sat", "ftz"};
+enum { MODIFIER_SAT = ROUND_DOWN + 1, MODIFIER_FTZ };
+
+static struct format from_layout(const struct layout *layout)
+{
+    struct format format = {.exp_bits = layout->exp_bits,
+                            .frac_bits = layout->frac_bits,
+                            .bias = layout->bias,
+                            .specials = layout->specials,
+                            .precision = layout->frac_bits + 1,
+                            .emin = 1 - layout->bias};
+    snprintf(format.name, sizeof format.name, "%s", layout->name);
+    const int emax = (1 << format.exp_bits) - 1 - format.bias - (format.specials == SPECIALS_IEEE);
+    const double steps_below_two = format.specials == SPECIALS_NAN_ONLY ? 2 : 1;
+    format.max = (2 - steps_below_two * power_of_two(-format.frac_bits)) * power_of_two(emax);
+    format.min_normal = power_of_two(format.emin);
+    format.least = power_of_two(format.emin - format.frac_bits);
+    return format;
+}
+
+static bool parse_ieee(const char *name, const char *sizes, struct format *format, struct error *error)
+{
+    char *end;
+    const long exp_bits = strtol(sizes, &end, 10);
+    const long frac_bits = tolower((unsigned char)*end) == 'm' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || exp_bits < 2 || exp_bits > 8 || frac_bits < 1 || frac_bits > 23)
+        return fail_input(error, "format '%.200s' is out of range: ieee_eXmY needs 2 <= X <= 8 and 1 <= Y <= 23", name);
+    char canonical[16];
+    snprintf(canonical, sizeof canonical, "ieee_e%ldm%ld", exp_bits, frac_bits);
+    *format = from_layout(
+        &(struct layout){canonical, (int)exp_bits, (int)frac_bits, (1 << (exp_bits - 1)) - 1, SPECIALS_IEEE, NULL});
+    return true;
+}
+
+static bool parse_layout(const char *name, struct format *format, struct error *error)
+{
+    struct suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        if (names_equal(name, layouts[i].name) || name_in_list(name, layouts[i].aliases)) {
+            *format = from_layout(&layouts[i]);
+            return true;
+        }
+        suggestion_consider(&suggestion, layouts[i].name);
+    }
+    const char *const sizes = name_after(name, "ieee_e");
+    if (sizes)
+        return parse_ieee(name, sizes, format, error);
+    if (name_in_list(name, scale_only_names))
+        return fail_input(error, "'%s' holds only block scales: it has no sign and no zero. Name the elements' format",
+                          name);
+    return fail_unknown(error, "format", &suggestion, "'actprec list' shows them all.");
+}
+
+static bool apply_modifiers(const struct words *words, struct format *format, struct error *error)
+{
+    bool seen[COUNT_OF(modifier_names)] = {false};
+    const char *mode = NULL;
+    for (size_t i = 1; i < words->count; i++) {
+        size_t modifier;
+        if (!name_choose(words->items[i], "modifier", modifier_names, COUNT_OF(modifier_names), &modifier, error))
+            return false;
+        if (modifier < MODIFIER_SAT) {
+            if (mode)
+                return fail_input(error, "two rounding modes, '%s' and '%s'; keep one", mode, words->items[i]);
+            mode = words->items[i];
+            format->rounding = (enum rounding)modifier;
+        }
+        const size_t length = strlen(format->name);
+        if (!seen[modifier])
+            snprintf(format->name + length, sizeof format->name - length, ":%s", modifier_names[modifier]);
+        seen[modifier] = true;
+    }
+    format->saturate = seen[MODIFIER_SAT];
+    format->flush = seen[MODIFIER_FTZ];
+    if (format->flush)
+        format->least = format->min_normal;
+    return true;
+}
+
+bool format_parse(const char *text, struct format *format, struct error *error)
+{
+    static const char *const prefixes[] = {"torch.", "precision::", "np.", "numpy.", "jnp.", "ml_dtypes."};
+    const char *bare = text;
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (name_after(text, prefixes[i]))
+            bare = name_after(text, prefixes[i]);
+    struct words words = words_split(bare, ':');
+    const bool ok = parse_layout(words.items[0], format, error) &&
+                    (apply_modifiers(&words, format, error) || fail_within(error, "'%.200s'", text));
+    words_free(&words);
+    return ok;
+}
+
+/* One item of a list; a group passes its modifiers to each member. */
+static bool add_item(const char *item, struct format_list *list, struct error *error)
+{
+    const char *members = item, *modifiers = "";
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        const char *const rest = name_after(item, groups[i].name);
+        if (rest && (!*rest || *rest == ':')) {
+            members = groups[i].members;
+            modifiers = rest;
+        }
+    }
+    struct words names = words_split(members, ',');
+    bool ok = true;
+    for (size_t i = 0; ok && i < names.count; i++) {
+        char *const name = string_printf("%s%s", names.items[i], modifiers);
+        struct format format;
+        ok = format_parse(name, &format, error);
+        if (ok)
+            APPEND(list->items, list->count, format);
+        free(name);
+    }
+    words_free(&names);
+    return ok;
+}
+
+bool format_list_parse(const char *text, struct format_list *list, struct error *error)
+{
+    *list = (struct format_list){0};
+    struct words items = words_split(text, ',');
+    bool ok = true;
+    for (size_t i = 0; ok && i < items.count; i++)
+        ok = add_item(items.items[i], list, error);
+    words_free(&items);
+    return ok;
+}
+
+struct format format_named(const char *text)
+{
+    struct format format;
+    struct error error;
+    const bool known = format_parse(text, &format, &error);
+    assert(known);
+    return format;
+}
+
+bool format_at(size_t index, struct format *format, const char **aliases)
+{
+    if (index >= COUNT_OF(layouts))
+        return false;
+    *format = from_layout(&layouts[index]);
+    *aliases = layouts[index].aliases;
+    return true;
+}
+
+struct format format_unmodified(const struct format *format)
+{
+    struct format named = *format;
+    *strchrnul(named.name, ':') = '\0';
+    return from_layout(&(struct layout){named.name, named.exp_bits, named.frac_bits, named.bias, named.specials, NULL});
+}
+
+bool format_equal(const struct format *a, const struct format *b)
+{
+    return a->exp_bits == b->exp_bits && a->frac_bits == b->frac_bits && a->bias == b->bias &&
+           a->specials == b->specials && a->rounding == b->rounding && a->saturate == b->saturate &&
+           a->flush == b->flush;
+}
+
+bool format_holds(const struct format *wide, const struct format *narrow)
+{
+    const bool keeps_infinity = wide->specials == SPECIALS_IEEE && !wide->saturate;
+    return wide->precision >= narrow->precision && wide->max >= narrow->max && wide->least <= narrow->least &&
+           format_spacing(wide, narrow->min_normal) <= format_spacing(narrow, narrow->min_normal) &&
+           (keeps_infinity || !isinf(format_infinity_result(narrow, false))) &&
+           (wide->specials != SPECIALS_FNUZ || narrow->specials == SPECIALS_FNUZ);
+}
+
+int format_width(const struct format *format)
+{
+    return 1 + format->exp_bits + format->frac_bits;
+}
