@@ -5,7 +5,7 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes
 # Fusing a*b+c would change results between machines; errno would keep sqrt out of vectors.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -Isrc -Iinclude
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -pthread -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
+COMPILE = $(CC) $(LANGUAGE) $(ISA) $(WARNINGS) -pthread -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 LIBS := -lmpfr -lgmp -ljansson -lzip -lm -ldl -pthread
 
 SOURCES := $(wildcard src/*/*.c)
@@ -23,8 +23,8 @@ all: $(PROGRAM)
 include $(sort $(wildcard mk/*.mk))
 
 ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
-$(BUILD)/src/engine/lanes_avx2.o: COMPILE += -mavx2
-$(BUILD)/src/engine/lanes_avx512.o: COMPILE += -mavx512dq
+%/lanes_avx2.o %/lanes_avx2.c.tidy %/lanes_avx2.c.typed: ISA := -mavx2
+%/lanes_avx512.o %/lanes_avx512.c.tidy %/lanes_avx512.c.typed: ISA := -mavx512dq
 endif
 
 $(BUILD)/%.o: %.c Makefile | $(AFTER_DEPS)

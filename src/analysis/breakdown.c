@@ -17,7 +17,8 @@ void breakdown_prepare(const struct sweep *sweep, struct row *row)
 {
     row->wants_bands = true;
     for (int i = 0; sweep_range_is_narrow(sweep) && i < EQUAL_PARTS; i++) {
-        row->parts[row->part_count++] = inputs_below(row->inputs, sweep->lo + (sweep->hi - sweep->lo) * i / EQUAL_PARTS);
+        row->parts[row->part_count++] =
+            inputs_below(row->inputs, sweep->lo + (sweep->hi - sweep->lo) * i / EQUAL_PARTS);
         row_add_cut(row, row->parts[i]);
     }
 }

@@ -10,7 +10,8 @@ static bool begins_band(const struct row *row, uint64_t position, size_t *cut)
 {
     while (*cut < row->cut_count && row->cuts[*cut] < position)
         ++*cut;
-    return (*cut < row->cut_count && row->cuts[*cut] == position) || inputs_binade(row->inputs, position).first == position;
+    return (*cut < row->cut_count && row->cuts[*cut] == position) ||
+           inputs_binade(row->inputs, position).first == position;
 }
 
 static void fold_into_bands(struct row *row, const struct segment *segment, size_t *cut)
@@ -70,7 +71,8 @@ static void refine_peak(const struct row *row, struct evaluator *evaluator, stru
         return;
     const struct truth truth = reference_at(evaluator, formula, peak->input, &row->format);
     if (truth_standing(truth) == VALUE_KNOWN)
-        peak->error = reference_distance(evaluator, formula, peak->y) / (in_ulps ? format_spacing(&row->format, truth.value) : 1);
+        peak->error =
+            reference_distance(evaluator, formula, peak->y) / (in_ulps ? format_spacing(&row->format, truth.value) : 1);
 }
 
 static double threshold_between(const struct row *row, struct evaluator *evaluator, double inside, double outside)
@@ -137,7 +139,8 @@ static void try_kink(struct row *row, struct evaluator *evaluator, double x)
     for (size_t i = 0; i < row->kink_count; i++)
         is_new = is_new && row->kinks[i] != x;
     struct span span;
-    if (is_new && x >= row_x(row, row->span.first) && x <= row_x(row, row->span.last) && inputs_within(row->inputs, x, x, &span)) {
+    if (is_new && x >= row_x(row, row->span.first) && x <= row_x(row, row->span.last) &&
+        inputs_within(row->inputs, x, x, &span)) {
         row->kinks[row->kink_count++] = x + 0.0;
         row->kink_probability += inputs_mass(row->inputs, span);
     }
@@ -173,7 +176,8 @@ void row_conclude(const struct sweep *sweep, struct row *row)
     evaluator_free(&evaluator);
 
     struct span positive;
-    const bool any = inputs_within(row->inputs, row->inputs->census ? row->inputs->format.least : 0, INFINITY, &positive);
+    const bool any =
+        inputs_within(row->inputs, row->inputs->census ? row->inputs->format.least : 0, INFINITY, &positive);
     const double chance = !row->inputs->census ? distribution_mass(&sweep->distribution, 0, INFINITY)
                           : any                ? inputs_mass(row->inputs, positive)
                                                : 0;

@@ -54,7 +54,8 @@ static void change_marks(struct counter *counter, unsigned marks, uint64_t posit
         }
         const struct span run = {counter->run_start[mark], counter->next - 1};
         if (run.first != weighed.first || run.last != weighed.last)
-            share = (struct share){inputs_elements(counter->inputs, run), counter->weight * inputs_mass(counter->inputs, run)};
+            share = (struct share){inputs_elements(counter->inputs, run),
+                                   counter->weight * inputs_mass(counter->inputs, run)};
         weighed = run;
         if (mark < CLASS_COUNT)
             note_class_run(counter, (enum input_class)mark, run, share.probability);
@@ -87,8 +88,8 @@ bool counter_agree(const struct counter *counter, const struct verdict *a, const
 /* Everything but the errors and the misrounded count. Returns how many inputs the span stands for. */
 static uint64_t classify(struct counter *counter, struct span span, const struct verdict *verdict, bool excused)
 {
-    const unsigned marks =
-        verdict->classes | (excused ? 0 : verdict->classes << CLASS_COUNT) | (unsigned)verdict->measured << MARK_MEASURED;
+    const unsigned marks = verdict->classes | (excused ? 0 : verdict->classes << CLASS_COUNT) |
+                           (unsigned)verdict->measured << MARK_MEASURED;
     if (marks != counter->marks)
         change_marks(counter, marks, span.first);
     counter->next = span.last + 1;
@@ -184,7 +185,8 @@ static void find_peaks(struct counter *counter, const struct block *part, const 
 static bool add_if_uniform(struct counter *counter, uint64_t first, const struct block *part, double *ulps)
 {
     const struct lanes *const lanes = counter->job->lanes;
-    struct measurement sums = lanes->measure(&counter->rounder, part->y, part->r, part->rest, counter->atol, ulps, part->n);
+    struct measurement sums =
+        lanes->measure(&counter->rounder, part->y, part->r, part->rest, counter->atol, ulps, part->n);
     if (!is_uniform(counter, part, &sums))
         return false;
     struct totals *const totals = &counter->tally->totals;
@@ -217,7 +219,8 @@ void counter_add_block(struct counter *counter, uint64_t first, const struct blo
     const struct block all = part_of(block, 0, whole);
     size_t done = whole > SMALL_BLOCK && add_if_uniform(counter, first, &all, counter->ulps) ? whole : 0;
     while (done < block->n) {
-        const struct block part = part_of(block, done, done < whole ? size_min(SMALL_BLOCK, whole - done) : block->n - done);
+        const struct block part =
+            part_of(block, done, done < whole ? size_min(SMALL_BLOCK, whole - done) : block->n - done);
         const bool added = done < whole && add_if_uniform(counter, first + done, &part, counter->ulps + done);
         for (size_t i = 0; !added && i < part.n; i++) {
             const struct verdict verdict = judge_lane(counter->job->out, &part, i);

@@ -13,7 +13,8 @@ struct inputs *inputs_new(const struct format *format, const struct distribution
                           const struct census *census)
 {
     struct inputs *const inputs = allocate(1, sizeof *inputs);
-    *inputs = (struct inputs){*format, *distribution, census, census ? census->count : format_value_count(format), NULL, NULL};
+    *inputs = (struct inputs){*format, *distribution, census, census ? census->count : format_value_count(format),
+                              NULL,    NULL};
     if (census || inputs->count > MOST_KEPT)
         return inputs;
     double *const values = allocate(inputs->count + LANE_ARRAY, sizeof *values);
@@ -68,7 +69,8 @@ bool inputs_within(const struct inputs *inputs, double lo, double hi, struct spa
 
 struct span inputs_binade(const struct inputs *inputs, uint64_t position)
 {
-    const struct span ranks = format_binade(&inputs->format, format_rank(&inputs->format, inputs_value(inputs, position)));
+    const struct span ranks =
+        format_binade(&inputs->format, format_rank(&inputs->format, inputs_value(inputs, position)));
     return (struct span){before_rank(inputs, ranks.first), before_rank(inputs, ranks.last + 1) - 1};
 }
 
@@ -128,7 +130,9 @@ static bool is_straight(const struct inputs *inputs, struct span span, double sl
 double inputs_even_weight(const struct inputs *inputs, struct span span)
 {
     double first, last;
-    return !inputs->weights && !inputs->census && is_straight(inputs, span, even_enough, &first, &last) ? (first + last) / 2 : NAN;
+    return !inputs->weights && !inputs->census && is_straight(inputs, span, even_enough, &first, &last)
+               ? (first + last) / 2
+               : NAN;
 }
 
 double inputs_weigh(const struct inputs *inputs, const struct lanes *lanes, uint64_t first, const double *errors,

@@ -68,16 +68,19 @@ static bool read_numbers(struct sweep *sweep, struct axes *axes, struct error *e
     static const char *const engines[] = {"fast", "mpfr"};
     const char *const *const text = sweep->request.text;
     size_t engine = ENGINE_FAST;
-    if (text[SETTING_ENGINE] && !name_choose(text[SETTING_ENGINE], "engine", engines, COUNT_OF(engines), &engine, error))
+    if (text[SETTING_ENGINE] &&
+        !name_choose(text[SETTING_ENGINE], "engine", engines, COUNT_OF(engines), &engine, error))
         return fail_within(error, "--engine");
     sweep->engine = (enum engine)engine;
     if (sweep->ranged && !range_parse(text[SETTING_RANGE], &sweep->lo, &sweep->hi, error))
         return fail_within(error, "--range");
     if (text[SETTING_DIST] && sweep->request.census)
-        return fail_input(error, "--dist '%.200s' and --data both say how inputs are weighed; keep one", text[SETTING_DIST]);
+        return fail_input(error, "--dist '%.200s' and --data both say how inputs are weighed; keep one",
+                          text[SETTING_DIST]);
     if (text[SETTING_DIST] && !distribution_parse(text[SETTING_DIST], &sweep->distribution, error))
         return fail_within(error, "--dist");
-    if (text[SETTING_ATOL] && (!number_parse(text[SETTING_ATOL], &sweep->atol) || sweep->atol < 0 || isinf(sweep->atol)))
+    if (text[SETTING_ATOL] &&
+        (!number_parse(text[SETTING_ATOL], &sweep->atol) || sweep->atol < 0 || isinf(sweep->atol)))
         return fail_input(error, "--atol: '%.200s' is not a finite number of 0 or more", text[SETTING_ATOL]);
     if (text[SETTING_SAMPLES] && (!count_parse(text[SETTING_SAMPLES], &axes->samples) || axes->samples < 1 ||
                                   (double)axes->samples > most_exhaustive))
@@ -94,9 +97,10 @@ static bool read_functions(struct sweep *sweep, struct error *error)
     const char *const *const text = sweep->request.text;
     struct function_list *const list = &sweep->functions;
     if (!text[SETTING_FN] == !text[SETTING_DEF])
-        return fail_input(error, text[SETTING_FN] ? "--fn and --def both name the function; keep one, and give the "
-                                                    "formula that your code uses with --impl"
-                                                  : "name a function with --fn (such as --fn sqrelu), or define one with --def");
+        return fail_input(error, text[SETTING_FN]
+                                     ? "--fn and --def both name the function; keep one, and give the "
+                                       "formula that your code uses with --impl"
+                                     : "name a function with --fn (such as --fn sqrelu), or define one with --def");
     if (text[SETTING_FN] && !function_list_parse(text[SETTING_FN], list, error))
         return fail_within(error, "--fn");
     if (text[SETTING_DEF]) {
@@ -141,7 +145,10 @@ static bool read_axes(const struct request *request, struct axes *axes, struct e
             return fail_input(error, "--%s '%.200s' describes an emulation, which %s replaces; leave it out",
                               setting_names[i], text[i], request->source->description);
     const bool single = request->one_row || request->source;
-    axes->computes = words_split(text[SETTING_COMPUTE] ? text[SETTING_COMPUTE] : single ? "native" : "native,fp32", ',');
+    axes->computes = words_split(text[SETTING_COMPUTE] ? text[SETTING_COMPUTE]
+                                 : single              ? "native"
+                                                       : "native,fp32",
+                                 ',');
     if (!read_orders(text[SETTING_ORDER] ? text[SETTING_ORDER] : single ? "value" : "value,grad", axes, error))
         return false;
     if (request->source && axes->order_count > 1)
@@ -229,7 +236,8 @@ static bool choose_inputs(struct sweep *sweep, const struct axes *axes, struct r
     const struct format *const in = &row->inputs->format;
     if (!inputs_within(row->inputs, sweep->lo, sweep->hi, &row->span)) {
         if (request->census)
-            return fail_input(error, "%s has no finite element%s", request->data_name, sweep->ranged ? " within --range" : "");
+            return fail_input(error, "%s has no finite element%s", request->data_name,
+                              sweep->ranged ? " within --range" : "");
         return fail_input(error, "--range: '%.200s' holds no %s value; they run from -%s to %s. Widen the range",
                           request->text[SETTING_RANGE], in->name, format_digits(in, in->max).text,
                           format_digits(in, in->max).text);
@@ -257,7 +265,8 @@ static bool add_rows(struct sweep *sweep, const struct axes *axes, const struct 
         for (size_t k = 0; k < axes->order_count; k++) {
             row.order = axes->orders[k];
             if (row.order == ORDER_GRAD_UP && function->named_inputs < 2)
-                return fail_input(error, "--order: grad_up is the derivative in u, which %.200s does not have", function->name);
+                return fail_input(error, "--order: grad_up is the derivative in u, which %.200s does not have",
+                                  function->name);
             row.reference = tables_get(sweep->tables, function_exact(function, row.order));
             if (!add_arithmetics(sweep, axes, row, error))
                 return false;
@@ -268,15 +277,16 @@ static bool add_rows(struct sweep *sweep, const struct axes *axes, const struct 
 
 bool sweep_prepare(const struct request *request, struct sweep *sweep, struct error *error)
 {
-    *sweep = (struct sweep){.request = *request,
-                            .distribution = distribution_normal(0, 1),
-                            .ranged = request->text[SETTING_RANGE] != NULL,
-                            .all_variants = request->text[SETTING_IMPL] && names_equal(request->text[SETTING_IMPL], "all"),
-                            .lo = -INFINITY,
-                            .hi = INFINITY,
-                            .atol = -1,
-                            .lanes = lanes_best(),
-                            .tables = tables_new()};
+    *sweep =
+        (struct sweep){.request = *request,
+                       .distribution = distribution_normal(0, 1),
+                       .ranged = request->text[SETTING_RANGE] != NULL,
+                       .all_variants = request->text[SETTING_IMPL] && names_equal(request->text[SETTING_IMPL], "all"),
+                       .lo = -INFINITY,
+                       .hi = INFINITY,
+                       .atol = -1,
+                       .lanes = lanes_best(),
+                       .tables = tables_new()};
     struct axes axes = {.samples = DEFAULT_SAMPLES};
     bool ok = read_functions(sweep, error) && read_numbers(sweep, &axes, error) && read_axes(request, &axes, error);
     for (size_t i = 0; ok && i < sweep->functions.count; i++)
@@ -284,8 +294,10 @@ bool sweep_prepare(const struct request *request, struct sweep *sweep, struct er
     free(axes.formats.items);
     words_free(&axes.computes);
     if (ok && request->one_row && sweep->row_count > 1)
-        return fail_input(error, "this takes one row, and the options make %zu; give --fn, --fmt, --order, --compute "
-                                 "and --impl one value each", sweep->row_count);
+        return fail_input(error,
+                          "this takes one row, and the options make %zu; give --fn, --fmt, --order, --compute "
+                          "and --impl one value each",
+                          sweep->row_count);
     return ok;
 }
 

@@ -70,9 +70,11 @@ static double strips_probability(const struct row *row, double factor)
         const struct strip *const strip = &row->overflows.items[i];
         for (int k = 0; k < row->input_count - 1; k++)
             if (i == 0 || strip->position[k] != strip[-1].position[k])
-                weight[k] = inputs_scaled_mass(row->inputs, (struct span){strip->position[k], strip->position[k]}, factor);
+                weight[k] =
+                    inputs_scaled_mass(row->inputs, (struct span){strip->position[k], strip->position[k]}, factor);
         if (weight[0] * weight[1] > 0)
-            sum += weight[0] * weight[1] * inputs_scaled_mass(row->inputs, (struct span){strip->first, strip->last}, factor);
+            sum += weight[0] * weight[1] *
+                   inputs_scaled_mass(row->inputs, (struct span){strip->first, strip->last}, factor);
     }
     return sum;
 }
@@ -140,7 +142,8 @@ double row_scale_at_risk(const struct row *row, double risk)
     double below = least;
     while (below < 1 / least && radius > 0 &&
            row->input_count * (distribution_mass(distribution, -INFINITY, -radius / below / 2) +
-                               distribution_mass(distribution, radius / below / 2, INFINITY)) < risk)
+                               distribution_mass(distribution, radius / below / 2, INFINITY)) <
+               risk)
         below *= 2;
     /* Once nearly all the inputs are beyond the format's largest value, nothing changes. */
     const double max = row->inputs->format.max;

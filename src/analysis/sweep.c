@@ -46,7 +46,8 @@ void row_cut_segments(struct row *row)
             cut++;
         if (cut < row->cut_count && !row->samples)
             last = size_min(last, row->cuts[cut] - 1);
-        APPEND(row->segments, row->segment_count, (struct segment){.span = {first, last}, .tally.totals = totals_empty()});
+        APPEND(row->segments, row->segment_count,
+               (struct segment){.span = {first, last}, .tally.totals = totals_empty()});
     }
 }
 
@@ -89,7 +90,8 @@ static bool run_start(struct run *run, const struct sweep *sweep, struct row *ro
                                 (enum input)(row->input_count - 1)},
                         .walkers = allocate(sweep->threads, sizeof(struct walker *))};
     if (row->implementation.text) {
-        run->program = program_compile(&row->implementation.formula, &row->arithmetic, run->job.in, run->job.out, sweep->tables);
+        run->program =
+            program_compile(&row->implementation.formula, &row->arithmetic, run->job.in, run->job.out, sweep->tables);
         run->job.program = &run->program;
     }
     list_specials(row);

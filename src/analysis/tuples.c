@@ -23,7 +23,7 @@ static void walk_column(struct walker *walker, struct span column)
     const struct inputs *const inputs = walker->row->inputs;
     const uint64_t zero = format_rank(&inputs->format, 0), negatives = inputs->count - zero - 1;
     for (uint64_t first = column.first, last; first <= column.last; first = last + 1) {
-        last = !inputs->values   ? inputs_binade(inputs, first).last
+        last = !inputs->values     ? inputs_binade(inputs, first).last
                : first < negatives ? negatives - 1
                : first <= zero     ? first
                                    : column.last;

@@ -17,7 +17,9 @@ static unsigned classes_of(const struct format *format, double y, double r)
     if (!isfinite(y))
         return classes | (unsigned)!overflow << CLASS_SPURIOUS_NONFINITE;
     if (y == 0) {
-        const enum input_class kind = r == 0 ? CLASS_TRUE_ZERO : fabs(r) < format->least ? CLASS_UNDERFLOW_ZERO : CLASS_SPURIOUS_ZERO;
+        const enum input_class kind = r == 0                    ? CLASS_TRUE_ZERO
+                                      : fabs(r) < format->least ? CLASS_UNDERFLOW_ZERO
+                                                                : CLASS_SPURIOUS_ZERO;
         return classes | 1U << CLASS_ZERO | 1U << kind;
     }
     classes |= (unsigned)(fabs(y) < format->min_normal) << CLASS_SUBNORMAL;

@@ -65,7 +65,10 @@ static void write_scalar(FILE *out, const json_t *json)
     if (!json_is_real(json))
         json_dumpf(json, out, JSON_ENCODE_ANY);
     else /* "-0" and long integers would be read back as integers, and changed */
-        fprintf(out, strpbrk(digits_exact(value).text, ".e") || (fabs(value) < 1e15 && bits_of(value) != bits_of(-0.0)) ? "%s" : "%s.0",
+        fprintf(out,
+                strpbrk(digits_exact(value).text, ".e") || (fabs(value) < 1e15 && bits_of(value) != bits_of(-0.0))
+                    ? "%s"
+                    : "%s.0",
                 digits_exact(value).text);
 }
 

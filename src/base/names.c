@@ -72,8 +72,8 @@ bool fail_unknown(struct error *error, const char *kind, const struct suggestion
 {
     if (!suggestion->nearest || !*suggestion->typed)
         return fail_input(error, "unknown %s '%.200s'. %s", kind, suggestion->typed, remedy);
-    return fail_input(error, "unknown %s '%.200s'; did you mean '%s'? %s", kind, suggestion->typed,
-                      suggestion->nearest, remedy);
+    return fail_input(error, "unknown %s '%.200s'; did you mean '%s'? %s", kind, suggestion->typed, suggestion->nearest,
+                      remedy);
 }
 
 bool name_choose(const char *typed, const char *kind, const char *const names[], size_t count, size_t *index,

@@ -15,7 +15,9 @@ struct formula function_exact(const struct function *function, enum order order)
 {
     const struct activation *const activation = function->activation;
     const enum kinks kinks = activation ? KINKS_FLAT : KINKS_AUTOGRAD;
-    const char *const text = !activation ? function->definition : activation->conditioned ? activation->conditioned : activation->definition;
+    const char *const text = !activation               ? function->definition
+                             : activation->conditioned ? activation->conditioned
+                                                       : activation->definition;
     struct scope scope = scope_open(function);
     struct error checked_before;
     node_id value = expr_parse(scope.expr, text, scope.names, scope.count, &checked_before);

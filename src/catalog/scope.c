@@ -17,8 +17,9 @@ struct scope scope_open(const struct function *function)
     if (function->up)
         scope.u = scope.names[INPUT_U].node;
     for (size_t i = 0; i < MAX_PARAMETERS && function->parameters[i]; i++)
-        scope.names[scope.count++] = (struct binding){
-            function->activation->parameters[i].name, expr_parse(scope.expr, function->parameters[i], NULL, 0, &checked_before)};
+        scope.names[scope.count++] =
+            (struct binding){function->activation->parameters[i].name,
+                             expr_parse(scope.expr, function->parameters[i], NULL, 0, &checked_before)};
     return scope;
 }
 

@@ -40,6 +40,8 @@ void print_help(FILE *out, enum command_id id)
             page_paragraph(&page, OPTION_COLUMN, TONE_HEADING, label, info->help);
         free(label);
     }
-    fprintf(out, "\nExample:\n  %s\n\nExit status: 0 done, 1 a gate failed, 2 bad usage or input, 3 the environment failed.\n",
-            command->example);
+    fprintf(
+        out,
+        "\nExample:\n  %s\n\nExit status: 0 done, 1 a gate failed, 2 bad usage or input, 3 the environment failed.\n",
+        command->example);
 }

@@ -77,7 +77,8 @@ int main(int argc, char *argv[])
     invocation.out = output.stream;
     ok = ok && run(&invocation, &error) && outfile_commit(&output, &error);
     if (!ok)
-        fprintf(stderr, "actprec: %s\n%s", error.message, argc == 1 ? "'actprec --help' lists the commands and options.\n" : "");
+        fprintf(stderr, "actprec: %s\n%s", error.message,
+                argc == 1 ? "'actprec --help' lists the commands and options.\n" : "");
     outfile_discard(&output);
     arguments_free(&arguments);
     mpfr_free_cache();

@@ -19,7 +19,8 @@ const struct option_info option_table[OPTION_COUNT] = {
     [SETTING_FN] = {NULL, "NAME[:K=V],...", ROWS | IN(LIST) | IN(TENSOR) | IN(DEPTH),
                     "catalogue functions with their parameters, or all"},
     [SETTING_DEF] = {NULL, "FORMULA", ROWS | IN(TENSOR) | IN(DEPTH), "a function of your own, as exact mathematics"},
-    [SETTING_UP] = {NULL, "NUMBER|x", ROWS | IN(TENSOR) | IN(DEPTH), "fix a gated unit's second input u, or tie it to x"},
+    [SETTING_UP] = {NULL, "NUMBER|x", ROWS | IN(TENSOR) | IN(DEPTH),
+                    "fix a gated unit's second input u, or tie it to x"},
     [SETTING_FMT] = {NULL, "FORMAT,...", ROWS | IN(LIST) | IN(INPUTS) | IN(TENSOR) | IN(DEPTH),
                      "the format that results are stored in, with modifiers such as :sat, :rtz and :ftz (a sweep's "
                      "default: e4m3,e5m2,fp16,bf16)"},
@@ -35,15 +36,18 @@ const struct option_info option_table[OPTION_COUNT] = {
                       "normal:MEAN,SD, laplace:MEAN,B, uniform:LO,HI, student:NU[,MEAN,SCALE] or lognormal:MU,SIGMA "
                       "(default: normal:0,1)"},
     [SETTING_RISK] = {NULL, "P", KERNELS | IN(DEPTH), "the overflow probability that counts as unsafe (default: 1e-6)"},
-    [SETTING_ATOL] = {NULL, "E", IN(SWEEP) | IN_SUITES, "excuse inputs within E of the truth from --max-ulp and --fail-on"},
+    [SETTING_ATOL] = {NULL, "E", IN(SWEEP) | IN_SUITES,
+                      "excuse inputs within E of the truth from --max-ulp and --fail-on"},
     [SETTING_SAMPLES] = {NULL, "N", SWEEPS | IN(DEPTH),
                          "how many pairs or triples to draw beyond 2^32 (default: 100000); for depth, the data's size"},
     [SETTING_SEED] = {NULL, "S", SWEEPS, "the seed for those samples (default: 0)"},
     [SETTING_ENGINE] = {NULL, "fast|mpfr", ROWS | IN(DEPTH), "mpfr is the slow, plain engine that checks the fast one"},
-    [SETTING_THREADS] = {NULL, "N", ROWS | IN(CHECK) | IN(TENSOR) | IN(DEPTH), "how many threads (default: every core)"},
+    [SETTING_THREADS] = {NULL, "N", ROWS | IN(CHECK) | IN(TENSOR) | IN(DEPTH),
+                         "how many threads (default: every core)"},
     [SETTING_SHARD] = {NULL, "I/N", IN(SWEEP), "sweep part I of N, as JSON for merge"},
     [OPTION_KERNEL] = {"kernel", "LIB:SYMBOL", KERNELS, "measure float f(float) from a shared library"},
-    [OPTION_ARRAY_KERNEL] = {"array-kernel", "LIB:SYMBOL", KERNELS, "measure void f(const float *in, float *out, size_t n)"},
+    [OPTION_ARRAY_KERNEL] = {"array-kernel", "LIB:SYMBOL", KERNELS,
+                             "measure void f(const float *in, float *out, size_t n)"},
     [OPTION_EXEC] = {"exec", "COMMAND", KERNELS, "measure a command that reads and writes little-endian float32"},
     [OPTION_OUTPUTS] = {"outputs", "FILE", KERNELS, "measure results made elsewhere, in the order of 'actprec inputs'"},
     [OPTION_TIMEOUT] = {"timeout", "SECONDS", KERNELS, "how long a real kernel may stay silent (default: 60)"},
@@ -59,8 +63,9 @@ const struct option_info option_table[OPTION_COUNT] = {
                           "the rise in error that a baseline lets pass (default: 0.01)"},
     [OPTION_UPDATE] = {"update", NULL, GATES | IN(CHECK), "write the baseline instead of comparing with it"},
     [OPTION_JUNIT] = {"junit", "FILE", GATES | IN(CHECK), "write the gates' verdicts as JUnit XML"},
-    [OPTION_SCALING] = {"scaling", "RECIPE,...", IN(TENSOR),
-                        "none, tensor, delayed[:H], block:N, mx, mx:ceil or nvfp4 (default: those that suit the format)"},
+    [OPTION_SCALING] =
+        {"scaling", "RECIPE,...", IN(TENSOR),
+         "none, tensor, delayed[:H], block:N, mx, mx:ceil or nvfp4 (default: those that suit the format)"},
     [OPTION_MAX_RELATIVE_ERROR] = {"max-relative-error", "E", IN(TENSOR), "fail if the relative L2 error exceeds E"},
     [OPTION_AT] = {"at", "X", IN(EXPLAIN), "the input; X,U or X,U,V for a function of several"},
     [OPTION_EMIT] = {"emit", "c|torch", IN(LIST), "print the variant as code"},
@@ -100,7 +105,8 @@ bool arguments_set(struct arguments *arguments, int option, const char *value, s
     if (earlier && strcmp(earlier, value) == 0)
         return true;
     if (earlier && !strstr(argument, ",..."))
-        return fail_input(error, "--%s is given twice, as '%.200s' and '%.200s'; keep one", option_name(option), earlier, value);
+        return fail_input(error, "--%s is given twice, as '%.200s' and '%.200s'; keep one", option_name(option),
+                          earlier, value);
     arguments->value[option] = earlier ? string_printf("%s,%s", earlier, value) : copy_string(value);
     free(earlier);
     return true;

@@ -32,8 +32,8 @@ struct rounder rounder_for(const struct format *format)
 {
     return (struct rounder){
         .rounding = format->rounding,
-        .is_float = format_width(format) == 32 && format->rounding == ROUND_NEAREST_EVEN && !format->saturate &&
-                    !format->flush,
+        .is_float =
+            format_width(format) == 32 && format->rounding == ROUND_NEAREST_EVEN && !format->saturate && !format->flush,
         .flush = format->flush,
         .min_normal = format->min_normal,
         .max = format->max,

@@ -89,7 +89,8 @@ struct piece line_through_zero(struct evaluator *evaluator, const struct formula
         const struct enclosure grid_point = enclosure_of_double(domain, mpfr_get_d(nearby, MPFR_RNDN));
         const bool headed = take_head(&line, domain, state->value, enclosure_head(state->value), inputs, &tail) ||
                             take_head(&line, domain, state->value, grid_point, inputs, &tail);
-        const bool hides_sign = interval_signs(enclosure_range(domain, enclosure_subtract(domain, state->value, grid_point))) & MAY_BE_ZERO;
+        const bool hides_sign =
+            interval_signs(enclosure_range(domain, enclosure_subtract(domain, state->value, grid_point))) & MAY_BE_ZERO;
         if (!headed && hides_sign && precision < LAST_PRECISION)
             continue;
         const struct series series = {.length = 2, .term = {interval_new(domain->arena), tail}};
@@ -120,6 +121,7 @@ struct piece piece_for_span(struct evaluator *evaluator, const struct formula *f
     place.range = interval_between(&evaluator->arena, lo, hi);
     const struct node_state *const state = evaluate(evaluator, formula, &place);
     if (state->standing == VALUE_KNOWN && !state->value.tail)
-        piece_set_head(&piece, &state->value, format_spacing(inputs, fmin(fabs(lo), fabs(hi))), fmax(fabs(lo), fabs(hi)));
+        piece_set_head(&piece, &state->value, format_spacing(inputs, fmin(fabs(lo), fabs(hi))),
+                       fmax(fabs(lo), fabs(hi)));
     return piece;
 }

@@ -80,11 +80,15 @@ INLINE vec rounded(const struct rounder *rounder, vec v, bool simple)
     if (!simple && rounder->rounding == ROUND_NEAREST_AWAY) {
         result += only_if(size - result == spacing * 0.5, spacing);
     } else if (!simple) {
-        const bits away = rounder->rounding == ROUND_UP ? ~negative : rounder->rounding == ROUND_DOWN ? negative : (bits){0};
+        const bits away = rounder->rounding == ROUND_UP     ? ~negative
+                          : rounder->rounding == ROUND_DOWN ? negative
+                                                            : (bits){0};
         result += only_if(away & (result < size), spacing) - only_if(~away & (result > size), spacing);
-        overflow = pick(size == INFINITY, pick(negative, splat(rounder->infinity[1]), splat(rounder->infinity[0])), overflow);
+        overflow =
+            pick(size == INFINITY, pick(negative, splat(rounder->infinity[1]), splat(rounder->infinity[0])), overflow);
     }
-    return pick(result > rounder->max, overflow, signed_by(only_if(~(result < rounder->least), result), v) + rounder->zero);
+    return pick(result > rounder->max, overflow,
+                signed_by(only_if(~(result < rounder->least), result), v) + rounder->zero);
 }
 
 static void round_lanes(const struct rounder *given, const double *in, double *out, size_t n)
@@ -228,8 +232,8 @@ INLINE vec nearest_grid_point(vec v)
     return (vec)(((bits)v + step / 2) & -step);
 }
 
-/* r is g + offset for the grid point g. The offset's sign is certain if it outweighs the bound; or if the tail's sign is
- * known and the head does not lean the other way; or if there is no error at all. */
+/* r is g + offset for the grid point g. The offset's sign is certain if it outweighs the bound; or if the tail's sign
+ * is known and the head does not lean the other way; or if there is no error at all. */
 INLINE vec join_head(const struct piece *piece, vec numerator, vec tail, double inverse, vec *rest, vec *margin)
 {
     const vec sign = splat(piece->sign);
@@ -306,7 +310,8 @@ INLINE struct measurement measure_as(const struct rounder rounder, const double 
             if (simple) {
                 misrounded += signed_by(y, r) != nearest_multiple(magnitude(r), spacing);
             } else {
-                misrounded += y != (rounder.rounding == ROUND_NEAREST_EVEN ? rounded(&rounder, r, true) : rounded(&rounder, r, false));
+                misrounded += y != (rounder.rounding == ROUND_NEAREST_EVEN ? rounded(&rounder, r, true)
+                                                                           : rounded(&rounder, r, false));
                 excused += error <= atol;
                 spacing = pick(magnitude(r) < rounder.least, splat(rounder.least), spacing);
             }
@@ -338,6 +343,9 @@ static struct measurement measure(const struct rounder *rounder, const double *y
     return measure_as(*rounder, y, r, rest, atol, ulps, n, false);
 }
 
-#define LANES_NAMED(name) {name, ramp, extent, dot, round_lanes, operate, approximate, measure}
+#define LANES_NAMED(name)                                                                                              \
+    {                                                                                                                  \
+        name, ramp, extent, dot, round_lanes, operate, approximate, measure                                            \
+    }
 
 #endif

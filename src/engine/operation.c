@@ -77,7 +77,8 @@ void operation_run(struct operation *operation, struct workbench *bench, const d
         from_table(operation, bench, operand[0], lo, hi, out, n);
     } else if (step->op == OP_POW) { /* a table has one input, and this has two */
         for (size_t i = 0; i < n; i++)
-            out[i] = step_result(step, (const double[MAX_OPERANDS]){operand[0][i], operand[1][i]}, &bench->builder.centre);
+            out[i] =
+                step_result(step, (const double[MAX_OPERANDS]){operand[0][i], operand[1][i]}, &bench->builder.centre);
     } else {
         bench->lanes->operate(step->op, &operation->rounder, operand, out, n);
     }

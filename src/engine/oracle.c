@@ -72,7 +72,8 @@ static void from_piece(struct oracle *oracle, const struct piece *piece, const d
         oracle->lanes->ramp(rest, VALUE_UNDEFINED, 0, n);
         return;
     }
-    if (piece->kind != PIECE_NONE && oracle->lanes->approximate(piece, x, value, rest, oracle->margin, n) > piece->bound)
+    if (piece->kind != PIECE_NONE &&
+        oracle->lanes->approximate(piece, x, value, rest, oracle->margin, n) > piece->bound)
         return;
     for (size_t i = 0; i < n; i++) {
         if (piece->kind != PIECE_NONE) {

@@ -252,8 +252,9 @@ struct piece piece_build(struct piece_builder *builder, const struct formula *fo
     struct series direct = series_of_head(arena, &rest, centre, step);
     direct.term[0] = interval_add(arena, direct.term[0], enclosure_range(domain, enclosure_tail(rest)));
     piece.bound = piece_set_polynomial(&piece, arena, &direct, direct.length);
-    const bool done = is_accurate(&piece, range) ||
-                      (exponent < SHORT_SERIES_EXPONENT && expand(&piece, builder, formula, place, &head, range, SHORT_SERIES)) ||
-                      expand(&piece, builder, formula, place, &head, range, MAX_SERIES_TERMS);
+    const bool done =
+        is_accurate(&piece, range) ||
+        (exponent < SHORT_SERIES_EXPONENT && expand(&piece, builder, formula, place, &head, range, SHORT_SERIES)) ||
+        expand(&piece, builder, formula, place, &head, range, MAX_SERIES_TERMS);
     return done ? piece : none;
 }

@@ -48,7 +48,8 @@ struct piece piece_build(struct piece_builder *builder, const struct formula *fo
 
 /* Gives the piece the head of `value`, if doubles can evaluate it exactly on multiples of `grain` up to `size`. */
 bool piece_set_head(struct piece *piece, const struct enclosure *value, double grain, double size);
-/* Sets the polynomial to the first terms of a series, and returns a bound on the error of evaluating it for |t| <= 1. */
+/* Sets the polynomial to the first terms of a series, and returns a bound on the error of evaluating it for |t| <= 1.
+ */
 double piece_set_polynomial(struct piece *piece, struct arena *arena, const struct series *series, int terms);
 
 #endif

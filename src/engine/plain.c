@@ -14,10 +14,13 @@ static int sigmoid_at_infinity(mpfr_ptr result, mpfr_srcptr a, mpfr_rnd_t direct
 }
 
 static real_function *const functions[OP_COUNT] = {
-    [OP_EXP] = mpfr_exp,   [OP_EXP2] = mpfr_exp2,   [OP_EXPM1] = mpfr_expm1, [OP_LOG] = mpfr_log,
-    [OP_LOG2] = mpfr_log2, [OP_LOG1P] = mpfr_log1p, [OP_SQRT] = mpfr_sqrt,   [OP_RSQRT] = mpfr_rec_sqrt,
-    [OP_TANH] = mpfr_tanh, [OP_SINH] = mpfr_sinh,   [OP_COSH] = mpfr_cosh,   [OP_ERF] = mpfr_erf,
-    [OP_ERFC] = mpfr_erfc, [OP_SIGMOID] = sigmoid_at_infinity,
+    [OP_EXP] = mpfr_exp,     [OP_EXP2] = mpfr_exp2,
+    [OP_EXPM1] = mpfr_expm1, [OP_LOG] = mpfr_log,
+    [OP_LOG2] = mpfr_log2,   [OP_LOG1P] = mpfr_log1p,
+    [OP_SQRT] = mpfr_sqrt,   [OP_RSQRT] = mpfr_rec_sqrt,
+    [OP_TANH] = mpfr_tanh,   [OP_SINH] = mpfr_sinh,
+    [OP_COSH] = mpfr_cosh,   [OP_ERF] = mpfr_erf,
+    [OP_ERFC] = mpfr_erfc,   [OP_SIGMOID] = sigmoid_at_infinity,
 };
 
 static real_operator *const operators[OP_COUNT] = {
@@ -82,8 +85,8 @@ static double on_mpfr(const struct step *step, double a, double b, double c)
     if (functions[step->op])
         return proxy_of(result, functions[step->op](result, p, MPFR_RNDZ));
     for (mpfr_rnd_t direction = MPFR_RNDZ;; direction = MPFR_RNDD) {
-        const int inexact = step->op == OP_FMA ? mpfr_fma(result, p, q, r, direction)
-                                               : operators[step->op](result, p, q, direction);
+        const int inexact =
+            step->op == OP_FMA ? mpfr_fma(result, p, q, r, direction) : operators[step->op](result, p, q, direction);
         /* When rounding down, x - x is -0. */
         if (inexact || !mpfr_zero_p(result) || step->format.rounding != ROUND_DOWN || direction == MPFR_RNDD)
             return proxy_of(result, inexact);

@@ -91,7 +91,8 @@ static struct step power_step(struct compiler *compiler, const struct node *node
     if (compiler->program.expr->nodes[node->operand[1]].depends) {
         const int32_t exponent = step.operand[1] = operand_step(compiler, node->operand[1]);
         step.constant = compiler->program.steps[base].constant;
-        step.constant_base = compiler->program.steps[base].op == OP_NUMBER && step.constant > 0 && isfinite(step.constant);
+        step.constant_base =
+            compiler->program.steps[base].op == OP_NUMBER && step.constant > 0 && isfinite(step.constant);
         if (step.constant_base) {
             step.operand[0] = exponent;
             step.operand[1] = NO_STEP;
@@ -152,7 +153,8 @@ struct program program_compile(const struct formula *formula, const struct arith
     for (node_id id = 0; id <= root; id++) {
         const struct node *const node = &compiler.program.expr->nodes[id];
         const bool varies = node->depends || node->op == OP_STORE;
-        compiler.step_of[id] = varies ? emit_rounding(&compiler, compile_node(&compiler, id), &compiler.held, id) : NO_STEP;
+        compiler.step_of[id] =
+            varies ? emit_rounding(&compiler, compile_node(&compiler, id), &compiler.held, id) : NO_STEP;
     }
     const int32_t result = emit_rounding(&compiler, operand_step(&compiler, root), out, root);
     compiler.program.result = result;

@@ -100,7 +100,8 @@ static struct range at_corners(struct operation *operation, struct workbench *be
 }
 
 /* The power of two by which the exact operation scales the operand `*scaled`; 0 if it does something else. */
-static double scaling(const struct step *step, const struct range *a, const struct range *b, const struct range **scaled)
+static double scaling(const struct step *step, const struct range *a, const struct range *b,
+                      const struct range **scaled)
 {
     const bool swapped = (step->op == OP_MUL || step->op == OP_ADD) && range_is_constant(a);
     const struct range *const other = swapped ? a : b;

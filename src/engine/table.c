@@ -82,9 +82,12 @@ static struct piece cell_of(double x, int depth)
 {
     const int exponent = exponent_of(x);
     const double width = power_of_two(exponent - depth), spacing = fmax(power_of_two(exponent - 23), 0x1p-149);
-    const double near = double_of(bits_of(x) >> (52 - depth) << (52 - depth)), far = near + copysign(width - spacing, x);
-    return (struct piece){
-        .lo = fmin(near, far), .hi = fmax(near, far), .centre = near + copysign(width / 2, x), .inverse_step = 2 / width};
+    const double near = double_of(bits_of(x) >> (52 - depth) << (52 - depth)),
+                 far = near + copysign(width - spacing, x);
+    return (struct piece){.lo = fmin(near, far),
+                          .hi = fmax(near, far),
+                          .centre = near + copysign(width / 2, x),
+                          .inverse_step = 2 / width};
 }
 
 /* Another thread may have built the same branch meanwhile; either serves. NULL if there is no room. */
@@ -109,8 +112,8 @@ static const struct piece *descend(struct cursor *cursor, struct piece_builder *
         if (!branch) {
             const struct piece cell = cursor->spare = cell_of(x, depth);
             if (cursor->failed_centre[depth] != cell.centre)
-                cursor->spare = piece_build(builder, cursor->formula, cursor->place, cell.lo,
-                                            cell.hi, cell.centre, 1 / cell.inverse_step);
+                cursor->spare = piece_build(builder, cursor->formula, cursor->place, cell.lo, cell.hi, cell.centre,
+                                            1 / cell.inverse_step);
             if (cursor->spare.kind == PIECE_NONE)
                 cursor->failed_centre[depth] = cell.centre;
             branch = keep(table, slot, &cursor->spare);

@@ -56,7 +56,8 @@ void worker_fix(struct worker *worker, const double input[INPUT_COUNT])
 static bool hugs_head(const struct piece *piece, double head_size)
 {
     return piece->kind == PIECE_HEADED &&
-           (piece->bound == 0 || (piece->sign && (piece->head_terms == 0 || piece->tail_size <= flat_tail * head_size)));
+           (piece->bound == 0 ||
+            (piece->sign && (piece->head_terms == 0 || piece->tail_size <= flat_tail * head_size)));
 }
 
 /* Whether the format cannot tell any two values of r apart. */
@@ -69,7 +70,8 @@ static bool is_level(const struct piece *piece, const struct format *format)
     const double head = piece->numerator[0] / piece->denominator;
     const bool on_grid = piece->denominator == 1 && bits_of(head) << (11 + GRID_BITS) == 0;
     return piece->head_terms <= 1 && hugs_head(piece, fabs(head)) &&
-           (piece->bound == 0 || on_grid || reals_are_alike(format, head * (1 - 2 * flat_tail), head * (1 + 2 * flat_tail)));
+           (piece->bound == 0 || on_grid ||
+            reals_are_alike(format, head * (1 - 2 * flat_tail), head * (1 + 2 * flat_tail)));
 }
 
 /* The s for which r hugs s*x, or 0. */

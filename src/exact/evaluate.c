@@ -230,8 +230,7 @@ static node_id visit(struct evaluator *evaluator, const struct expr *expr, node_
     return NO_NODE;
 }
 
-const struct node_state *evaluate(struct evaluator *evaluator, const struct formula *formula,
-                                  const struct place *place)
+const struct node_state *evaluate(struct evaluator *evaluator, const struct formula *formula, const struct place *place)
 {
     if (evaluator->capacity < formula->expr->count) {
         evaluator->capacity = formula->expr->count;

@@ -20,9 +20,9 @@ struct node_state {
     uint64_t epoch; /* the state is that of the last evaluation only if this is the evaluator's */
     enum standing standing;
     struct enclosure value;
-    node_id choice;            /* the operand that a branch resolved to, or NO_NODE */
-    bool varies;               /* false if the branches taken leave no input in it */
-    bool kinked;               /* a min or max whose branch is not settled */
+    node_id choice; /* the operand that a branch resolved to, or NO_NODE */
+    bool varies;    /* false if the branches taken leave no input in it */
+    bool kinked;    /* a min or max whose branch is not settled */
     bool decay_known;
     const struct decay *decay; /* exp(-|value|) */
 };

@@ -57,7 +57,8 @@ static struct enclosure erfc_of_large(const struct domain *domain, interval a, c
     const interval inverse = interval_invert(arena, size), half = interval_of(arena, 0.5);
     const interval first = interval_multiply(arena, interval_multiply(arena, interval_erf_scale(arena), half), inverse);
     const interval second = interval_multiply(arena, half, interval_multiply(arena, inverse, inverse));
-    const interval one = interval_of(arena, 1), ratio = interval_hull(arena, interval_subtract(arena, one, second), one);
+    const interval one = interval_of(arena, 1),
+                   ratio = interval_hull(arena, interval_subtract(arena, one, second), one);
     return (struct enclosure){.tail = interval_multiply(arena, first, ratio), .decay = decay, .power = 1};
 }
 
@@ -180,7 +181,8 @@ static struct enclosure smooth(const struct domain *domain, enum op op, struct e
     case OP_ERFC: /* MPFR's erf is much the quicker of the two, and below 4 the subtraction loses under 26 bits. */
         if (interval_top(range) > 2)
             return enclosure_of_interval(interval_decreasing(arena, mpfr_erfc, range));
-        return plus(domain, 1, enclosure_of_interval(interval_negate(arena, interval_increasing(arena, mpfr_erf, range))));
+        return plus(domain, 1,
+                    enclosure_of_interval(interval_negate(arena, interval_increasing(arena, mpfr_erf, range))));
     default:
         return enclosure_of_interval(interval_sigmoid(arena, range));
     }
@@ -261,7 +263,8 @@ enum standing enclose_power(const struct domain *domain, struct enclosure base, 
     struct enclosure root;
     if (modest && exact_root(domain, base, mpz_get_ui(mpq_denref(ratio)), &root))
         return integer_power(domain, root, mpz_get_si(mpq_numref(ratio)), result);
-    return enclose_function(domain, OP_EXP, enclosure_multiply(domain, exponent, logarithm(domain, base)), NULL, result);
+    return enclose_function(domain, OP_EXP, enclosure_multiply(domain, exponent, logarithm(domain, base)), NULL,
+                            result);
 }
 
 /* An open end steps inward by a quarter of its last place, which passes no integer or half that matters. */

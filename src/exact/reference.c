@@ -24,10 +24,9 @@ bool reals_are_alike(const struct format *format, double lo, double hi)
 {
     if (sign_of(lo) != sign_of(hi) || format_overflows(format, lo) != format_overflows(format, hi))
         return false;
-    return format_overflows(format, lo) ||
-           (format_round(format, lo) == format_round(format, hi) &&
-            format_spacing(format, lo) == format_spacing(format, hi) &&
-            (fabs(lo) < format->least) == (fabs(hi) < format->least));
+    return format_overflows(format, lo) || (format_round(format, lo) == format_round(format, hi) &&
+                                            format_spacing(format, lo) == format_spacing(format, hi) &&
+                                            (fabs(lo) < format->least) == (fabs(hi) < format->least));
 }
 
 /* Keeps the memory of one evaluation to some tens of megabytes. */
@@ -63,7 +62,8 @@ struct truth reference_at(struct evaluator *evaluator, const struct formula *for
         if (reals_are_alike(format, lo, hi) && (is_remote(range) || interval_is_narrow(arena, range, ACCURATE_BITS))) {
             const double value = fabs(lo) < fabs(hi) ? lo : hi;
             const interval rest = interval_subtract(arena, range, interval_of(arena, value));
-            return (struct truth){value, fabs(value) > 1 && is_remote(range) ? 0 : mpfr_get_d(rest->lo.value, MPFR_RNDN)};
+            return (struct truth){value,
+                                  fabs(value) > 1 && is_remote(range) ? 0 : mpfr_get_d(rest->lo.value, MPFR_RNDN)};
         }
         /* An infinite end that outlasts a few doublings comes from MPFR's exponent range, which none will widen. */
         if (is_unbounded(range) && precision >= 4L * FIRST_PRECISION)
@@ -111,7 +111,8 @@ double reference_constant(const struct expr *expr, node_id id, const struct form
         const interval range = enclosure_range(&evaluator.domain, state->value);
         const double lo = interval_proxy_lo(range), hi = interval_proxy_hi(range);
         /* Only the rounding matters here, so exp(log(2)) serves although it is never told from 2. */
-        if (lo == hi || (precision * 2 > precision_cap(&formula) && format_round(format, lo) == format_round(format, hi))) {
+        if (lo == hi ||
+            (precision * 2 > precision_cap(&formula) && format_round(format, lo) == format_round(format, hi))) {
             value = hi;
             break;
         }
@@ -126,7 +127,8 @@ static bool is_absurd(interval range)
     if (interval_signs(range) & MAY_BE_ZERO)
         return is_unbounded(range);
     const bool negative = interval_signs(range) == MAY_BE_NEGATIVE;
-    mpfr_srcptr least = negative ? range->hi.value : range->lo.value, most = negative ? range->lo.value : range->hi.value;
+    mpfr_srcptr least = negative ? range->hi.value : range->lo.value,
+                most = negative ? range->lo.value : range->hi.value;
     const long sign = negative ? -1 : 1;
     return sign * mpfr_cmp_si_2exp(least, sign, CONSTANT_EXPONENT_LIMIT) > 0 ||
            sign * mpfr_cmp_si_2exp(most, sign, -CONSTANT_EXPONENT_LIMIT) < 0;

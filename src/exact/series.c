@@ -204,7 +204,8 @@ static struct series expand_node(const struct expansion *e, enum op op, const st
         return logarithm(e, a, f0);
     case OP_LOG2:
         step = logarithm(e, a, f0);
-        return times_constant(e, &step, interval_invert(arena, interval_increasing(arena, mpfr_log, interval_of(arena, 2))));
+        return times_constant(e, &step,
+                              interval_invert(arena, interval_increasing(arena, mpfr_log, interval_of(arena, 2))));
     case OP_LOG1P:
         step = *a;
         step.term[0] = interval_add(arena, u0, interval_of(arena, 1));
@@ -218,7 +219,8 @@ static struct series expand_node(const struct expansion *e, enum op op, const st
         return recurrent(e, op, a, f0, interval_multiply(arena, sech, sech));
     }
     case OP_SIGMOID:
-        return recurrent(e, op, a, f0, interval_multiply(arena, f0, interval_sigmoid(arena, interval_negate(arena, u0))));
+        return recurrent(e, op, a, f0,
+                         interval_multiply(arena, f0, interval_sigmoid(arena, interval_negate(arena, u0))));
     default:
         return error_function(e, op, a, b, f0);
     }

@@ -80,7 +80,8 @@ bool token_value(const char *source, const struct token *token, mpq_ptr value)
     char *const digits = allocate(token->length + 1, 1);
     long count = 0, after_point = 0;
     bool point = false;
-    for (next += hex ? 2 : 0; next < end && (*next == '.' || (hex ? isxdigit : isdigit)((unsigned char)*next)); next++) {
+    for (next += hex ? 2 : 0; next < end && (*next == '.' || (hex ? isxdigit : isdigit)((unsigned char)*next));
+         next++) {
         if (*next == '.') {
             point = true;
         } else {

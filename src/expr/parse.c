@@ -180,11 +180,11 @@ static node_id fail_unknown_name(const struct parser *parser, const struct token
         suggestion_consider(&suggestion, parser->names[i].name);
     struct error cause;
     fail_unknown(&cause, called ? "function" : "name", &suggestion,
-                 called                                ? "'actprec list' shows the functions."
-                 : find_c_function(name) != OP_COUNT   ? "A function needs its brackets."
-                 : name_in_list(name->text, "y u v")   ? "y is only in gradient formulas; u and v only where the "
-                                                         "definition has them."
-                                                       : "Bind a name first, as in 't=2*x; t+1'.");
+                 called                              ? "'actprec list' shows the functions."
+                 : find_c_function(name) != OP_COUNT ? "A function needs its brackets."
+                 : name_in_list(name->text, "y u v") ? "y is only in gradient formulas; u and v only where the "
+                                                       "definition has them."
+                                                     : "Bind a name first, as in 't=2*x; t+1'.");
     fail_at(parser->error, parser->source, name->offset, "%s", cause.message);
     return NO_NODE;
 }
@@ -280,8 +280,8 @@ static node_id named(struct parser *parser)
 static node_id number(struct parser *parser)
 {
     const struct token token = parser->token;
-    char *const spelling = copy_bytes(parser->source + token.offset,
-                                      token.length < sizeof token.text ? strlen(token.text) : token.length);
+    char *const spelling =
+        copy_bytes(parser->source + token.offset, token.length < sizeof token.text ? strlen(token.text) : token.length);
     mpq_t value;
     mpq_init(value);
     node_id id = NO_NODE;

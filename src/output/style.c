@@ -12,7 +12,8 @@ enum { GRID_MARGIN = 2, GRID_GAP = 2 };
 struct page page_on(FILE *out)
 {
     const char *const refusal = getenv("NO_COLOR"), *const terminal = getenv("TERM");
-    return (struct page){out, isatty(fileno(out)) && !(refusal && *refusal) && !(terminal && strcmp(terminal, "dumb") == 0)};
+    return (struct page){out,
+                         isatty(fileno(out)) && !(refusal && *refusal) && !(terminal && strcmp(terminal, "dumb") == 0)};
 }
 
 void page_write(const struct page *page, enum tone tone, const char *text)

@@ -30,7 +30,7 @@ struct grid {
         char *text;
         enum tone tone;
         size_t row, column;
-    } *cells;
+    } * cells;
     size_t count, row, column;
 };
 

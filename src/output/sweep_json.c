@@ -28,10 +28,10 @@ static json_t *parameters_json(const struct function *function)
 
 json_t *row_identity_json(const struct sweep *sweep, const struct row *row)
 {
-    return json_pack("{s:o, s:o, s:s, s:s, s:s, s:s, s:s, s:o}", "function", json_text(row->function->name), "parameters",
-                     parameters_json(row->function), "order", order_names[row->order], "format", row->format.name, "input",
-                     row->inputs->format.name, "compute", arithmetic_name(&row->arithmetic), "impl", row_impl_name(row),
-                     "formula", json_text(row_formula(sweep, row)));
+    return json_pack("{s:o, s:o, s:s, s:s, s:s, s:s, s:s, s:o}", "function", json_text(row->function->name),
+                     "parameters", parameters_json(row->function), "order", order_names[row->order], "format",
+                     row->format.name, "input", row->inputs->format.name, "compute", arithmetic_name(&row->arithmetic),
+                     "impl", row_impl_name(row), "formula", json_text(row_formula(sweep, row)));
 }
 
 static json_t *span_json(const struct row *row, struct span span)
@@ -68,7 +68,8 @@ static void add_overflow_figures(const struct row *row, json_t *json)
     json_t *const became = json_object();
     for (int b = 0; b < BECAME_COUNT; b++)
         json_object_set_new(became, became_names[b], json_count(row->tally.totals.became[b]));
-    json_object_set_new(json, "thresholds", row->input_count > 1 ? json_null() : doubles_json(row->thresholds, row->threshold_count));
+    json_object_set_new(json, "thresholds",
+                        row->input_count > 1 ? json_null() : doubles_json(row->thresholds, row->threshold_count));
     json_object_set_new(json, "became", became);
     json_object_set_new(json, "probability_given_positive", json_figure(row->overflow_given_positive));
     json_object_set_new(json, "safe_scale", json_figure(row->safe_scale));
@@ -112,8 +113,9 @@ static json_t *bands_json(const struct row *row)
         json_t *const classes = json_object();
         for (int c = 0; c < CLASS_COUNT; c++)
             json_object_set_new(classes, class_names[c], share_json(totals->classes[c]));
-        json_array_append_new(array, json_pack("{s:o, s:o, s:o, s:o}", "range", span_json(row, bands[i].span), "inputs",
-                                               json_count(totals->inputs), "ulp", ulp_json(row, totals), "classes", classes));
+        json_array_append_new(array,
+                              json_pack("{s:o, s:o, s:o, s:o}", "range", span_json(row, bands[i].span), "inputs",
+                                        json_count(totals->inputs), "ulp", ulp_json(row, totals), "classes", classes));
     }
     free(bands);
     return array;
@@ -126,7 +128,8 @@ json_t *row_json(const struct sweep *sweep, const struct row *row, bool by_range
     for (enum input_class kind = 0; kind < CLASS_COUNT; kind++)
         json_object_set_new(classes, class_names[kind], class_json(row, kind));
     json_object_set_new(json, "distribution", json_text(sweep_distribution_name(sweep)));
-    json_object_set_new(json, "range", sweep->ranged ? doubles_json((const double[]){sweep->lo, sweep->hi}, 2) : json_null());
+    json_object_set_new(json, "range",
+                        sweep->ranged ? doubles_json((const double[]){sweep->lo, sweep->hi}, 2) : json_null());
     json_object_set_new(json, "inputs", json_count(totals->inputs));
     json_object_set_new(json, "exhaustive", json_boolean(!row->samples));
     json_object_set_new(json, "ulp", ulp_json(row, totals));
@@ -134,8 +137,9 @@ json_t *row_json(const struct sweep *sweep, const struct row *row, bool by_range
     json_object_set_new(json, "classes", classes);
     json_object_set_new(json, "special", specials_json(row));
     if (row->order == ORDER_GRAD && row->input_count == 1)
-        json_object_set_new(json, "kinks", json_pack("{s:o, s:f}", "at", doubles_json(row->kinks, row->kink_count),
-                                                     "probability", row->kink_probability));
+        json_object_set_new(json, "kinks",
+                            json_pack("{s:o, s:f}", "at", doubles_json(row->kinks, row->kink_count), "probability",
+                                      row->kink_probability));
     if (by_range)
         json_object_set_new(json, "by_range", bands_json(row));
     return json;

@@ -1,0 +1,27 @@
+# `make lint` checks layout, clang-tidy, warnings under both compilers, and the direction of includes.
+# `make lint FILES='a.c b.h'` checks only those; `make format` mends the layout.
+
+FILES ?= $(wildcard src/*/*.[ch] include/*/*.h tests/*/*.[ch] docs/*/*.c)
+TIDIED := $(patsubst %,$(BUILD)/lint/%.tidy,$(filter %.c,$(FILES)))
+TYPED := $(patsubst %,$(BUILD)/lint/%.typed,$(filter src/%.c,$(FILES)))
+HEADERS := $(wildcard src/*/*.h include/*/*.h tests/*/*.h)
+
+.PHONY: lint format check-format check-layers
+lint: check-format check-layers $(TYPED) $(TIDIED)
+
+format:
+	clang-format -i $(FILES)
+
+check-format: | $(AFTER_DEPS)
+	@clang-format --dry-run -Werror $(FILES)
+
+check-layers: | $(AFTER_DEPS)
+	@python3 tests/lint/layers.py
+
+$(BUILD)/lint/%.tidy: % .clang-tidy $(HEADERS) | $(AFTER_DEPS)
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(ISA) -Itests -fno-caret-diagnostics
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/lint/%.typed: % $(HEADERS) | $(AFTER_DEPS)
+	@for compiler in gcc clang; do $$compiler $(LANGUAGE) $(ISA) $(WARNINGS) -Werror -fsyntax-only $< || exit 1; done
+	@mkdir -p $(@D) && touch $@

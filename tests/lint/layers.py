@@ -1,0 +1,19 @@
+"""Fails if a folder of src/ includes one that comes after it."""
+import re
+import sys
+from pathlib import Path
+
+LAYERS: list[str] = "base format expr exact catalog stats tensor engine analysis gate output api cli".split()
+
+
+def breaches(path: Path) -> list[str]:
+    layer: str = path.parent.name
+    if layer not in LAYERS:
+        return [f"{path}: {layer} is not a layer"]
+    allowed: list[str] = LAYERS[:LAYERS.index(layer) + 1] + ["actprec"]
+    included: list[str] = re.findall(r'#include "([^"]+)"', path.read_text(encoding="utf-8"))
+    return [f"{path}: {layer} may not include {name}" for name in included if name.split("/")[0] not in allowed]
+
+
+found: list[str] = [line for path in sorted(Path("src").glob("*/*.[ch]")) for line in breaches(path)]
+sys.exit("\n".join(found) or None)
