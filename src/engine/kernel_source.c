@@ -1,0 +1,173 @@
+/* A kernel in a shared library. Each thread hands its batches to a host process of its own, so that the kernel need
+ * not be thread-safe, and can neither bring us down nor change our floating-point mode. */
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "engine/batch.h"
+#include "engine/child.h"
+#include "engine/host.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* Each takes a descriptor, of which there may be only 1024. Further threads share them. */
+enum { MAX_HOSTS = 256 };
+
+struct host {
+    struct child child;
+    int channel;
+    struct exchange *exchange;
+    pthread_mutex_t lock;
+};
+
+struct kernel_source {
+    struct source source;
+    struct host_orders orders;
+    double timeout;
+    struct brood brood;
+    struct host hosts[MAX_HOSTS];
+    size_t host_count;
+    atomic_size_t failed_batch; /* the lowest, or SIZE_MAX */
+};
+
+/* On failure the host is dead, and `fate` says why. Once an earlier batch has failed, this one no longer matters. */
+static bool await_host(struct kernel_source *self, struct host *host, size_t batch, struct fate *fate)
+{
+    struct patience patience = {.limit = self->timeout};
+    enum readiness state;
+    do
+        state = await_briefly(host->channel, POLLIN, atomic_load(&host->exchange->position), &patience);
+    while (state == NOT_YET && !child_wait(&host->child, 0) && batch <= atomic_load(&self->failed_batch));
+    char token;
+    if (state == READY && read(host->channel, &token, 1) == 1)
+        return true;
+    if (state == READY)
+        child_wait(&host->child, self->timeout);
+    child_kill(&host->child);
+    *fate = child_fate(&host->child);
+    if (state == TIMED_OUT)
+        snprintf(fate->text, sizeof fate->text, "gave no answer for %s s (see --timeout)",
+                 digits_rounded(self->timeout, 6).text);
+    return false;
+}
+
+static bool add_host(struct kernel_source *self, struct error *error)
+{
+    int ends[2];
+    struct exchange *const exchange =
+        mmap(NULL, sizeof *exchange, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (exchange == MAP_FAILED)
+        return fail_environment(error, "cannot share memory with the kernel: %s", strerror(errno));
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        error_set(error, STATUS_ENVIRONMENT, "cannot connect to the kernel: %s", strerror(errno));
+        munmap(exchange, sizeof *exchange);
+        return false;
+    }
+    struct host *const host = &self->hosts[self->host_count++];
+    *host = (struct host){.channel = ends[0], .exchange = exchange, .lock = PTHREAD_MUTEX_INITIALIZER};
+    self->orders.exchange = exchange;
+    const struct plumbing plumbing = {.input = -1, .output = STDERR_FILENO, .channel = ends[1]};
+    const bool started = child_start(&self->brood, plumbing, host_main, &self->orders, &host->child, error);
+    close(ends[1]);
+    return started;
+}
+
+static bool await_loading(struct kernel_source *self, struct host *host, struct error *error)
+{
+    struct fate fate;
+    if (!await_host(self, host, 0, &fate))
+        return fail_environment(error, "%.500s %s while the library was loading", self->source.description, fate.text);
+    return host->exchange->loaded ||
+           fail_input(error, "%.500s: %.1500s", self->source.description, host->exchange->refusal.message);
+}
+
+static bool start_hosts(struct kernel_source *self, size_t count, struct error *error)
+{
+    const size_t first_new = self->host_count;
+    while (self->host_count < count)
+        if (!add_host(self, error))
+            return false;
+    for (size_t i = first_new; i < count; i++)
+        if (!await_loading(self, &self->hosts[i], error))
+            return false;
+    return true;
+}
+
+static bool begin(struct source *source, const struct batches *batches, size_t threads, struct error *error)
+{
+    return start_hosts((struct kernel_source *)source, size_min(size_min(threads, batches->count), MAX_HOSTS), error);
+}
+
+static bool call_host(struct kernel_source *self, struct host *host, size_t batch, const float *x, float *y, size_t n,
+                      struct error *error)
+{
+    struct exchange *const exchange = host->exchange;
+    const bool array = self->orders.kind == KERNEL_ARRAY;
+    memcpy(exchange->x, x, n * sizeof *x);
+    if (array)
+        mark_unwritten(exchange->y, n);
+    exchange->n = n;
+    atomic_store(&exchange->position, n);
+    send(host->channel, "", 1, MSG_NOSIGNAL); /* if the host is gone, waiting for it tells how */
+    struct fate fate;
+    if (!await_host(self, host, batch, &fate))
+        return fail_in_batch(error, self->source.description, fate.text, x, n, atomic_load(&exchange->position));
+    memcpy(y, exchange->y, n * sizeof *y);
+    const size_t missing = array ? first_unwritten(y, n) : n;
+    return missing == n || fail_in_batch(error, self->source.description, "wrote no result", x, n, missing);
+}
+
+static bool fetch(struct source *source, size_t thread, size_t batch, const float *x, float *y, size_t n,
+                  struct error *error)
+{
+    struct kernel_source *const self = (struct kernel_source *)source;
+    struct host *const host = &self->hosts[thread % self->host_count];
+    pthread_mutex_lock(&host->lock);
+    const bool ok = n == 0 || call_host(self, host, batch, x, y, n, error);
+    pthread_mutex_unlock(&host->lock);
+    for (size_t lowest = SIZE_MAX; !ok && batch < lowest;)
+        if (atomic_compare_exchange_weak(&self->failed_batch, &lowest, batch))
+            break;
+    return ok;
+}
+
+static void destroy(struct source *source)
+{
+    struct kernel_source *const self = (struct kernel_source *)source;
+    brood_end(&self->brood);
+    for (size_t i = 0; i < self->host_count; i++) {
+        child_kill(&self->hosts[i].child);
+        close(self->hosts[i].channel);
+        munmap(self->hosts[i].exchange, sizeof(struct exchange));
+    }
+    free(self->orders.library);
+    free(self->orders.symbol);
+    free(source->description);
+    free(self);
+}
+
+struct source *kernel_source(enum kernel_kind kind, const char *name, double timeout, struct error *error)
+{
+    const char *const option = kind == KERNEL_ARRAY ? "--array-kernel" : "--kernel";
+    const char *const colon = strrchr(name, ':');
+    if (!colon || colon == name || !colon[1]) {
+        error_set(error, STATUS_BAD_INPUT, "%s: '%.200s' is not LIB:SYMBOL, such as ./kernels.so:gelu", option, name);
+        return NULL;
+    }
+    struct kernel_source *const self = allocate(1, sizeof *self);
+    self->source = (struct source){
+        .description = string_printf("%s %s", option, name), .begin = begin, .fetch = fetch, .destroy = destroy};
+    self->orders = (struct host_orders){kind, copy_bytes(name, (size_t)(colon - name)), copy_string(colon + 1), NULL};
+    self->timeout = timeout;
+    atomic_init(&self->failed_batch, SIZE_MAX);
+    if (brood_start(&self->brood, error) && start_hosts(self, 1, error))
+        return &self->source;
+    destroy(&self->source);
+    return NULL;
+}

@@ -1,0 +1,18 @@
+/* The kinds of source. Each function returns NULL on failure; release a source with its `destroy`.
+ * `timeout` is for how many seconds a user's code may give no sign of life. */
+#ifndef ACTPREC_ENGINE_SOURCES_H
+#define ACTPREC_ENGINE_SOURCES_H
+
+#include "engine/source.h"
+
+enum kernel_kind {
+    KERNEL_SCALAR, /* float f(float) */
+    KERNEL_ARRAY,  /* void f(const float *in, float *out, size_t n) */
+};
+
+/* A function in a shared library, named as "LIB:SYMBOL". It is loaded and called only in child processes. */
+struct source *kernel_source(enum kernel_kind kind, const char *name, double timeout, struct error *error);
+/* A shell command that reads float32 inputs and writes as many results. It runs once for each row. */
+struct source *command_source(const char *command, double timeout, struct error *error);
+
+#endif
