@@ -1,0 +1,167 @@
+#include "tensor/cells.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+enum { LONGEST_NUMBER = 1200 /* any double, written out in full */, LONGEST_QUOTE = 60 };
+
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define MINUS_SIGN "\xe2\x88\x92"
+
+bool slice_starts_with(struct slice slice, const char *prefix)
+{
+    return slice_length(slice) >= strlen(prefix) && strncasecmp(slice.start, prefix, strlen(prefix)) == 0;
+}
+
+bool slice_ends_with(struct slice slice, const char *ending)
+{
+    return slice_length(slice) >= strlen(ending) &&
+           slice_starts_with((struct slice){slice.end - strlen(ending), slice.end}, ending);
+}
+
+struct slice slice_trim(struct slice slice)
+{
+    while (slice.start < slice.end) {
+        const unsigned char first = (unsigned char)slice.start[0], last = (unsigned char)slice.end[-1];
+        if (isspace(first))
+            slice.start++;
+        else if (isspace(last))
+            slice.end--;
+        else if (!isascii(first) && slice_starts_with(slice, NO_BREAK_SPACE))
+            slice.start += strlen(NO_BREAK_SPACE);
+        else if (!isascii(last) && slice_ends_with(slice, NO_BREAK_SPACE))
+            slice.end -= strlen(NO_BREAK_SPACE);
+        else
+            break;
+    }
+    return slice;
+}
+
+static struct slice without_comment(struct slice line)
+{
+    static const char *const spreadsheet_errors[] = {"#N/A",  "#DIV/0!", "#NUM!", "#VALUE!",
+                                                     "#REF!", "#NAME?",  "#NULL!"};
+    const char *const hash = memchr(line.start, '#', slice_length(line));
+    if (!hash || (hash > line.start && !isspace((unsigned char)hash[-1])))
+        return line;
+    for (size_t i = 0; i < COUNT_OF(spreadsheet_errors); i++)
+        if (slice_starts_with((struct slice){hash, line.end}, spreadsheet_errors[i]))
+            return line;
+    return (struct slice){line.start, hash};
+}
+
+static bool is_blank(struct slice line)
+{
+    line = slice_trim(line);
+    while (line.start < line.end && *line.start && strchr(" \t,;|\"\x1a", *line.start))
+        line.start++;
+    return line.start == line.end;
+}
+
+bool lines_next(struct lines *lines)
+{
+    struct slice *const rest = &lines->rest;
+    while (rest->start < rest->end) {
+        const char *end = rest->start;
+        while (end < rest->end && *end != '\n' && *end != '\r')
+            end++;
+        lines->line = without_comment((struct slice){rest->start, end});
+        lines->number++;
+        rest->start = end + (end < rest->end);
+        if (rest->start < rest->end && *end == '\r' && *rest->start == '\n')
+            rest->start++;
+        if (!is_blank(lines->line))
+            return true;
+    }
+    return false;
+}
+
+bool cell_next(struct slice *line, char separator, struct slice *cell)
+{
+    if (line->start && separator == ' ')
+        *line = slice_trim(*line);
+    if (!line->start || (separator == ' ' && line->start == line->end))
+        return false;
+    const char *end = line->start;
+    for (bool quoted = false; end < line->end; end++) {
+        quoted ^= *end == '"';
+        if (!quoted && (*end == separator || (separator == ' ' && *end == '\t')))
+            break;
+    }
+    *cell = slice_trim((struct slice){line->start, end});
+    if (slice_length(*cell) >= 2 && (*cell->start == '"' || *cell->start == '\'') && cell->end[-1] == *cell->start)
+        *cell = slice_trim((struct slice){cell->start + 1, cell->end - 1});
+    *line = end < line->end ? (struct slice){end + 1, line->end} : (struct slice){0};
+    return true;
+}
+
+static enum decimal_mark mark_of_comma(const char *text, const char *comma)
+{
+    const char *const digits = text + strspn(text, "+-");
+    const bool grouped = *digits != '0' && comma > digits && comma - digits <= 3 && strlen(comma + 1) == 3 &&
+                         strspn(comma + 1, "0123456789") == 3;
+    return grouped ? MARK_COMMA_OR_THOUSANDS : MARK_COMMA;
+}
+
+bool cell_number(struct slice cell, double *value, enum decimal_mark *mark)
+{
+    char text[LONGEST_NUMBER + 1];
+    size_t length = 0;
+    if (cell.start == cell.end || slice_length(cell) > LONGEST_NUMBER)
+        return false;
+    while (cell.start < cell.end) {
+        const bool minus = !isascii(*cell.start) && slice_starts_with(cell, MINUS_SIGN);
+        text[length++] = (char)(minus ? '-' : *cell.start);
+        cell.start += minus ? strlen(MINUS_SIGN) : 1;
+    }
+    text[length] = '\0';
+    *mark = strchr(text, '.') ? MARK_POINT : MARK_NONE;
+    char *const comma = strchr(text, ',');
+    if (comma && isdigit((unsigned char)comma[1])) {
+        *mark = mark_of_comma(text, comma);
+        *comma = '.';
+    }
+    char *end;
+    *value = strtod(text, &end);
+    return end == text + length;
+}
+
+bool fail_cell(struct slice cell, size_t line, struct error *error)
+{
+    if (cell.start == cell.end)
+        return fail_input(error, "line %zu has an empty cell; write nan for a missing value", line);
+    if (slice_starts_with(cell, "..."))
+        return fail_input(error,
+                          "line %zu: '...' stands for elements that were not printed; save the array with "
+                          "numpy.save instead",
+                          line);
+    char quote[LONGEST_QUOTE + 1] = "";
+    for (size_t i = 0; i < size_min(slice_length(cell), LONGEST_QUOTE); i++)
+        quote[i] = (char)(iscntrl((unsigned char)cell.start[i]) ? '?' : cell.start[i]);
+    return fail_input(error, "line %zu: '%s' is not a number; correct it, or start the line with # to skip it", line,
+                      quote);
+}
+
+bool sheet_add(struct sheet *sheet, double value, struct error *error)
+{
+    sheet->in_row++;
+    return store_add(sheet->store, &value, sizeof value, error);
+}
+
+bool sheet_end_row(struct sheet *sheet, size_t line, struct error *error)
+{
+    const uint64_t length = sheet->in_row;
+    sheet->in_row = 0;
+    if (sheet->rows++ == 0) {
+        sheet->columns = length;
+        sheet->first_line = line;
+    }
+    return length == sheet->columns ||
+           fail_input(error,
+                      "line %zu has a row of %s, but line %zu one of %s, so the layout is ambiguous; make the "
+                      "rows equally long, or put one number on each line (with a decimal point, not a comma)",
+                      line, digits_grouped(length).text, sheet->first_line, digits_grouped(sheet->columns).text);
+}

@@ -1,0 +1,29 @@
+/* The tensors of a .npy, .npz, .safetensors, shard index, raw or text file. The kind is told from the content. */
+#ifndef ACTPREC_TENSOR_FILE_H
+#define ACTPREC_TENSOR_FILE_H
+
+#include "tensor/store.h"
+#include "tensor/tensor.h"
+
+struct tensor_choice {
+    const char *glob;            /* picks tensors by name; NULL for all */
+    const struct format *stored; /* of raw, void and unsigned elements; NULL if it is not known */
+};
+
+struct tensor_file {
+    const char *name; /* the path, or "standard input" */
+    struct tensor *tensors;
+    size_t count;
+    struct words notes; /* what was skipped or assumed, for the user to hear */
+    struct store **stores;
+    size_t store_count;
+};
+
+/* Finds at least one tensor, and none that is empty. "-" is standard input. An error names the file. Close the file on
+ * failure too; `path` must outlive it. */
+bool tensor_file_open(const char *path, struct tensor_choice choice, struct tensor_file *file, struct error *error);
+/* The same for bytes in memory, which must outlive the file. With no folder to look in, it refuses a shard index. */
+bool tensor_file_parse(struct bytes bytes, struct tensor_choice choice, struct tensor_file *file, struct error *error);
+void tensor_file_close(struct tensor_file *file);
+
+#endif

@@ -1,0 +1,32 @@
+/* An array of numbers as it lies in a file. Elements are numbered in row-major order, whatever the file's own. */
+#ifndef ACTPREC_TENSOR_TENSOR_H
+#define ACTPREC_TENSOR_TENSOR_H
+
+#include "format/format.h"
+
+#include <stdint.h>
+
+enum { MAX_RANK = 64 };
+
+struct tensor {
+    char *name; /* NULL if the file gives none */
+    uint64_t count;
+    size_t rank;
+    uint64_t shape[MAX_RANK];
+    struct format format; /* fp32 for doubles and text */
+    bool doubles;         /* else the elements are bit patterns of `format` */
+    bool big_endian, column_major;
+    size_t width; /* of an element, in bytes */
+    const unsigned char *data;
+};
+
+/* The length of the last axis. */
+uint64_t tensor_row_length(const struct tensor *tensor);
+/* Elements `first` to `first + n - 1`, exactly. These are safe from several threads at once. */
+void tensor_read(const struct tensor *tensor, uint64_t first, size_t n, double *values);
+/* The same, with doubles rounded to the nearest float. */
+void tensor_read_floats(const struct tensor *tensor, uint64_t first, size_t n, float *values);
+/* Their bit patterns. */
+void tensor_read_codes(const struct tensor *tensor, uint64_t first, size_t n, uint64_t *codes);
+
+#endif

@@ -1,0 +1,110 @@
+/* Text files: their encoding, the titles before the data, and which reader takes the rest. */
+#include "tensor/cells.h"
+
+#include "base/memory.h"
+
+#include <ctype.h>
+
+enum { BYTES_SAMPLED = 4096, END_OF_FILE_MARK = 0x1a };
+
+#define UTF8_MARK "\xef\xbb\xbf"
+
+enum encoding { ENCODING_BYTES, ENCODING_UTF16_LITTLE, ENCODING_UTF16_BIG };
+
+static enum encoding encoding_of(struct bytes bytes)
+{
+    return bytes_start_with(bytes, "\xff\xfe")   ? ENCODING_UTF16_LITTLE
+           : bytes_start_with(bytes, "\xfe\xff") ? ENCODING_UTF16_BIG
+                                                 : ENCODING_BYTES;
+}
+
+static unsigned unit_at(struct bytes bytes, enum encoding encoding, size_t index)
+{
+    if (encoding == ENCODING_BYTES)
+        return bytes.start[index];
+    const unsigned char *const pair = bytes.start + 2 * index;
+    return encoding == ENCODING_UTF16_BIG ? pair[0] * 256U + pair[1] : pair[1] * 256U + pair[0];
+}
+
+/* One-byte floats may hold no control codes, but unlike text they have next to no line ends or digits in a row. */
+bool looks_like_text(struct bytes bytes)
+{
+    const enum encoding encoding = encoding_of(bytes);
+    const size_t count = size_min(encoding == ENCODING_BYTES ? bytes.size : bytes.size / 2, BYTES_SAMPLED);
+    size_t foreign = 0;
+    bool has_lines = false;
+    for (size_t i = 0; i < count; i++) {
+        const unsigned unit = unit_at(bytes, encoding, i);
+        if (unit < ' ' && !isspace((int)unit) && unit != END_OF_FILE_MARK)
+            return false;
+        foreign += unit > '~';
+        has_lines |= unit == '\n' || unit == '\r';
+    }
+    return has_lines || foreign <= count / 4 || bytes_start_with(bytes, UTF8_MARK) ||
+           (encoding != ENCODING_BYTES && foreign == 1);
+}
+
+static bool add_as_utf8(struct store *store, unsigned unit, struct error *error)
+{
+    const size_t size = unit < 0x80 ? 1 : unit < 0x800 ? 2 : 3;
+    static const unsigned leads[] = {0, 0xc0, 0xe0};
+    unsigned char bytes[3];
+    for (size_t i = size; i-- > 0; unit >>= 6)
+        bytes[i] = (unsigned char)(i ? 0x80 | (unit & 0x3f) : leads[size - 1] | unit);
+    return store_add(store, bytes, size, error);
+}
+
+static bool decode(struct reader *reader, struct bytes *bytes, struct error *error)
+{
+    const enum encoding encoding = encoding_of(*bytes);
+    if (encoding != ENCODING_BYTES) {
+        struct store *const store = reader_store(reader);
+        for (size_t i = 0; i < bytes->size / 2; i++)
+            if (!add_as_utf8(store, unit_at(*bytes, encoding, i), error))
+                return false;
+        if (!store_seal(store, error))
+            return false;
+        *bytes = store->bytes;
+    }
+    while (bytes_start_with(*bytes, UTF8_MARK))
+        *bytes = bytes_after(*bytes, strlen(UTF8_MARK));
+    return true;
+}
+
+static bool read_sheet(struct reader *reader, struct lines lines, struct sheet *sheet, struct error *error)
+{
+    struct lines header = {0};
+    for (size_t titles = 0; lines_next(&lines); titles++, header = lines) {
+        const bool printed = opens_printed_array(lines.line);
+        if (!printed && !opens_table(lines.line))
+            continue;
+        if (titles > 2)
+            reader_note(reader, "skipped the text before line %zu as titles and headers", lines.number);
+        return printed ? read_printed_array(lines, sheet, error) : read_table(reader, header.line, lines, sheet, error);
+    }
+    if (!header.number)
+        return fail_input(error, "holds no numbers");
+    fail_cell(slice_trim(header.line), header.number, error);
+    return fail_within(error, "holds no rows of numbers");
+}
+
+bool read_text(struct reader *reader, struct bytes bytes, struct error *error)
+{
+    if (!decode(reader, &bytes, error))
+        return false;
+    const char *const text = (const char *)bytes.start;
+    struct sheet sheet = {.store = reader_store(reader)};
+    if (!read_sheet(reader, (struct lines){.rest = {text, text + bytes.size}}, &sheet, error) ||
+        !store_seal(sheet.store, error))
+        return false;
+    reader_add(reader, NULL,
+               &(struct tensor){.count = sheet.rows * sheet.columns,
+                                .rank = sheet.columns == 1 ? 1 : 2,
+                                .shape = {sheet.rows, sheet.columns},
+                                .format = format_named("fp32"),
+                                .doubles = true,
+                                .big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__,
+                                .width = sizeof(double),
+                                .data = sheet.store->bytes.start});
+    return true;
+}
