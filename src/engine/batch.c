@@ -12,15 +12,15 @@ void mark_unwritten(float *y, size_t n)
         memcpy(&y[i], &unwritten, sizeof unwritten);
 }
 
-size_t first_unwritten(const float *y, size_t n)
+bool check_written(const char *who, const float *x, const float *y, size_t n, struct error *error)
 {
     for (size_t i = 0; i < n; i++) {
         uint32_t bits;
         memcpy(&bits, &y[i], sizeof bits);
         if (bits == unwritten)
-            return i;
+            return fail_in_batch(error, who, "wrote no result", x, n, i);
     }
-    return n;
+    return true;
 }
 
 bool fail_in_batch(struct error *error, const char *who, const char *what, const float *x, size_t n, size_t at)

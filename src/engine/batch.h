@@ -6,10 +6,9 @@
 
 #include <stddef.h>
 
-/* Marks the results, so that first_unwritten can tell which ones an array kernel left out. */
+/* Marks the results, so that check_written can tell whether an array kernel left one out. */
 void mark_unwritten(float *y, size_t n);
-/* n if there is none. */
-size_t first_unwritten(const float *y, size_t n);
+bool check_written(const char *who, const float *x, const float *y, size_t n, struct error *error);
 
 /* Fails with "WHO WHAT at x = ..., in the block of N inputs from ... to ...". `at` is n if the input is not known. */
 bool fail_in_batch(struct error *error, const char *who, const char *what, const float *x, size_t n, size_t at);

@@ -119,8 +119,7 @@ static bool call_host(struct kernel_source *self, struct host *host, size_t batc
     if (!await_host(self, host, batch, &fate))
         return fail_in_batch(error, self->source.description, fate.text, x, n, atomic_load(&exchange->position));
     memcpy(y, exchange->y, n * sizeof *y);
-    const size_t missing = array ? first_unwritten(y, n) : n;
-    return missing == n || fail_in_batch(error, self->source.description, "wrote no result", x, n, missing);
+    return !array || check_written(self->source.description, x, y, n, error);
 }
 
 static bool fetch(struct source *source, size_t thread, size_t batch, const float *x, float *y, size_t n,

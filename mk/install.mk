@@ -1,0 +1,53 @@
+# `make install` and `make uninstall` take PREFIX and DESTDIR. `make deb` leaves a package for /usr in build/.
+
+PREFIX ?= /usr/local
+ROOT = $(DESTDIR)$(PREFIX)
+SUMMARY := exhaustive precision checks of activation functions in narrow number formats
+GENERATED := $(BUILD)/actprec.1 $(BUILD)/actprec.bash
+MANUAL_PAGES := $(wildcard docs/*.md)
+INSTALLED = bin/actprec include/actprec/actprec.h lib/libactprec.a lib/libactprec.so lib/$(SONAME) \
+	lib/libactprec.so.$(VERSION) lib/pkgconfig/actprec.pc share/man/man1/actprec.1 \
+	share/bash-completion/completions/actprec share/doc/actprec/copyright $(MANUAL_PAGES:docs/%=share/doc/actprec/%)
+# Only a real installation by root concerns the loader's cache.
+REFRESH_LOADER = if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then PATH="$$PATH:/sbin" ldconfig || true; fi
+
+.PHONY: install uninstall deb
+
+$(BUILD)/write-%: docs/man/%.c $(PARTS)
+	$(COMPILE) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(BUILD)/actprec.1: $(BUILD)/write-manual
+	$< > $@
+
+$(BUILD)/actprec.bash: $(BUILD)/write-completion docs/man/completion.bash
+	{ $< && cat docs/man/completion.bash; } > $@
+
+install deb tests/api/test_install.py: all $(GENERATED)
+
+install:
+	install -D -m 755 $(PROGRAM) "$(ROOT)/bin/actprec"
+	install -D -m 644 include/actprec/actprec.h "$(ROOT)/include/actprec/actprec.h"
+	install -D -m 644 $(BUILD)/libactprec.a "$(ROOT)/lib/libactprec.a"
+	install -D -m 644 $(BUILD)/$(SONAME) "$(ROOT)/lib/libactprec.so.$(VERSION)"
+	ln -sf libactprec.so.$(VERSION) "$(ROOT)/lib/$(SONAME)"
+	ln -sf $(SONAME) "$(ROOT)/lib/libactprec.so"
+	printf '%s\n' "prefix=$$(printf %s "$(PREFIX)" | sed 's/ /\\ /g')" 'libdir=$${prefix}/lib' \
+	    'includedir=$${prefix}/include' '' 'Name: actprec' 'Description: $(SUMMARY)' 'Version: $(VERSION)' \
+	    'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -lactprec' 'Libs.private: $(LIBRARY_LIBS)' \
+	    | install -D -m 644 /dev/stdin "$(ROOT)/lib/pkgconfig/actprec.pc"
+	install -D -m 644 $(BUILD)/actprec.1 "$(ROOT)/share/man/man1/actprec.1"
+	install -D -m 644 $(BUILD)/actprec.bash "$(ROOT)/share/bash-completion/completions/actprec"
+	install -D -m 644 LICENSE "$(ROOT)/share/doc/actprec/copyright"
+	install -m 644 $(MANUAL_PAGES) "$(ROOT)/share/doc/actprec"
+	@$(REFRESH_LOADER)
+
+uninstall:
+	rm -f $(INSTALLED:%="$(ROOT)/%")
+	@rmdir "$(ROOT)/include/actprec" "$(ROOT)/share/doc/actprec" 2>/dev/null || true
+	@$(REFRESH_LOADER)
+
+# The package is laid out in a temporary folder, so that `sudo make deb` leaves nothing that `make clean` cannot remove.
+deb:
+	stage=$$(mktemp -d) && trap 'rm -rf "$$stage"' EXIT && \
+	$(MAKE) install DESTDIR="$$stage/debian/actprec" PREFIX=/usr && \
+	sh mk/deb.sh "$$stage" '$(VERSION)' '$(SUMMARY)' $(BUILD)

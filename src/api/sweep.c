@@ -1,0 +1,126 @@
+/* The sweep of a caller's function. */
+#include "api/call.h"
+#include "base/memory.h"
+#include "engine/batch.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct pointer_source {
+    struct source source;
+    actprec_kernel *scalar; /* or else */
+    actprec_array_kernel *array;
+    void *context;
+    const struct thread_state *caller;
+};
+
+static bool fetch(struct source *source, size_t thread, size_t batch, const float *x, float *y, size_t n,
+                  struct error *error)
+{
+    (void)thread;
+    (void)batch;
+    const struct pointer_source *const self = (const struct pointer_source *)source;
+    /* The kernel runs as it would if the caller had called it, and nothing that it changes reaches us. */
+    const struct thread_state ours = thread_state_get();
+    thread_state_set(self->caller);
+    for (size_t i = 0; self->scalar && i < n; i++)
+        y[i] = self->scalar(x[i]);
+    if (self->array && n) {
+        mark_unwritten(y, n);
+        self->array(x, y, n, self->context);
+    }
+    thread_state_set(&ours);
+    return !self->array || check_written(source->description, x, y, n, error);
+}
+
+static struct actprec_class class_of(const struct row *row, enum input_class kind)
+{
+    const struct share share = row->tally.totals.classes[kind];
+    const struct span extent = row->tally.totals.extent[kind];
+    return (struct actprec_class){share.count, share.probability, share.count ? row_x(row, extent.first) : NAN,
+                                  share.count ? row_x(row, extent.last) : NAN};
+}
+
+static struct actprec_result *result_of(const struct row *row)
+{
+    const struct totals *const totals = &row->tally.totals;
+    struct actprec_result *const result = allocate(1, sizeof *result);
+    *result = (struct actprec_result){
+        .inputs = totals->inputs,
+        .measured = totals->measured.count,
+        .misrounded = totals->misrounded,
+        .max_ulp = totals_max_ulp(totals),
+        .max_ulp_at = totals->measured.count ? totals->worst.input[0] : NAN,
+        .mean_ulp = totals_mean_ulp(totals),
+        .weighted_mean_ulp = totals_weighted_ulp(totals),
+        .max_abs_error = totals->measured.count ? totals->worst_abs.error : NAN,
+        .overflow = class_of(row, CLASS_OVERFLOW),
+        .spurious_nonfinite = class_of(row, CLASS_SPURIOUS_NONFINITE),
+        .zero = class_of(row, CLASS_ZERO),
+        .true_zero = class_of(row, CLASS_TRUE_ZERO),
+        .underflow_zero = class_of(row, CLASS_UNDERFLOW_ZERO),
+        .spurious_zero = class_of(row, CLASS_SPURIOUS_ZERO),
+        .subnormal = class_of(row, CLASS_SUBNORMAL),
+        .wrong_sign = class_of(row, CLASS_WRONG_SIGN),
+        .undefined = class_of(row, CLASS_UNDEFINED),
+        .undecided = class_of(row, CLASS_UNDECIDED),
+    };
+    return result;
+}
+
+static bool measure(const struct actprec_request *given, struct source *source, struct actprec_result **result,
+                    struct error *error)
+{
+    struct request request;
+    if (!request_read(given, &request, error))
+        return false;
+    const struct digits threads = digits_exact((double)size_min(size_max(given->threads, 1), MAX_THREADS));
+    request.text[SETTING_IN] = given->in;
+    request.text[SETTING_RANGE] = given->range;
+    request.text[SETTING_DIST] = given->dist;
+    request.text[SETTING_THREADS] = threads.text;
+    request.source = source;
+    struct sweep sweep;
+    const bool ok = sweep_prepare(&request, &sweep, error) && sweep_run(&sweep, error);
+    if (ok)
+        *result = result_of(sweep.rows);
+    sweep_free(&sweep);
+    return ok;
+}
+
+static enum actprec_status sweep_pointer(const struct actprec_request *request, struct pointer_source pointer,
+                                         struct actprec_result **result)
+{
+    struct call call;
+    call_begin(&call);
+    pointer.source = (struct source){.description = "the kernel", .fetch = fetch};
+    pointer.caller = &call.caller;
+    if (result)
+        *result = NULL;
+    return call_end(&call, result && (pointer.scalar || pointer.array)
+                               ? measure(request, &pointer.source, result, &call.error)
+                               : fail_input(&call.error, "the kernel or the place for the result is NULL"));
+}
+
+enum actprec_status actprec_sweep(const struct actprec_request *request, actprec_kernel *kernel,
+                                  struct actprec_result **result)
+{
+    return sweep_pointer(request, (struct pointer_source){.scalar = kernel}, result);
+}
+
+enum actprec_status actprec_sweep_array(const struct actprec_request *request, actprec_array_kernel *kernel,
+                                        void *context, struct actprec_result **result)
+{
+    return sweep_pointer(request, (struct pointer_source){.array = kernel, .context = context}, result);
+}
+
+bool actprec_result_within(const struct actprec_result *result, double max_ulp)
+{
+    return result && !result->spurious_nonfinite.count && !result->undecided.count &&
+           (!result->measured || islessequal(result->max_ulp, max_ulp));
+}
+
+void actprec_result_free(struct actprec_result *result)
+{
+    free(result);
+}

@@ -1,0 +1,56 @@
+/* Single values: rounding, and the correctly rounded reference. */
+#include "api/call.h"
+
+#include <math.h>
+
+enum actprec_status actprec_round(const char *format, double x, double *rounded)
+{
+    struct call call;
+    call_begin(&call);
+    struct format parsed;
+    const bool ok = format && rounded ? format_parse(format, &parsed, &call.error)
+                                      : fail_input(&call.error, "actprec_round: an argument is NULL");
+    if (ok)
+        *rounded = format_round(&parsed, x);
+    return call_end(&call, ok);
+}
+
+static bool find_correct(const struct row *row, struct evaluator *evaluator, double x, float *correct,
+                         struct error *error)
+{
+    const struct formula *const formula = table_formula(row->reference);
+    struct truth truth = {NAN, VALUE_UNDEFINED};
+    if (isinf(x))
+        truth.value = reference_limit(evaluator, formula, x < 0, row->function->activation != NULL);
+    else if (!isnan(x))
+        truth = reference_at(evaluator, formula, (const double[INPUT_COUNT]){x}, &row->format);
+    *correct = (float)format_round(&row->format, truth.value);
+    return truth_standing(truth) != VALUE_UNKNOWN ||
+           fail_environment(error, "the value at x = %s could not be settled within the precision cap",
+                            digits_exact(x).text);
+}
+
+static bool find_all_correct(struct request *request, const float *x, float *correct, size_t n, struct error *error)
+{
+    request->text[SETTING_COMPUTE] = "exact";
+    request->text[SETTING_IN] = "e2m1"; /* the row's own inputs go unused, and these are the fewest to lay out */
+    struct sweep sweep;
+    struct evaluator evaluator = {0};
+    bool ok = sweep_prepare(request, &sweep, error);
+    for (size_t i = 0; ok && i < n; i++)
+        ok = find_correct(sweep.rows, &evaluator, x[i], &correct[i], error);
+    evaluator_free(&evaluator);
+    sweep_free(&sweep);
+    return ok;
+}
+
+enum actprec_status actprec_reference(const struct actprec_request *request, const float *x, float *correct, size_t n)
+{
+    struct call call;
+    call_begin(&call);
+    struct request settings;
+    const bool ok = (n == 0 || (x && correct) || fail_input(&call.error, "actprec_reference: an array is NULL")) &&
+                    request_read(request, &settings, &call.error) &&
+                    find_all_correct(&settings, x, correct, n, &call.error);
+    return call_end(&call, ok);
+}
