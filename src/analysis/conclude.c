@@ -64,12 +64,14 @@ static void fold_segments(struct row *row)
 }
 
 /* The headline errors are measured again on MPFR, so that they carry none of the fast engine's slack. */
-static void refine_peak(const struct row *row, struct evaluator *evaluator, struct peak *peak, bool in_ulps)
+static void refine_peak(struct row *row, struct evaluator *evaluator, struct peak *peak, bool in_ulps)
 {
     const struct formula *const formula = table_formula(row->reference);
     if (peak->error < 0)
         return;
     const struct truth truth = reference_at(evaluator, formula, peak->input, &row->format);
+    if (peak == &row->tally.totals.worst)
+        row->correct_at_worst = format_round(&row->format, truth.value);
     if (truth_standing(truth) == VALUE_KNOWN)
         peak->error =
             reference_distance(evaluator, formula, peak->y) / (in_ulps ? format_spacing(&row->format, truth.value) : 1);

@@ -116,6 +116,9 @@ static void add_unweighed(struct counter *counter, struct span span, const struc
     const uint64_t count = classify(counter, span, verdict, excused);
     totals->misrounded += verdict->misrounded ? count : 0;
     totals->ulp_sum += verdict->ulps * (double)count;
+    for (int level = 0; level < ERROR_LEVELS && counter->job->ranging == INPUT_X; level++)
+        if (verdict->ulps > error_levels[level])
+            reach_include(&totals->above[level], span);
     if (!verdict->measured || isnan(x))
         return;
     offer(counter, &totals->worst, verdict->ulps, x, y);
@@ -182,6 +185,20 @@ static void find_peaks(struct counter *counter, const struct block *part, const 
             offer(counter, &totals->worst_abs, sums->abs_max, part->x[i], part->y[i]);
 }
 
+static void find_reaches(struct counter *counter, uint64_t first, const double *ulps, size_t n, double largest)
+{
+    for (int level = 0; level < ERROR_LEVELS && largest > error_levels[level] && counter->job->ranging == INPUT_X;
+         level++) {
+        struct reach *const reach = &counter->tally->totals.above[level];
+        size_t low = 0, high = n - 1;
+        while (!reach->any && ulps[low] <= error_levels[level])
+            low++;
+        while (ulps[high] <= error_levels[level])
+            high--;
+        reach_include(reach, (struct span){first + low, first + high});
+    }
+}
+
 static bool add_if_uniform(struct counter *counter, uint64_t first, const struct block *part, double *ulps)
 {
     const struct lanes *const lanes = counter->job->lanes;
@@ -196,6 +213,7 @@ static bool add_if_uniform(struct counter *counter, uint64_t first, const struct
         totals->misrounded += sums.misrounded;
         totals->ulp_sum += sums.ulp_sum;
         find_peaks(counter, part, ulps, &sums);
+        find_reaches(counter, first, ulps, part->n, sums.ulp_max);
     } else {
         totals->misrounded += verdict.misrounded ? part->n : 0;
         lanes->ramp(ulps, 0, 0, part->n);

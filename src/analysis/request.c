@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { DEFAULT_SAMPLES = 100000, MAX_SHARDS = 1000000, MAX_ROWS = 100000 };
+enum { DEFAULT_SAMPLES = 100000, MAX_ROWS = 100000 };
 
 static const double most_exhaustive = 0x1p32;
 
@@ -55,6 +55,8 @@ bool risk_parse(const char *text, double *risk, struct error *error)
 
 static bool read_shard(const char *text, struct sweep *sweep, struct error *error)
 {
+    if (sweep->request.census)
+        return fail_input(error, "--shard '%.200s' divides a format, not --data; leave one out", text);
     struct words parts = words_split(text, '/');
     const bool ok = parts.count == 2 && count_parse(parts.items[0], &sweep->shard) &&
                     count_parse(parts.items[1], &sweep->shard_count) && sweep->shard >= 1 &&

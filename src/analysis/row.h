@@ -22,7 +22,7 @@ struct cell {
 /* One task's part of the work. How a row is cut into these depends on nothing but the row. */
 struct segment {
     struct span span; /* of x; or of sample numbers, in a sampled row */
-    bool done;
+
     struct tally tally;
     struct strips strips;
     struct cell *cells;
@@ -74,6 +74,7 @@ struct row {
     struct strips overflows; /* for several inputs */
     double thresholds[2 * SHOWN_RUNS];
     size_t threshold_count;
+    double correct_at_worst;
     double overflow_given_positive, safe_scale;
     double least_equal_overflow; /* for two inputs: the least |x| = |u| that overflows */
     struct special special[SPECIAL_INPUTS];

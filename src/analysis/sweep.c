@@ -30,7 +30,7 @@ static uint64_t inputs_for_each_x(const struct row *row)
     return count;
 }
 
-void row_cut_segments(struct row *row)
+static void cut_segments(struct row *row)
 {
     const struct span whole = row->samples ? (struct span){0, row->samples - 1} : row->span;
     const uint64_t longest = row->samples ? size_max(SAMPLES_PER_SEGMENT, row->samples / MOST_SAMPLE_SEGMENTS)
@@ -82,6 +82,12 @@ static void list_specials(struct row *row)
     row->special[row->special_count++] = (struct special){.x = NAN};
 }
 
+void row_lay_out(struct row *row)
+{
+    list_specials(row);
+    cut_segments(row);
+}
+
 static bool run_start(struct run *run, const struct sweep *sweep, struct row *row, size_t threads, struct error *error)
 {
     *run = (struct run){.sweep = sweep,
@@ -94,11 +100,9 @@ static bool run_start(struct run *run, const struct sweep *sweep, struct row *ro
             program_compile(&row->implementation.formula, &row->arithmetic, run->job.in, run->job.out, sweep->tables);
         run->job.program = &run->program;
     }
-    list_specials(row);
-    row_cut_segments(row);
-    /* Neighbouring segments cost about the same, so dealing them out in turn evens the shards. */
+    row_lay_out(row);
     for (size_t i = 0; i < row->segment_count; i++)
-        if (!sweep->shard || i % sweep->shard_count == sweep->shard - 1)
+        if (!sweep->shard || shard_takes(sweep->shard, sweep->shard_count, i))
             APPEND(run->tasks, run->task_count, i);
     if (row->arithmetic.kind != ARITHMETIC_EXTERNAL)
         return true;
@@ -146,7 +150,7 @@ static bool run_task(void *context, size_t thread, size_t task, struct error *er
         walk_span(walker, segment->span, walker->batch_y);
         counter_finish(&walker->counter);
     }
-    segment->done = true;
+
     progress_advance(run->sweep->request.progress, span_length(segment->span) * inputs_for_each_x(run->row));
     return true;
 }

@@ -85,7 +85,15 @@ bool sweep_visit(const struct sweep *sweep, const struct row *row, block_visitor
 /* Runs one row, which need not be among the sweep's own. */
 bool row_run(const struct sweep *sweep, struct row *row, struct error *error);
 /* The stages of that, for joining shards: lay out the segments; then, once all are done, fold them into the figures. */
-void row_cut_segments(struct row *row);
+void row_lay_out(struct row *row);
 void row_conclude(const struct sweep *sweep, struct row *row);
+
+enum { MAX_SHARDS = 1000000 };
+
+/* Neighbouring segments cost about the same, so dealing them out in turn evens the shards. */
+static inline bool shard_takes(uint64_t shard, uint64_t shard_count, size_t segment)
+{
+    return segment % shard_count == shard - 1;
+}
 
 #endif

@@ -5,6 +5,15 @@
 #include <math.h>
 #include <stdlib.h>
 
+const double error_levels[ERROR_LEVELS] = {0.5, 1};
+
+void reach_include(struct reach *reach, struct span span)
+{
+    reach->span.first = reach->any && reach->span.first < span.first ? reach->span.first : span.first;
+    reach->span.last = reach->any && reach->span.last > span.last ? reach->span.last : span.last;
+    reach->any = true;
+}
+
 struct totals totals_empty(void)
 {
     return (struct totals){.worst.error = -1, .worst_abs.error = -1, .worst_unexcused.error = -1};
@@ -36,6 +45,9 @@ void totals_merge(struct totals *totals, const struct totals *later)
         merge_share(&totals->classes[c], later->classes[c]);
         merge_share(&totals->unexcused[c], later->unexcused[c]);
     }
+    for (int level = 0; level < ERROR_LEVELS; level++)
+        if (later->above[level].any)
+            reach_include(&totals->above[level], later->above[level].span);
     for (int b = 0; b < BECAME_COUNT; b++)
         totals->became[b] += later->became[b];
     totals->positive_overflow += later->positive_overflow;

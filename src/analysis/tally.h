@@ -18,12 +18,23 @@ struct share {
     double probability;
 };
 
+enum error_level { ABOVE_HALF, ABOVE_ONE, ERROR_LEVELS };
+
+extern const double error_levels[ERROR_LEVELS];
+
+/* From the first to the last position of x at which something happens. */
+struct reach {
+    bool any;
+    struct span span;
+};
+
 struct totals {
     uint64_t inputs, misrounded;
     struct share measured, classes[CLASS_COUNT];
-    struct span extent[CLASS_COUNT]; /* the first and last position of x in each class that is not empty */
-    uint64_t became[BECAME_COUNT];   /* where r overflows */
-    double positive_overflow;        /* the probability of overflow with x > 0 */
+    struct span extent[CLASS_COUNT];  /* the first and last position of x in each class that is not empty */
+    struct reach above[ERROR_LEVELS]; /* where the error exceeds each level */
+    uint64_t became[BECAME_COUNT];    /* where r overflows */
+    double positive_overflow;         /* the probability of overflow with x > 0 */
     double ulp_sum, weighted_sum;
     struct peak worst, worst_abs;
     /* What a gate sees: the same, without the inputs that --atol excuses. */
@@ -60,5 +71,6 @@ static inline bool error_exceeds(double error, double other)
 }
 
 void runs_add(struct runs *runs, struct span span);
+void reach_include(struct reach *reach, struct span span);
 
 #endif

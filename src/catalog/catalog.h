@@ -2,6 +2,7 @@
 #ifndef ACTPREC_CATALOG_CATALOG_H
 #define ACTPREC_CATALOG_CATALOG_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { MAX_PARAMETERS = 3, MAX_VARIANTS = 6 };
@@ -27,6 +28,7 @@ struct activation {
     struct variant variants[MAX_VARIANTS]; /* "common" and "stable" come first */
     /* For a gated unit, the activation that is multiplied by u. That row supplies the formulas. */
     const char *gate;
+    bool quadratic; /* it grows as x^2 for x > 0 */
 };
 
 extern const struct activation catalog[];

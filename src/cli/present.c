@@ -1,0 +1,43 @@
+#include "cli/present.h"
+
+#include "analysis/advice.h"
+#include "analysis/breakdown.h"
+#include "analysis/shard.h"
+#include "cli/progress_bar.h"
+#include "output/sweep_json.h"
+#include "output/sweep_text.h"
+
+static bool by_range(const struct invocation *invocation)
+{
+    return invocation->arguments->value[OPTION_BY_RANGE] != NULL;
+}
+
+void present_prepare(const struct invocation *invocation, struct sweep *sweep)
+{
+    for (size_t i = 0; by_range(invocation) && i < sweep->row_count; i++) {
+        sweep->rows[i].wants_bands = true;
+        if (invocation->arguments->command == COMMAND_SWEEP && !sweep->shard)
+            breakdown_prepare(sweep, &sweep->rows[i]);
+    }
+}
+
+json_t *present_rows(const struct invocation *invocation, const struct sweep *sweep)
+{
+    return sweep_json(sweep, by_range(invocation));
+}
+
+void present_sweep(const struct invocation *invocation, struct sweep *sweep)
+{
+    if (!sweep->shard && !wants_data(invocation))
+        sweep_advise(sweep);
+    progress_bar_stop();
+    if (sweep->shard) {
+        json_t *const part = shard_json(sweep);
+        json_write(invocation->out, part);
+        json_decref(part);
+    } else if (wants_data(invocation)) {
+        write_data(invocation, present_rows(invocation, sweep), by_range(invocation) ? "by_range" : NULL);
+    } else {
+        sweep_write_text(invocation->out, sweep, by_range(invocation));
+    }
+}
