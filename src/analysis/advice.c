@@ -4,8 +4,8 @@
 
 enum { MOST_RETRIED = 1 << 20 };
 
-/* Another variant is worth naming if it has fewer faults, or at most this share of the error. */
-static const double clearly_less = 0.75;
+/* Another variant is worth naming if it has at most this share of the faults, or with no more faults, of the error. */
+static const double clearly_less = 0.5;
 
 bool row_is_at_fault(const struct row *row)
 {
@@ -66,7 +66,9 @@ static void advise(const struct sweep *sweep, struct row *row)
     for (size_t i = 0; i < function_variant_count(row->function); i++) {
         const struct advice other =
             try_formula(sweep, row, best.span, function_variant(row->function, i < 2 ? 1 - i : i).name, NULL);
-        if (other.faults < best.faults || (other.faults == best.faults && other.max_ulp <= clearly_less * best.max_ulp))
+        const bool fewer_faults = best.faults && (double)other.faults <= clearly_less * (double)best.faults;
+        const bool less_error = best.max_ulp > 1 && other.max_ulp <= fmax(1, clearly_less * best.max_ulp);
+        if (fewer_faults || (other.faults <= best.faults && less_error))
             best = other;
     }
     row->advice = best;

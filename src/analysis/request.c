@@ -244,9 +244,9 @@ static bool choose_inputs(struct sweep *sweep, const struct axes *axes, struct r
                           request->text[SETTING_RANGE], in->name, format_digits(in, in->max).text,
                           format_digits(in, in->max).text);
     }
-    if (row->input_count > 1 && (request->source || request->census || request->one_row))
-        return fail_input(error, "%.200s has several inputs, and this takes one%s", row->function->name,
-                          row->input_count == 2 ? "; fix u with --up NUMBER or --up x" : "");
+    if (row->input_count > 1 && (request->source || request->census))
+        return fail_input(error, "%.200s has several inputs, and a real kernel or --data gives one%s",
+                          row->function->name, row->input_count == 2 ? "; fix u with --up NUMBER or --up x" : "");
     if ((double)span_length(row->span) * pow((double)row->inputs->count, row->input_count - 1) > most_exhaustive) {
         row->samples = axes->samples;
         if (inputs_mass(row->inputs, row->span) == 0)

@@ -209,6 +209,9 @@ static bool visit_segment(struct walker *walker, struct span span, block_visitor
 bool sweep_visit(const struct sweep *sweep, const struct row *row, block_visitor *visit, void *context,
                  struct error *error)
 {
+    if (row->input_count > 1)
+        return fail_input(error, "%.200s has several inputs, and this takes one; fix u with --up NUMBER or --up x",
+                          row->function->name);
     struct row own = *row;
     own.segments = NULL;
     own.segment_count = 0;

@@ -9,11 +9,14 @@
 struct listing {
     FILE *out;
     const struct format *format;
+    const char *heading; /* held back until there is a result, so that an error leaves no output */
 };
 
 static bool print_block(void *context, const struct block *block)
 {
-    const struct listing *const listing = context;
+    struct listing *const listing = context;
+    fputs(listing->heading, listing->out);
+    listing->heading = "";
     for (size_t i = 0; i < block->n; i++) {
         const struct verdict verdict = judge_lane(listing->format, block, i);
         /* Errors are good to 1e-6 ULP, and digits far below that would be noise. */
@@ -31,8 +34,7 @@ bool command_table_of_inputs(struct invocation *invocation, struct error *error)
     if (isatty(fileno(invocation->out)))
         progress_bar_stop();
     if (ok) {
-        fputs("x,computed,correct,ulp\n", invocation->out);
-        struct listing listing = {invocation->out, &study.sweep.rows->format};
+        struct listing listing = {invocation->out, &study.sweep.rows->format, "x,computed,correct,ulp\n"};
         ok = sweep_visit(&study.sweep, study.sweep.rows, print_block, &listing, error);
     }
     study_close(&study);

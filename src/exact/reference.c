@@ -137,13 +137,7 @@ static bool is_absurd(interval range)
 bool check_constants(const struct expr *expr, node_id first, const char *source, struct error *error)
 {
     struct formula all = {expr_new(SHARE_REPEATS), NO_NODE};
-    node_id *const lowered = allocate(expr->count, sizeof *lowered);
-    for (size_t id = 0; id < expr->count; id++) {
-        node_id operand[MAX_OPERANDS];
-        for (int i = 0; i < MAX_OPERANDS; i++)
-            operand[i] = expr->nodes[id].operand[i] == NO_NODE ? NO_NODE : lowered[expr->nodes[id].operand[i]];
-        lowered[id] = exact_node(all.expr, expr, (node_id)id, operand);
-    }
+    node_id *const lowered = expr_rewrite_all(all.expr, expr, exact_node);
     struct evaluator evaluator = {0};
     evaluator_reset(&evaluator, 2L * FIRST_PRECISION);
     bool ok = true;

@@ -196,22 +196,35 @@ node_id expr_copy_node(struct expr *expr, const struct expr *from, node_id id, c
     return add_node(expr, node->op, (size_t)node->detail, operand[0], operand[1], operand[2]);
 }
 
-node_id expr_rewrite(struct expr *to, const struct expr *from, node_id root, rewriter *rewrite)
+/* Rewrites the first `count` nodes; with `uses`, only those in use. */
+static node_id *rewrite_nodes(struct expr *to, const struct expr *from, size_t count, const uint32_t *uses,
+                              rewriter *rewrite)
 {
-    uint32_t *const uses = expr_uses(from, root);
-    node_id *const became = allocate((size_t)root + 1, sizeof *became);
-    for (node_id id = 0; id <= root; id++) {
-        if (!uses[id])
+    node_id *const became = allocate(count, sizeof *became);
+    for (size_t id = 0; id < count; id++) {
+        if (uses && !uses[id])
             continue;
         node_id operand[MAX_OPERANDS];
         for (int i = 0; i < MAX_OPERANDS; i++)
             operand[i] = from->nodes[id].operand[i] == NO_NODE ? NO_NODE : became[from->nodes[id].operand[i]];
-        became[id] = rewrite(to, from, id, operand);
+        became[id] = rewrite(to, from, (node_id)id, operand);
     }
+    return became;
+}
+
+node_id expr_rewrite(struct expr *to, const struct expr *from, node_id root, rewriter *rewrite)
+{
+    uint32_t *const uses = expr_uses(from, root);
+    node_id *const became = rewrite_nodes(to, from, (size_t)root + 1, uses, rewrite);
     const node_id result = became[root];
     free(became);
     free(uses);
     return result;
+}
+
+node_id *expr_rewrite_all(struct expr *to, const struct expr *from, rewriter *rewrite)
+{
+    return rewrite_nodes(to, from, from->count, NULL, rewrite);
 }
 
 uint32_t *expr_uses(const struct expr *expr, node_id root)

@@ -131,6 +131,8 @@ node_id expr_copy_node(struct expr *expr, const struct expr *from, node_id id, c
 typedef node_id rewriter(struct expr *to, const struct expr *from, node_id id, const node_id operand[MAX_OPERANDS]);
 /* Rewrites `root` and all that it uses into `to`. With expr_copy_node, that is a plain copy. */
 node_id expr_rewrite(struct expr *to, const struct expr *from, node_id root, rewriter *rewrite);
+/* The same for every node. Returns what each became; the caller frees it. */
+node_id *expr_rewrite_all(struct expr *to, const struct expr *from, rewriter *rewrite);
 
 /* Makes every user of node `old` use the earlier node `replacement`. Not for graphs that share repeats. */
 void expr_substitute(struct expr *expr, node_id old, node_id replacement);

@@ -1,20 +1,13 @@
-/* A formula, or one node of it, as text. */
+/* A node of a formula as text. */
 #ifndef ACTPREC_EXPR_PRINT_H
 #define ACTPREC_EXPR_PRINT_H
 
 #include "base/text.h"
 #include "expr/expr.h"
 
-struct printer {
-    const struct expr *expr;
-    /* If given, one entry for each node: a text that stands for it as an operand, or NULL to spell it out. */
-    char *const *names;
-    /* If given, the function that spells each operation in another language, or NULL to keep the symbol. */
-    const char *const *functions;
-    int depth; /* operands deeper than this print as "..." */
-    bool spaced;
-};
-
-void expr_print(const struct printer *printer, node_id id, struct text *out);
+/* Operands more than `depth` below it print as "#N", where `labels` has a number N for the node. */
+void expr_print(const struct expr *expr, node_id id, int depth, const int *labels, struct text *out);
+/* The loosest that an operator's operand may bind without brackets. */
+enum precedence operand_precedence(enum op op, int operand);
 
 #endif

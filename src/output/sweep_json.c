@@ -16,7 +16,7 @@ const char *row_formula(const struct sweep *sweep, const struct row *row)
     return sweep->request.source ? sweep->request.source->description : row->implementation.text;
 }
 
-static json_t *parameters_json(const struct function *function)
+json_t *parameters_json(const struct function *function)
 {
     json_t *const parameters = json_object();
     for (size_t i = 0; i < MAX_PARAMETERS && function->parameters[i]; i++)

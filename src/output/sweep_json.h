@@ -5,6 +5,7 @@
 #include "analysis/sweep.h"
 #include "base/json.h"
 
+json_t *parameters_json(const struct function *function);
 /* The fields that say which row it is. */
 json_t *row_identity_json(const struct sweep *sweep, const struct row *row);
 json_t *row_json(const struct sweep *sweep, const struct row *row, bool by_range);

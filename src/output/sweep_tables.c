@@ -267,13 +267,17 @@ static void add_contest(struct sheet *sheet, const struct row *first)
 void print_ranking(const struct page *page, const struct sweep *sweep, const struct function *function)
 {
     struct sheet sheet = {{.alignment = "lr"}, sweep, function};
-    for (const struct row *row = sweep->rows; row < sweep->rows + sweep->row_count; row++) {
-        if (row->function != function || !row->implementation.name || !is_first_on_line(sweep, row))
-            continue;
-        if (!sheet.grid.count)
-            add_line(&sheet, (struct line){row, false}, format_cell, "", "");
-        add_contest(&sheet, row);
-        row += function_variant_count(function) - 1;
+    for (int leading = 1; leading >= 0; leading--) {
+        for (struct group group = {0}; next_group(sweep, function, &group);) {
+            for (const struct row *row = group.rows; row < group.rows + group.count; row++) {
+                if (row->implementation.name != function_variant(function, 0).name || (row == group.lead) != leading ||
+                    !is_first_on_line(sweep, row))
+                    continue;
+                if (!sheet.grid.count)
+                    add_line(&sheet, (struct line){row, false}, format_cell, "", "");
+                add_contest(&sheet, row);
+            }
+        }
     }
     grid_print(&sheet.grid, page, 1);
 }
