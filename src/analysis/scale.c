@@ -23,7 +23,8 @@ static double log_magnitude(const struct scale *scale, double length)
 static double linear_length(const struct scale *scale)
 {
     const double decades = log_length(scale, fmax(-scale->lo, scale->hi)) - log_length(scale, scale->linear_below);
-    return scale->lo < 0 && scale->hi > 0 ? fmax(decades / 16, 0.3) : fmax(decades / 3, 0.7);
+    const bool both_signs = scale->lo < -scale->linear_below && scale->hi > scale->linear_below;
+    return both_signs ? fmax(decades / 16, 0.6) : fmax(decades / 3, 0.7);
 }
 
 static double length_of(const struct scale *scale, double value)
@@ -56,4 +57,27 @@ double scale_value(const struct scale *scale, double place)
     if (fabs(length) <= linear)
         return length / linear * scale->linear_below;
     return copysign(log_magnitude(scale, fabs(length) - linear + log_length(scale, scale->linear_below)), length);
+}
+
+struct scale scale_padded(struct scale scale, double below, double above)
+{
+    struct scale padded = scale;
+    const double margin = scale.lo == 0 ? 1 : fabs(scale.lo) / 2;
+    const double lo = scale.lo < scale.hi ? scale_value(&scale, -below) : scale.lo - margin;
+    const double hi = scale.lo < scale.hi ? scale_value(&scale, 1 + above) : scale.hi + margin;
+    if (isfinite(lo) && (lo > 0 || scale.kind != SCALE_LOG))
+        padded.lo = fmin(lo, scale.lo);
+    if (isfinite(hi))
+        padded.hi = fmax(hi, scale.hi);
+    return padded;
+}
+
+struct scale scale_focused(struct scale scale)
+{
+    const double far = log10(fmax(-scale.lo, scale.hi));
+    const double near = log10(fmax(scale.kind == SCALE_LOG ? 0 : scale.linear_below, fmax(scale.lo, -scale.hi)));
+    const double beyond = fmax(far, -near) - FOCUS_DECADES;
+    if (scale.kind != SCALE_LINEAR && near <= 0 && far >= 0 && beyond > 9)
+        scale.squeeze = beyond / 2.5;
+    return scale;
 }

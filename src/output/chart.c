@@ -69,15 +69,15 @@ struct panel *chart_add_panel(struct chart *chart, const char *title, struct axi
     return chart->panels[chart->panel_count++] = panel;
 }
 
-struct series *panel_add_series(struct panel *panel, const char *label, enum series_style style, uint32_t colour)
+struct chart_series *panel_add_series(struct panel *panel, const char *label, enum series_style style, uint32_t colour)
 {
-    struct series *const series = allocate(1, sizeof *series);
-    *series = (struct series){.label = copy_label(label), .style = style, .colour = colour, .weight = 1};
-    panel->series = grow(panel->series, panel->series_count, sizeof(struct series *));
+    struct chart_series *const series = allocate(1, sizeof *series);
+    *series = (struct chart_series){.label = copy_label(label), .style = style, .colour = colour, .weight = 1};
+    panel->series = grow(panel->series, panel->series_count, sizeof(struct chart_series *));
     return panel->series[panel->series_count++] = series;
 }
 
-void series_add(struct series *series, double x, double y)
+void series_add(struct chart_series *series, double x, double y)
 {
     APPEND(series->points, series->count, (struct point){x, y});
 }

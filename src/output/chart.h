@@ -4,7 +4,7 @@
  *     struct chart chart = chart_new("Title", command_line);
  *     struct panel *panel = chart_add_panel(&chart, "fp16", (struct axis){.label = "x"},
  *                                           (struct axis){.label = "share", .scale.kind = SCALE_LOG});
- *     struct series *series = panel_add_series(panel, "gelu", SERIES_LINE, chart_colour(0));
+ *     struct chart_series *series = panel_add_series(panel, "gelu", SERIES_LINE, chart_colour(0));
  *     series_add(series, x, y);
  *     ok = chart_save(&chart, path, error);
  *     chart_free(&chart);
@@ -27,10 +27,6 @@ struct axis {
     bool whole; /* ticks only at whole numbers */
 };
 
-struct point {
-    double x, y;
-};
-
 /* A point with a NaN breaks a line. One beyond the axes is cut off; so is zero on a logarithmic axis. */
 enum series_style {
     SERIES_LINE,
@@ -41,7 +37,7 @@ enum series_style {
 };
 
 /* Labels go to one legend above the panels, where a label that repeats shows once. */
-struct series {
+struct chart_series {
     char *label;
     enum series_style style;
     uint32_t colour; /* 0xRRGGBB */
@@ -71,7 +67,7 @@ struct rule {
 struct panel {
     char *title;
     struct axis x, y;
-    struct series **series;
+    struct chart_series **series;
     struct stretch *bands;
     struct rule *rules;
     size_t series_count, band_count, rule_count;
@@ -92,8 +88,8 @@ void chart_free(struct chart *chart);
 
 /* What these two return stays valid until the chart is freed. */
 struct panel *chart_add_panel(struct chart *chart, const char *title, struct axis x, struct axis y);
-struct series *panel_add_series(struct panel *panel, const char *label, enum series_style style, uint32_t colour);
-void series_add(struct series *series, double x, double y);
+struct chart_series *panel_add_series(struct panel *panel, const char *label, enum series_style style, uint32_t colour);
+void series_add(struct chart_series *series, double x, double y);
 void panel_add_band(struct panel *panel, const char *label, uint32_t colour, double lo, double hi, bool shaded);
 void panel_add_rule(struct panel *panel, const char *label, uint32_t colour, enum rule_direction direction, double at);
 

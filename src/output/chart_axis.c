@@ -53,16 +53,8 @@ struct scale panel_scale(const struct panel *panel, enum rule_direction along)
         scale.lo = fmax(scale.lo, 1e-300);
         scale.hi = fmax(scale.hi, 1e-300);
     }
-    if (scale.lo == scale.hi) {
-        const double margin = scale.lo == 0 ? 1 : fabs(scale.lo) / 2;
-        scale.lo -= margin;
-        scale.hi += margin;
-    } else if (along == RULE_AT_Y) {
-        const double lo = scale_value(&scale, -0.04), hi = scale_value(&scale, 1.04);
-        scale.lo = isfinite(lo) && lo != 0 && scale.lo != 0 ? lo : scale.lo;
-        scale.hi = isfinite(hi) ? hi : scale.hi;
-    }
-    return scale;
+    const double margin = along == RULE_AT_Y ? 0.04 : 0;
+    return scale_padded(scale, scale.lo == 0 ? 0 : margin, margin);
 }
 
 struct ruler {

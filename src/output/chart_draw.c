@@ -32,6 +32,18 @@ bool chart_ready(enum medium medium, struct error *error)
     return ok;
 }
 
+static void write_trimmed(const char *lines, FILE *out)
+{
+    while (*lines) {
+        const char *const end = strchrnul(lines, '\n');
+        int length = (int)(end - lines);
+        while (length && lines[length - 1] == ' ')
+            length--;
+        fprintf(out, "%.*s\n", length, lines);
+        lines = *end ? end + 1 : end;
+    }
+}
+
 bool chart_draw(const struct chart *chart, enum medium medium, FILE *out, struct error *error)
 {
     if (chart->panel_count > MAX_PANELS)
@@ -41,7 +53,9 @@ bool chart_draw(const struct chart *chart, enum medium medium, FILE *out, struct
     chart_script(chart, medium, &script);
     const bool ok = medium == MEDIUM_SCRIPT || gnuplot_run(text_string(&script), &picture, error);
     const struct text *const result = medium == MEDIUM_SCRIPT ? &script : &picture;
-    if (ok)
+    if (ok && medium == MEDIUM_TERMINAL)
+        write_trimmed(text_string(result), out);
+    else if (ok)
         fwrite(text_string(result), 1, result->length, out);
     text_free(&script);
     text_free(&picture);

@@ -258,7 +258,7 @@ static void draw_names(const struct view *view, struct box margins)
                    ANCHOR_UPRIGHT, FACE_PLAIN, panel->y.label, frame.bottom - frame.top + 2 * LINE_HEIGHT);
 }
 
-char series_symbol(const struct chart *chart, const struct series *series)
+char series_symbol(const struct chart *chart, const struct chart_series *series)
 {
     static const char symbols[] = "*o#x%@&$sv";
     if (series->colour == COLOUR_GREY || series->colour == COLOUR_INK)
@@ -318,7 +318,7 @@ static bool is_gap(struct point point)
     return isnan(point.x) || isnan(point.y);
 }
 
-static void add_data(const struct view *view, const struct series *series)
+static void add_data(const struct view *view, const struct chart_series *series)
 {
     const bool terminal = view->canvas->terminal;
     const size_t stride = series->style == SERIES_BOXES ? 2 : 1;
@@ -341,7 +341,7 @@ static void add_data(const struct view *view, const struct series *series)
     }
 }
 
-static bool has_points(const struct series *series)
+static bool has_points(const struct chart_series *series)
 {
     for (size_t i = series->style == SERIES_BOXES; i < series->count; i++)
         if (!is_gap(series->points[i]))
@@ -349,7 +349,7 @@ static bool has_points(const struct series *series)
     return false;
 }
 
-static void add_style(const struct canvas *canvas, const struct chart *chart, const struct series *series)
+static void add_style(const struct canvas *canvas, const struct chart *chart, const struct chart_series *series)
 {
     if (canvas->terminal) {
         text_printf(canvas->script, " using 1:2 with points pointtype '%c' textcolor rgb '#%06X'",

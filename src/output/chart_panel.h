@@ -10,6 +10,6 @@ struct box panel_margins(const struct canvas *canvas, const struct panel *panel,
 void panel_script(const struct canvas *canvas, const struct chart *chart, size_t index, struct box frame,
                   struct box margins);
 /* The character that stands for a series in a terminal. */
-char series_symbol(const struct chart *chart, const struct series *series);
+char series_symbol(const struct chart *chart, const struct chart_series *series);
 
 #endif

@@ -32,7 +32,7 @@ static double draw_paragraph(const struct canvas *canvas, double top, enum face 
     return top;
 }
 
-static void draw_sample(const struct canvas *canvas, const struct chart *chart, const struct series *series,
+static void draw_sample(const struct canvas *canvas, const struct chart *chart, const struct chart_series *series,
                         struct point at)
 {
     const char symbol[] = {series_symbol(chart, series), '\0'};
@@ -62,7 +62,7 @@ static double draw_legend(const struct canvas *canvas, const struct chart *chart
     struct point at = {INFINITY, top - line_height / 2};
     for (size_t i = 0; i < chart->panel_count; i++)
         for (size_t j = 0; j < chart->panels[i]->series_count; j++) {
-            const struct series *const series = chart->panels[i]->series[j];
+            const struct chart_series *const series = chart->panels[i]->series[j];
             if (!*series->label || is_listed(&listed, series->label))
                 continue;
             words_add(&listed, series->label);

@@ -1,0 +1,169 @@
+/* The computed staircase over the exact curve: a panel for each format and order, with the functions overlaid. */
+#include "analysis/bins.h"
+#include "analysis/trace.h"
+#include "base/memory.h"
+#include "output/plot.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { COLOUR_EXACT = 0xC4C4C4 };
+
+struct overlay {
+    const struct subject *subject;
+    struct trace *trace;
+    struct words legend;
+    struct panel *panel;
+    struct scale x;
+    double lo, hi; /* of the results drawn in the panel */
+    bool sampled;  /* some panel shows only some of its inputs */
+};
+
+static void note_result(struct overlay *overlay, const struct row *row, double y)
+{
+    if (isnan(y))
+        return;
+    y = fmax(fmin(y, row->format.max), -row->format.max);
+    overlay->lo = fmin(overlay->lo, y);
+    overlay->hi = fmax(overlay->hi, y);
+}
+
+static void add_exact(struct overlay *overlay, const struct row *row, struct chart_series *series)
+{
+    for (size_t i = 0; i < TRACE_POINTS; i++) {
+        series_add(series, overlay->trace->exact[i].x, overlay->trace->exact[i].y);
+        note_result(overlay, row, overlay->trace->exact[i].y);
+    }
+    series_add(series, NAN, NAN);
+}
+
+/* A step spans the reals that round to its input. */
+static void add_staircase(struct overlay *overlay, const struct row *row, struct chart_series *series)
+{
+    const struct trace *const trace = overlay->trace;
+    const struct format *const in = &row->inputs->format;
+    for (size_t i = 0; i < trace->count; i++) {
+        const struct step_point step = trace->computed[i];
+        const uint64_t rank = format_rank(in, step.x);
+        const double y = isfinite(step.y) ? step.y : NAN;
+        series_add(series, fmax(format_edge(in, rank), -in->max), y);
+        series_add(series, fmin(format_edge(in, rank + 1), in->max), y);
+        note_result(overlay, row, y);
+    }
+}
+
+static void add_bands(const struct overlay *overlay, enum input_class kind, const char *owner, uint32_t colour)
+{
+    const struct trace *const trace = overlay->trace;
+    char *const label = string_printf("%s%s%s", band_name(kind), owner ? ": " : "", owner ? owner : "");
+    for (size_t first = 0, last; first < trace->count; first = last + 1) {
+        last = first;
+        if (!(trace->computed[first].classes >> kind & 1))
+            continue;
+        while (last + 1 < trace->count && trace->computed[last + 1].classes >> kind & 1)
+            last++;
+        panel_add_band(overlay->panel, label, colour, trace->computed[first].x, trace->computed[last].x, false);
+    }
+    free(label);
+}
+
+/* One function shows each arithmetic. Several show one each, or the picture would be a tangle. */
+static bool add_group(struct overlay *overlay, const struct group *group, struct error *error)
+{
+    const struct sweep *const sweep = overlay->subject->sweep;
+    const bool several = overlay->subject->count > 1;
+    const struct row *const rows = several ? group->lead : group->rows;
+    const size_t count = several ? 1 : group->count;
+    for (size_t i = 0; i < count; i++) {
+        if (!trace_row(sweep, &rows[i], &overlay->x, overlay->trace, error))
+            return false;
+        overlay->sampled |= !overlay->trace->complete;
+        char *const label = several ? copy_string(rows[i].function->label) : row_legend(sweep, &rows[i]);
+        const size_t index = legend_index(&overlay->legend, label);
+        struct chart_series *const series = panel_add_series(
+            overlay->panel, label, index < CHART_COLOURS ? SERIES_LINE : SERIES_DASHED, chart_colour(index));
+        series->weight = count == 1 ? 0.8 : 1.4 - 0.85 * (double)i / (double)(count - 1);
+        add_staircase(overlay, &rows[i], series);
+        if (i == 0) {
+            add_exact(overlay, &rows[i], overlay->panel->series[0]);
+            add_bands(overlay, CLASS_OVERFLOW, several ? label : NULL, several ? series->colour : COLOUR_GREY);
+        }
+        add_bands(overlay, CLASS_SPURIOUS_NONFINITE, several || count > 1 ? label : NULL, series->colour);
+        free(label);
+    }
+    return true;
+}
+
+/* The y axis follows x: linear for a narrow range, else linear only within 1, where activations bend. */
+static void finish_panel(const struct overlay *overlay, const struct row *like)
+{
+    struct panel *const panel = overlay->panel;
+    const double max = like->format.max;
+    struct scale y = {.kind = overlay->x.kind, .lo = overlay->lo, .hi = overlay->hi, .linear_below = 1};
+    if (y.lo > y.hi)
+        y.lo = y.hi = 0;
+    if (fmax(-y.lo, y.hi) <= 8)
+        y.kind = SCALE_LINEAR;
+    y = scale_padded(scale_focused(y), 0.05, 0.08);
+    panel->y.scale = y;
+    const struct digits ceiling = digits_rounded(max, 5);
+    char *const negative = string_printf("-%s", ceiling.text);
+    panel_add_rule(panel, ceiling.text, COLOUR_INK, RULE_AT_Y, max);
+    panel_add_rule(panel, negative, COLOUR_INK, RULE_AT_Y, -max);
+    if (y.hi >= max || y.lo <= -max)
+        panel_add_series(panel, "the format's ceiling", SERIES_DASHED, COLOUR_INK)->weight = 0.6;
+    free(negative);
+}
+
+static bool same_panel(const struct row *a, const struct row *b)
+{
+    return a->order == b->order && strcmp(a->format.name, b->format.name) == 0;
+}
+
+static bool add_panel(struct chart *chart, struct overlay *overlay, const struct row *like, struct error *error)
+{
+    overlay->x = row_x_scale(overlay->subject->sweep, like);
+    if (overlay->x.lo < -1 && overlay->x.hi > 1)
+        overlay->x.linear_below = 1;
+    overlay->lo = INFINITY;
+    overlay->hi = -INFINITY;
+    struct text label = {0};
+    char *const title = string_printf("%s %s (ceiling %s)", like->format.name, order_words(like->order),
+                                      digits_rounded(like->format.max, 5).text);
+    overlay->panel = chart_add_panel(chart, title, plot_axis(&label, "x", overlay->x),
+                                     (struct axis){.label = order_words(like->order)});
+    free(title);
+    text_free(&label);
+    panel_add_series(overlay->panel, "exact", SERIES_LINE, COLOUR_EXACT)->weight = 2.4;
+    for (struct group group = {0}; subject_next_group(overlay->subject, &group);)
+        if (same_panel(group.lead, like) && !add_group(overlay, &group, error))
+            return false;
+    finish_panel(overlay, like);
+    return true;
+}
+
+bool plot_function(struct chart *chart, const struct subject *subject, struct error *error)
+{
+    struct overlay overlay = {.subject = subject, .trace = allocate(1, sizeof *overlay.trace)};
+    const struct row *lead = NULL;
+    bool ok = true;
+    for (struct group group = {0}; ok && next_group(subject->sweep, subject->functions, &group);) {
+        if (!lead && subject->count == 1) {
+            char *const first = row_legend(subject->sweep, group.lead);
+            legend_index(&overlay.legend, first);
+            free(first);
+        }
+        lead = group.lead;
+        ok = add_panel(chart, &overlay, lead, error);
+    }
+    chart->columns = subject_columns(subject, chart->panel_count);
+    char *const arithmetic = lead && subject->count > 1 ? row_legend(subject->sweep, lead) : copy_string("");
+    chart_set_note(
+        chart, "A step spans the reals that round to one input%s%s.%s%s", *arithmetic ? "; results are for " : "",
+        arithmetic, overlay.sampled ? " Where inputs are denser than pixels, a spread of them is drawn." : "",
+        overlay.x.kind == SCALE_LINEAR ? "" : " Axes are logarithmic beyond 1; --range -4:4 makes them linear.");
+    free(arithmetic);
+    free(overlay.trace);
+    words_free(&overlay.legend);
+    return ok;
+}
