@@ -86,9 +86,10 @@ static void print_command_words(enum command_id id)
 
 int main(void)
 {
-    puts("# shellcheck shell=bash\n"
-         "# The words that may follow an option or a command, or FILE for file names. Fails if there is no such thing.\n"
-         "_actprec_words() {\n    case $1 in");
+    puts(
+        "# shellcheck shell=bash\n"
+        "# The words that may follow an option or a command, or FILE for file names. Fails if there is no such thing.\n"
+        "_actprec_words() {\n    case $1 in");
     fputs("    'the commands') echo '", stdout);
     for (int id = 0; id < COMMAND_COUNT; id++)
         printf(" %s", command_table[id].name);

@@ -97,6 +97,7 @@ int main(void)
     print_names();
     puts(".SH EXIT STATUS\n.TP\n.B 0\ndone\n.TP\n.B 1\na gate failed\n.TP\n.B 2\nbad usage or bad input\n"
          ".TP\n.B 3\nthe environment failed: no gnuplot, a full disk, or a kernel that crashed\n"
-         ".SH SEE ALSO\n.BR gnuplot (1)\n.PP\nThe full manual is in\n.I share/doc/actprec\nunder the installation's prefix.");
+         ".SH SEE ALSO\n.BR gnuplot (1)\n.PP\nThe full manual is in\n.I share/doc/actprec\nunder the installation's "
+         "prefix.");
     return fflush(stdout) != 0;
 }

@@ -86,7 +86,8 @@ typedef float actprec_kernel(float x);
 typedef void actprec_array_kernel(const float *x, float *y, size_t n, void *context);
 
 /* Runs the kernel on every input, infinities and NaN included, and rounds its results to `fmt`. The kernel must return:
- * no exception or longjmp may pass through. `*result` is NULL after a failure; else free it with actprec_result_free. */
+ * no exception or longjmp may pass through. `*result` is NULL after a failure; else free it with actprec_result_free.
+ */
 ACTPREC_API enum actprec_status actprec_sweep(const struct actprec_request *request, actprec_kernel *kernel,
                                               struct actprec_result **result);
 /* The same for a kernel that takes from 1 to 2^20 inputs at a time. `context` is passed on to it. */

@@ -19,6 +19,22 @@ static bool choose_option(const struct arguments *arguments, int *chosen, struct
     return true;
 }
 
+/* With --data, --tensor and --stored describe that file instead. */
+static struct source *open_outputs(const struct arguments *arguments, struct error *error)
+{
+    char *const *const value = arguments->value;
+    struct tensor_choice choice = {.glob = value[OPTION_DATA] ? NULL : value[OPTION_TENSOR]};
+    struct format stored;
+    if (value[OPTION_STORED] && !value[OPTION_DATA]) {
+        if (!format_parse(value[OPTION_STORED], &stored, error)) {
+            error_prefix(error, "--stored");
+            return NULL;
+        }
+        choice.stored = &stored;
+    }
+    return file_source(value[OPTION_OUTPUTS], choice);
+}
+
 bool source_open(const struct arguments *arguments, struct source **source, struct error *error)
 {
     const char *const limit = arguments->value[OPTION_TIMEOUT];
@@ -35,8 +51,8 @@ bool source_open(const struct arguments *arguments, struct source **source, stru
                           limit);
     const char *const value = arguments->value[option];
     if (option == OPTION_OUTPUTS)
-        return fail_input(error, "--outputs is not in this build");
-    if (option == OPTION_EXEC)
+        *source = open_outputs(arguments, error);
+    else if (option == OPTION_EXEC)
         *source = command_source(value, timeout, error);
     else
         *source = kernel_source(option == OPTION_KERNEL ? KERNEL_SCALAR : KERNEL_ARRAY, value, timeout, error);

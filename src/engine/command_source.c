@@ -133,8 +133,9 @@ static bool fail_short(struct command_source *self, enum readiness state, const 
         text_printf(&what, "was silent for %s s (see --timeout)", digits_rounded(self->timeout, 6).text);
     else
         text_add(&what, "closed its output");
-    text_printf(&what, " after %s results, which is too few: they stop",
-                digits_grouped(stream->bytes_read / sizeof *x).text);
+    const size_t count = stream->bytes_read / sizeof *x;
+    text_printf(&what, " after %s result%s, which is too few: there is none", digits_grouped(count).text,
+                count == 1 ? "" : "s");
     fail_in_batch(error, self->source.description, text_string(&what), x, n, at);
     text_free(&what);
     return false;

@@ -4,6 +4,7 @@
 #define ACTPREC_ENGINE_SOURCES_H
 
 #include "engine/source.h"
+#include "tensor/file.h"
 
 enum kernel_kind {
     KERNEL_SCALAR, /* float f(float) */
@@ -14,5 +15,8 @@ enum kernel_kind {
 struct source *kernel_source(enum kernel_kind kind, const char *name, double timeout, struct error *error);
 /* A shell command that reads float32 inputs and writes as many results. It runs once for each row. */
 struct source *command_source(const char *command, double timeout, struct error *error);
+/* A tensor file with a result for each bit pattern of the inputs. Unless the choice says otherwise, untyped elements
+ * are bit patterns of the results' format. The file is opened by `accepts`; the strings must outlive the source. */
+struct source *file_source(const char *path, struct tensor_choice choice);
 
 #endif

@@ -60,7 +60,7 @@ TEST(the_reference_is_correctly_rounded)
     assert_identical(correct(own, -1), NAN);
     /* IEEE 754 rounds sqrt correctly. */
     for (uint64_t seed = 1, i = 0; i < 200; i++) {
-        const float x = ldexpf(1 + random_below(&seed, 1 << 24), (int)random_below(&seed, 240) - 149);
+        const float x = ldexpf((float)(1 + random_below(&seed, 1 << 24)), (int)random_below(&seed, 240) - 149);
         assert_identical(correct(own, x), sqrtf(x));
     }
     own.order = "grad";

@@ -1,0 +1,90 @@
+/* Kernels, sound and faulty, for test_kernels.py. As a program, it streams squared ReLU. */
+#include <fenv.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+const float table[] = {1, 2};
+
+float one(float x)
+{
+    return x <= 0 ? 0 : x * x;
+}
+
+void many(const float *x, float *y, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        y[i] = one(x[i]);
+}
+
+void whole_vectors(const float *x, float *y, size_t n)
+{
+    many(x, y, n / 16 * 16);
+}
+
+void many_crash(const float *x, float *y, size_t n)
+{
+    if (x[0] == 2)
+        abort();
+    many(x, y, n);
+}
+
+float crash(float x)
+{
+    if (x > 3)
+        abort();
+    return x;
+}
+
+float quit(float x)
+{
+    if (x == -1.5F)
+        exit(0);
+    return x;
+}
+
+float hang(float x)
+{
+    if (x == 2.5F) {
+        printf("hanging %d\n", (int)getpid());
+        pause();
+    }
+    return x;
+}
+
+float slow(float x)
+{
+    usleep(100000);
+    return one(x);
+}
+
+float chatter(float x)
+{
+    puts("called");
+    return one(x);
+}
+
+float round_up(float x)
+{
+    fesetround(FE_UPWARD);
+    return one(x);
+}
+
+/* Not the C library's. */
+float cbrtf(float x)
+{
+    return one(x);
+}
+
+float through_own_cbrtf(float x)
+{
+    return cbrtf(x);
+}
+
+int main(void)
+{
+    for (float x; fread(&x, sizeof x, 1, stdin);)
+        fwrite(&(float){one(x)}, sizeof x, 1, stdout);
+    return 0;
+}
