@@ -1,13 +1,90 @@
 #include "cli/data.h"
 
+#include "analysis/tensor_census.h"
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+enum { NOTES_SHOWN = 10 };
+
+struct data {
+    struct format format;
+    struct tensor_census census;
+};
+
+bool tensor_choice_parse(const struct arguments *arguments, struct format *stored, struct tensor_choice *choice,
+                         struct error *error)
+{
+    const char *const text = arguments->value[OPTION_STORED];
+    *choice = (struct tensor_choice){arguments->value[OPTION_TENSOR], text ? stored : NULL};
+    return !text || format_parse(text, stored, error) || fail_within(error, "--stored");
+}
+
+void print_notes(const char *subject, const struct words *notes)
+{
+    for (size_t i = 0; i < size_min(notes->count, NOTES_SHOWN); i++) {
+        char *const line = string_printf("%s%s%s", subject ? subject : "", subject ? ": " : "", notes->items[i]);
+        for (char *c = line; *c; c++)
+            *c = (char)(iscntrl((unsigned char)*c) ? '?' : *c);
+        fprintf(stderr, "actprec: %s\n", line);
+        free(line);
+    }
+    if (notes->count > NOTES_SHOWN)
+        fprintf(stderr, "actprec: and %zu more like these\n", notes->count - NOTES_SHOWN);
+}
+
+static void note_changes(const struct data *data, struct words *notes)
+{
+    if (data->census.nonfinite)
+        APPEND(notes->items, notes->count,
+               string_printf("infinite or NaN elements left out: %s", digits_grouped(data->census.nonfinite).text));
+    if (data->census.clipped)
+        APPEND(notes->items, notes->count,
+               string_printf("elements that saturate in %s, the format of the inputs: %s", data->format.name,
+                             digits_grouped(data->census.clipped).text));
+}
+
+static bool take_census(struct tensor_file *file, struct request *request, struct data *data, struct error *error)
+{
+    data->format = tensor_file_format(file);
+    if (!request->text[SETTING_IN])
+        request->text[SETTING_IN] = data->format.name;
+    else if (!format_parse(request->text[SETTING_IN], &data->format, error))
+        return fail_within(error, "--in");
+    if (!tensor_census_take(file, &data->format, request->progress, &data->census, error))
+        return false;
+    request->census = &data->census.census;
+    request->data_name = file->name;
+    note_changes(data, &file->notes);
+    print_notes(file->name, &file->notes);
+    return true;
+}
+
 bool data_open(const struct arguments *arguments, struct request *request, struct data **data, struct error *error)
 {
-    (void)request;
+    char *const *const value = arguments->value;
     *data = NULL;
-    return !arguments->value[OPTION_DATA] || fail_input(error, "--data is not in this build");
+    if (!value[OPTION_DATA]) {
+        const int idle = value[OPTION_TENSOR] ? OPTION_TENSOR : OPTION_STORED;
+        return !value[idle] || value[OPTION_OUTPUTS] ||
+               fail_input(error, "--%s '%.200s' describes a file; name one with --data", option_name(idle),
+                          value[idle]);
+    }
+    *data = allocate(1, sizeof **data);
+    struct format stored;
+    struct tensor_choice choice;
+    struct tensor_file file = {0};
+    const bool ok = tensor_choice_parse(arguments, &stored, &choice, error) &&
+                    (tensor_file_open(value[OPTION_DATA], choice, &file, error) || fail_within(error, "--data")) &&
+                    take_census(&file, request, *data, error);
+    tensor_file_close(&file);
+    return ok;
 }
 
 void data_close(struct data *data)
 {
-    (void)data;
+    if (data)
+        tensor_census_free(&data->census);
+    free(data);
 }

@@ -93,6 +93,7 @@ static bool fail_without_tensors(const struct reader *reader, struct error *erro
     if (notes->count || !names->count)
         return fail_input(error, "holds no floating-point numbers%s%s", notes->count ? ": " : "",
                           notes->count ? notes->items[0] : "");
+    reader->file->unmatched = true;
     struct text list = {0};
     for (size_t i = 0; i < size_min(names->count, NAMES_SHOWN); i++)
         text_printf(&list, "%s%.200s", i ? ", " : "", names->items[i]);

@@ -15,6 +15,7 @@ struct tensor_file {
     struct tensor *tensors;
     size_t count;
     struct words notes; /* what was skipped or assumed, for the user to hear */
+    bool unmatched;     /* opening failed only because the glob picks nothing */
     struct store **stores;
     size_t store_count;
 };

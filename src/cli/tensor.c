@@ -1,0 +1,58 @@
+/* actprec tensor: real activations under scaling recipes. */
+#include "cli/commands.h"
+#include "cli/data.h"
+#include "cli/progress_bar.h"
+#include "output/tensor_report.h"
+
+#include <stdlib.h>
+
+static bool draw(const struct arguments *arguments, const struct tensor_study *study, const struct league *league,
+                 struct error *error)
+{
+    char *const command = arguments_command_line(arguments);
+    struct chart chart = tensor_chart(study, league, command);
+    const bool ok = chart_save(&chart, arguments->value[OPTION_PLOT], error);
+    chart_free(&chart);
+    free(command);
+    return ok;
+}
+
+static bool report(struct invocation *invocation, const struct tensor_study *study, const struct tensor_gate *gate,
+                   struct error *error)
+{
+    struct league league = league_of(study);
+    struct words failures = tensor_gate_failures(gate, study);
+    invocation->gate_failed = failures.count > 0;
+    print_notes(NULL, &study->notes);
+    const bool ok = !invocation->arguments->value[OPTION_PLOT] || draw(invocation->arguments, study, &league, error);
+    if (ok && wants_data(invocation))
+        write_data(invocation, tensor_json(study, gate), NULL);
+    else if (ok)
+        tensor_text(invocation->out, study, &league, gate);
+    if (ok && (wants_data(invocation) || invocation->arguments->value[OPTION_OUTPUT]))
+        print_notes("the gate failed", &failures);
+    words_free(&failures);
+    league_free(&league);
+    return ok;
+}
+
+bool command_tensor(struct invocation *invocation, struct error *error)
+{
+    const struct arguments *const arguments = invocation->arguments;
+    struct tensor_request request = {
+        .scaling = arguments->value[OPTION_SCALING], .paths = &arguments->operands, .progress = invocation->progress};
+    for (int i = 0; i < SETTING_COUNT; i++)
+        request.text[i] = arguments->value[i];
+    struct format stored;
+    struct tensor_gate gate;
+    struct tensor_study study = {0};
+    bool ok = tensor_choice_parse(arguments, &stored, &request.choice, error) &&
+              tensor_gate_parse(arguments->value[OPTION_FAIL_ON], arguments->value[OPTION_MAX_RELATIVE_ERROR], &gate,
+                                error) &&
+              tensor_study_prepare(&request, &study, error) && chart_check(arguments->value[OPTION_PLOT], error) &&
+              tensor_study_run(&study, error);
+    progress_bar_stop();
+    ok = ok && report(invocation, &study, &gate, error);
+    tensor_study_free(&study);
+    return ok;
+}

@@ -1,0 +1,181 @@
+/* The oracle is fast on inputs that share a piece. So wide elements are grouped by their leading bits, and a group is
+ * halved until one piece covers it. Narrow elements have few bit patterns, each of which is worked out once. */
+#include "engine/tensor_activator.h"
+
+#include "base/memory.h"
+#include "engine/oracle.h"
+#include "format/values.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { GROUP_BITS = 12 /* the sign, the exponent and three more */, GROUPS = 1 << GROUP_BITS, NARROW_BITS = 16 };
+
+struct element {
+    uint32_t bits, place;
+};
+
+struct memo {
+    struct format format;
+    bool known[1 << NARROW_BITS];
+    float result[1 << NARROW_BITS];
+    uint64_t codes[CHUNK];
+    uint16_t new_codes[CHUNK];
+};
+
+struct activator {
+    struct format fp32;
+    struct oracle *oracle;
+    struct memo *memo;
+    uint32_t group_end[GROUPS];
+    struct element elements[CHUNK];
+    double x[LANE_ARRAY], value[LANE_ARRAY], rest[LANE_ARRAY];
+};
+
+struct activator *activator_new(struct table *table, const struct lanes *lanes)
+{
+    struct activator *const activator = allocate(1, sizeof *activator);
+    activator->fp32 = format_named("fp32");
+    if (table)
+        activator->oracle = oracle_new(table, INPUT_X, &activator->fp32, &activator->fp32, lanes);
+    return activator;
+}
+
+void activator_free(struct activator *activator)
+{
+    if (activator) {
+        oracle_free(activator->oracle);
+        free(activator->memo);
+    }
+    free(activator);
+}
+
+static uint32_t float_bits(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static double float_of(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* Within the piece that the oracle has planned, the order of its inputs is of no account. */
+static void run_planned(struct activator *activator, const struct element *elements, size_t n, float *results)
+{
+    for (size_t done = 0; done < n; done += BLOCK) {
+        const size_t count = size_min(BLOCK, n - done);
+        for (size_t i = 0; i < count; i++)
+            activator->x[i] = float_of(elements[done + i].bits);
+        /* The loops run on past the end, where stale inputs would only raise false doubts. */
+        for (size_t i = count; i < count + LANE_SLACK; i++)
+            activator->x[i] = activator->x[0];
+        oracle_run(activator->oracle, activator->x, count, activator->value, activator->rest);
+        for (size_t i = 0; i < count; i++)
+            results[elements[done + i].place] = (float)activator->value[i];
+    }
+}
+
+/* Moves the elements that lack the bit to the front, and counts them. */
+static size_t partition(struct element *elements, size_t n, uint32_t bit)
+{
+    size_t front = 0;
+    for (size_t i = 0; i < n; i++) {
+        const struct element element = elements[i];
+        elements[i] = elements[front];
+        elements[front] = element;
+        front += !(element.bits & bit);
+    }
+    return front;
+}
+
+/* For finite elements of one sign. */
+static void run_group(struct activator *activator, struct element *elements, size_t n, float *results)
+{
+    uint32_t least = UINT32_MAX, most = 0;
+    for (size_t i = 0; i < n; i++) {
+        least = elements[i].bits < least ? elements[i].bits : least;
+        most = elements[i].bits > most ? elements[i].bits : most;
+    }
+    const double near = float_of(least), far = float_of(most);
+    if (least == most) {
+        run_planned(activator, elements, 1, results);
+        for (size_t i = 1; i < n; i++)
+            results[elements[i].place] = results[elements[0].place];
+    } else if (oracle_plan(activator->oracle, fmin(near, far), fmax(near, far))) {
+        run_planned(activator, elements, n, results);
+    } else {
+        const size_t front = partition(elements, n, UINT32_C(1) << (31 - __builtin_clz(least ^ most)));
+        run_group(activator, elements, front, results);
+        run_group(activator, elements + front, n - front, results);
+    }
+}
+
+/* Replaces each finite value by the function's. */
+static void apply(struct activator *activator, float *values, size_t n)
+{
+    if (!activator->oracle || n == 0)
+        return;
+    uint32_t *const end = memset(activator->group_end, 0, sizeof activator->group_end);
+    for (size_t i = 0; i < n; i++)
+        end[float_bits(values[i]) >> (32 - GROUP_BITS)]++;
+    for (uint32_t group = 0, start = 0; group < GROUPS; group++) {
+        const uint32_t size = end[group];
+        end[group] = start;
+        start += size;
+    }
+    for (uint32_t i = 0; i < n; i++) {
+        const uint32_t bits = float_bits(values[i]);
+        activator->elements[end[bits >> (32 - GROUP_BITS)]++] = (struct element){bits, i};
+    }
+    for (uint32_t group = 0, start = 0; group < GROUPS; start = end[group++])
+        if (end[group] > start && isfinite(float_of(activator->elements[start].bits)))
+            run_group(activator, activator->elements + start, end[group] - start, values);
+}
+
+static struct memo *memo_for(struct activator *activator, const struct format *format)
+{
+    if (!activator->memo)
+        activator->memo = allocate(1, sizeof *activator->memo);
+    struct memo *const memo = activator->memo;
+    if (!format_equal(&memo->format, format)) {
+        memo->format = *format;
+        memset(memo->known, 0, sizeof memo->known);
+    }
+    return memo;
+}
+
+static void run_narrow(struct activator *activator, const struct tensor *tensor, uint64_t first, size_t n,
+                       float *results)
+{
+    struct memo *const memo = memo_for(activator, &tensor->format);
+    tensor_read_codes(tensor, first, n, memo->codes);
+    size_t unknown = 0;
+    for (size_t i = 0; i < n; i++) {
+        const uint16_t code = (uint16_t)memo->codes[i];
+        if (!memo->known[code]) {
+            memo->known[code] = true;
+            memo->new_codes[unknown] = code;
+            results[unknown++] = (float)format_decode(&tensor->format, code);
+        }
+    }
+    apply(activator, results, unknown);
+    for (size_t i = 0; i < unknown; i++)
+        memo->result[memo->new_codes[i]] = results[i];
+    for (size_t i = 0; i < n; i++)
+        results[i] = memo->result[memo->codes[i]];
+}
+
+void activator_run(struct activator *activator, const struct tensor *tensor, uint64_t first, size_t n, float *results)
+{
+    if (8 * tensor->width <= NARROW_BITS) {
+        run_narrow(activator, tensor, first, n, results);
+    } else {
+        tensor_read_floats(tensor, first, n, results);
+        apply(activator, results, n);
+    }
+}

@@ -1,0 +1,21 @@
+/* A function's correctly rounded fp32 values on a tensor's elements, which come in no order. One activator belongs to
+ * one thread. */
+#ifndef ACTPREC_ENGINE_TENSOR_ACTIVATOR_H
+#define ACTPREC_ENGINE_TENSOR_ACTIVATOR_H
+
+#include "engine/lanes.h"
+#include "engine/table.h"
+#include "tensor/tensor.h"
+
+enum { CHUNK = 1 << 16 };
+
+struct activator;
+
+/* `table` holds the function; NULL stands for x itself. */
+struct activator *activator_new(struct table *table, const struct lanes *lanes);
+void activator_free(struct activator *activator);
+
+/* For n <= CHUNK elements from `first` on. A result is finite only if both the element and its value are. */
+void activator_run(struct activator *activator, const struct tensor *tensor, uint64_t first, size_t n, float *results);
+
+#endif

@@ -1,0 +1,24 @@
+/* Budgets for the rows of a tensor study. */
+#ifndef ACTPREC_GATE_TENSOR_GATE_H
+#define ACTPREC_GATE_TENSOR_GATE_H
+
+#include "analysis/tensor_study.h"
+
+/* The first three are shares of a tensor's elements. */
+enum tensor_limit { LIMIT_SATURATED, LIMIT_LOST, LIMIT_NONFINITE, LIMIT_RELATIVE_ERROR, TENSOR_LIMITS };
+
+struct tensor_gate {
+    bool active;
+    bool limited[TENSOR_LIMITS];
+    double most[TENSOR_LIMITS];
+};
+
+/* Takes the texts of --fail-on and --max-relative-error; either may be NULL. */
+bool tensor_gate_parse(const char *fail_on, const char *max_relative_error, struct tensor_gate *gate,
+                       struct error *error);
+/* A sentence for each budget that the row breaks. The caller frees them. */
+struct words tensor_gate_judge(const struct tensor_gate *gate, const struct tensor_result *result, size_t storage);
+/* The same for the whole study, each sentence naming its row. */
+struct words tensor_gate_failures(const struct tensor_gate *gate, const struct tensor_study *study);
+
+#endif
