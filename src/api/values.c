@@ -30,13 +30,19 @@ static bool find_correct(const struct row *row, struct evaluator *evaluator, dou
                             digits_exact(x).text);
 }
 
+static bool check_one_input(const struct row *row, struct error *error)
+{
+    return row->input_count == 1 || fail_input(error, "%.200s has several inputs, and the reference takes only x%s",
+                                               row->function->name, row->input_count == 2 ? "; fix u with up" : "");
+}
+
 static bool find_all_correct(struct request *request, const float *x, float *correct, size_t n, struct error *error)
 {
     request->text[SETTING_COMPUTE] = "exact";
     request->text[SETTING_IN] = "e2m1"; /* the row's own inputs go unused, and these are the fewest to lay out */
     struct sweep sweep;
     struct evaluator evaluator = {0};
-    bool ok = sweep_prepare(request, &sweep, error);
+    bool ok = sweep_prepare(request, &sweep, error) && check_one_input(sweep.rows, error);
     for (size_t i = 0; ok && i < n; i++)
         ok = find_correct(sweep.rows, &evaluator, x[i], &correct[i], error);
     evaluator_free(&evaluator);

@@ -1,5 +1,6 @@
 #include "cli/source.h"
 
+#include "cli/data.h"
 #include "engine/sources.h"
 
 enum { DEFAULT_TIMEOUT_SECONDS = 60, NO_SOURCE = -1 };
@@ -22,17 +23,11 @@ static bool choose_option(const struct arguments *arguments, int *chosen, struct
 /* With --data, --tensor and --stored describe that file instead. */
 static struct source *open_outputs(const struct arguments *arguments, struct error *error)
 {
-    char *const *const value = arguments->value;
-    struct tensor_choice choice = {.glob = value[OPTION_DATA] ? NULL : value[OPTION_TENSOR]};
+    struct tensor_choice choice = {0};
     struct format stored;
-    if (value[OPTION_STORED] && !value[OPTION_DATA]) {
-        if (!format_parse(value[OPTION_STORED], &stored, error)) {
-            error_prefix(error, "--stored");
-            return NULL;
-        }
-        choice.stored = &stored;
-    }
-    return file_source(value[OPTION_OUTPUTS], choice);
+    if (!arguments->value[OPTION_DATA] && !tensor_choice_parse(arguments, &stored, &choice, error))
+        return NULL;
+    return file_source(arguments->value[OPTION_OUTPUTS], choice);
 }
 
 bool source_open(const struct arguments *arguments, struct source **source, struct error *error)
