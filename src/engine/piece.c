@@ -126,16 +126,38 @@ static double tolerance(const struct piece *piece, double size)
     return fmin(enough, fmax(piece->tail_size * power_of_two(-TAIL_BITS), size * power_of_two(-LAST_TAIL_BIT)));
 }
 
-static bool is_accurate(const struct piece *piece, interval range)
+/* At least |polynomial - its constant term| plus the bound. */
+static double sway(const struct piece *piece)
 {
-    double size = least_magnitude(range);
-    if (piece->kind == PIECE_PLAIN) { /* the polynomial often bounds |r| better than the enclosure did */
-        double least = fabs(piece->coefficient[0]) - piece->bound;
-        for (int k = 1; k < piece->terms; k++)
-            least -= fabs(piece->coefficient[k]) * safety;
-        size = fmax(size, least);
-    }
-    return piece->bound <= tolerance(piece, size);
+    double sum = piece->bound;
+    for (int k = 1; k < piece->terms; k++)
+        sum += fabs(piece->coefficient[k]);
+    return sum * safety;
+}
+
+/* The polynomial often knows more of the size and sign than the enclosure did. Returns whether its bound is of use. */
+static bool assess(struct piece *piece, interval range)
+{
+    const double least = fabs(piece->coefficient[0]) - sway(piece);
+    if (piece->kind == PIECE_PLAIN)
+        return piece->bound <= tolerance(piece, fmax(least_magnitude(range), least));
+    if (least > 0)
+        piece->sign = piece->coefficient[0] > 0 ? 1 : -1;
+    piece->tail_size = fmin(piece->tail_size, (fabs(piece->coefficient[0]) + sway(piece)) * safety);
+    return piece->bound <= tolerance(piece, least_magnitude(range));
+}
+
+/* Without the tail's sign, inputs whose head is a rounding boundary all go to MPFR, so more terms are worth trying. */
+static bool is_complete(const struct piece *piece)
+{
+    return piece->kind == PIECE_PLAIN || (piece->kind == PIECE_HEADED && piece->sign);
+}
+
+/* Makes the candidate the best so far, if it is accurate and does more than the last. */
+static void consider(struct piece *best, struct piece *candidate, interval range)
+{
+    if (assess(candidate, range) && (best->kind == PIECE_NONE || is_complete(candidate)))
+        *best = *candidate;
 }
 
 static int sign_of(interval range)
@@ -166,13 +188,14 @@ static struct enclosure take_head(struct piece *piece, const struct domain *doma
 }
 
 /* Taylor's theorem, with the remainder bounded by the next coefficient over the whole range. */
-static bool expand(struct piece *piece, struct piece_builder *builder, const struct formula *formula,
-                   struct place place, const struct enclosure *head, interval range, int terms)
+static void expand(struct piece *best, struct piece *piece, struct piece_builder *builder,
+                   const struct formula *formula, struct place place, const struct enclosure *head, interval range,
+                   int terms)
 {
     const double step = 1 / piece->inverse_step;
     struct series everywhere, at_centre;
     if (!series_expand(formula, &builder->range, &builder->range, place.ranging, step, terms, &everywhere))
-        return false;
+        return;
     struct arena *arena = &builder->range.arena;
     const struct series head_series = series_of_head(arena, head, piece->centre, step);
     double remainder[MAX_SERIES_TERMS];
@@ -183,7 +206,7 @@ static bool expand(struct piece *piece, struct piece_builder *builder, const str
             first = n;
     }
     if (first == 0)
-        return false;
+        return;
 
     evaluator_reset(&builder->centre, arena->precision);
     arena = &builder->centre.arena;
@@ -191,19 +214,17 @@ static bool expand(struct piece *piece, struct piece_builder *builder, const str
     place.range = NULL;
     if (evaluate(&builder->centre, formula, &place)->standing != VALUE_KNOWN ||
         !series_expand(formula, &builder->range, &builder->centre, place.ranging, step, terms - 1, &at_centre))
-        return false;
+        return;
     for (int k = 0; k < terms - 1; k++) {
         if (k >= at_centre.length)
             at_centre.term[k] = interval_new(arena);
         if (k < head_series.length)
             at_centre.term[k] = interval_subtract(arena, at_centre.term[k], head_series.term[k]);
     }
-    for (int n = first; n < terms; n++) {
+    for (int n = first; n < terms && !is_complete(best); n++) {
         piece->bound = piece_set_polynomial(piece, arena, &at_centre, n) + remainder[n];
-        if (is_accurate(piece, range))
-            return true;
+        consider(best, piece, range);
     }
-    return false;
 }
 
 /* Beyond every format's reach, only the sign matters. */
@@ -252,9 +273,11 @@ struct piece piece_build(struct piece_builder *builder, const struct formula *fo
     struct series direct = series_of_head(arena, &rest, centre, step);
     direct.term[0] = interval_add(arena, direct.term[0], enclosure_range(domain, enclosure_tail(rest)));
     piece.bound = piece_set_polynomial(&piece, arena, &direct, direct.length);
-    const bool done =
-        is_accurate(&piece, range) ||
-        (exponent < SHORT_SERIES_EXPONENT && expand(&piece, builder, formula, place, &head, range, SHORT_SERIES)) ||
-        expand(&piece, builder, formula, place, &head, range, MAX_SERIES_TERMS);
-    return done ? piece : none;
+    struct piece best = none;
+    consider(&best, &piece, range);
+    if (!is_complete(&best) && exponent < SHORT_SERIES_EXPONENT)
+        expand(&best, &piece, builder, formula, place, &head, range, SHORT_SERIES);
+    if (!is_complete(&best))
+        expand(&best, &piece, builder, formula, place, &head, range, MAX_SERIES_TERMS);
+    return best;
 }

@@ -6,7 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double flat_tail = 0x1p-50;
+/* As shares of the head. */
+static const double negligible_tail = 0x1p-50, short_tail = 0x1p-26;
 
 struct worker {
     double y[LANE_ARRAY], r[LANE_ARRAY], rest[LANE_ARRAY];
@@ -52,12 +53,22 @@ void worker_fix(struct worker *worker, const double input[INPUT_COUNT])
         oracle_fix(worker->oracle, input);
 }
 
-/* Whether r keeps to one side of its head, too close for any format to see it move. */
+static bool is_monotonic_cubic(const struct piece *piece)
+{
+    double bend = 0;
+    for (int k = 2; k < piece->terms; k++)
+        bend += k * fabs(piece->coefficient[k]);
+    return piece->terms <= 4 && fabs(piece->coefficient[1]) > bend;
+}
+
+/* Whether r keeps to one side of a head on the grid, short of the next grid point, by a distance that is negligible
+ * or simple. */
 static bool hugs_head(const struct piece *piece, double head_size)
 {
-    return piece->kind == PIECE_HEADED &&
-           (piece->bound == 0 ||
-            (piece->sign && (piece->head_terms == 0 || piece->tail_size <= flat_tail * head_size)));
+    if (piece->kind != PIECE_HEADED || !piece->sign)
+        return piece->kind == PIECE_HEADED && piece->bound == 0;
+    return piece->head_terms == 0 || piece->tail_size <= negligible_tail * head_size ||
+           (piece->tail_size <= short_tail * head_size && is_monotonic_cubic(piece));
 }
 
 /* Whether the format cannot tell any two values of r apart. */
@@ -67,11 +78,12 @@ static bool is_level(const struct piece *piece, const struct format *format)
         const double value = piece->coefficient[0], doubt = piece_doubt(piece, value);
         return piece->terms == 1 && reals_are_alike(format, value - doubt, value + doubt);
     }
-    const double head = piece->numerator[0] / piece->denominator;
-    const bool on_grid = piece->denominator == 1 && bits_of(head) << (11 + GRID_BITS) == 0;
-    return piece->head_terms <= 1 && hugs_head(piece, fabs(head)) &&
-           (piece->bound == 0 || on_grid ||
-            reals_are_alike(format, head * (1 - 2 * flat_tail), head * (1 + 2 * flat_tail)));
+    if (piece->head_terms > 1)
+        return false;
+    const double head = piece->numerator[0] / piece->denominator, doubt = 2 * negligible_tail * fabs(head);
+    if (piece->bound == 0 || (piece->denominator == 1 && bits_of(head) << (11 + GRID_BITS) == 0))
+        return hugs_head(piece, fabs(head));
+    return 2 * piece->tail_size <= doubt && reals_are_alike(format, head - doubt, head + doubt);
 }
 
 /* The s for which r hugs s*x, or 0. */

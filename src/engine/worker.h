@@ -31,7 +31,7 @@ void worker_free(struct worker *worker);
 /* Sets the inputs before the ranging one. */
 void worker_fix(struct worker *worker, const double input[INPUT_COUNT]);
 /* Prepares for blocks within [lo, hi], whose ends have the same sign. Returns whether the range is flat: every input
- * strictly between two that are judged alike is judged so too, with an error within 2^-26 ULP of theirs. */
+ * between two that are judged alike is judged so too, and |y - r| is, to 2^-23 ULP, a monotonic cubic in x. */
 bool worker_plan(struct worker *worker, double lo, double hi);
 /* At most BLOCK inputs in increasing order, in an array with the slack that the loops need. `outside` holds a real
  * kernel's results, or is NULL. The block lasts until the next call. */

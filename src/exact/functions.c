@@ -46,20 +46,23 @@ interval interval_erf_scale(struct arena *arena)
     return interval_divide(arena, interval_of(arena, 2), interval_increasing(arena, mpfr_sqrt, interval_pi(arena)));
 }
 
-/* erfc|a|. Its asymptotic series alternates, so it is exp(-a^2) / (|a| sqrt(pi)) times [1 - 1/(2a^2), 1]. That cannot
- * be refined, so at a point it is used only while the value is below the working precision. */
+/* erfc|a| = exp(-a^2) / (sqrt(pi) t), where t = |a| + (1/2)/(|a| + (2/2)/(|a| + (3/2)/...)) (DLMF 7.9.2). Every
+ * remainder of the fraction exceeds |a|, so any number of terms gives an enclosure; the count only sets its width. */
 static struct enclosure erfc_of_large(const struct domain *domain, interval a, const struct decay *decay)
 {
+    enum { RANGE_TERMS = 3, MOST_TERMS = 2000 };
     struct arena *const arena = domain->arena;
     const interval size = interval_abs(arena, a);
-    if (!domain->x && interval_top(decay->value) > -2 * arena->precision)
+    const long bits = arena->precision, exponent = interval_bottom(size),
+               root = exponent < 32 ? (bits / 4 >> exponent) + 1 : 0;
+    const long terms = domain->x ? RANGE_TERMS : root * root + bits / (2 * exponent + 2) + 1;
+    if (terms > MOST_TERMS)
         return enclosure_of_interval(interval_decreasing(arena, mpfr_erfc, size));
-    const interval inverse = interval_invert(arena, size), half = interval_of(arena, 0.5);
-    const interval first = interval_multiply(arena, interval_multiply(arena, interval_erf_scale(arena), half), inverse);
-    const interval second = interval_multiply(arena, half, interval_multiply(arena, inverse, inverse));
-    const interval one = interval_of(arena, 1),
-                   ratio = interval_hull(arena, interval_subtract(arena, one, second), one);
-    return (struct enclosure){.tail = interval_multiply(arena, first, ratio), .decay = decay, .power = 1};
+    interval t = interval_add(arena, size, interval_between(arena, 0, INFINITY));
+    for (long k = terms; k > 0; k--)
+        t = interval_add(arena, size, interval_divide(arena, interval_of(arena, (double)k / 2), t));
+    const interval tail = interval_divide(arena, interval_erf_scale(arena), interval_add(arena, t, t));
+    return (struct enclosure){.tail = tail, .decay = decay, .power = 1};
 }
 
 /* sigmoid(-power * |w|) */
