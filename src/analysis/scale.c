@@ -24,7 +24,7 @@ static double linear_length(const struct scale *scale)
 {
     const double decades = log_length(scale, fmax(-scale->lo, scale->hi)) - log_length(scale, scale->linear_below);
     const bool both_signs = scale->lo < -scale->linear_below && scale->hi > scale->linear_below;
-    return both_signs ? fmax(decades / 16, 0.6) : fmax(decades / 3, 0.7);
+    return both_signs ? fmax(decades / 16, 0.45) : fmax(decades / 3, 0.7);
 }
 
 static double length_of(const struct scale *scale, double value)

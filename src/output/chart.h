@@ -13,7 +13,7 @@
 #define ACTPREC_OUTPUT_CHART_H
 
 #include "analysis/scale.h"
-#include "base/error.h"
+#include "base/text.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -102,6 +102,8 @@ enum medium { MEDIUM_PNG, MEDIUM_SVG, MEDIUM_PDF, MEDIUM_SCRIPT, MEDIUM_TERMINAL
 bool chart_medium(const char *path, enum medium *medium, struct error *error);
 /* Whether the medium can be drawn here: all but a script need gnuplot. */
 bool chart_ready(enum medium medium, struct error *error);
+/* Adds the picture's bytes to `picture`. */
+bool chart_render(const struct chart *chart, enum medium medium, struct text *picture, struct error *error);
 /* Writes nothing if it fails. */
 bool chart_draw(const struct chart *chart, enum medium medium, FILE *out, struct error *error);
 

@@ -125,7 +125,7 @@ void canvas_add_stroke(const struct canvas *canvas, uint32_t colour, double weig
 {
     text_printf(canvas->script, " linecolor rgb '#%06X' linewidth %.2f", colour, 1.7 * weight);
     if (dashed)
-        text_add(canvas->script, " dashtype (3,4)");
+        text_add(canvas->script, " dashtype (10,10)");
 }
 
 void canvas_add_dot(const struct canvas *canvas, uint32_t colour, double weight)

@@ -44,20 +44,26 @@ static void write_trimmed(const char *lines, FILE *out)
     }
 }
 
-bool chart_draw(const struct chart *chart, enum medium medium, FILE *out, struct error *error)
+bool chart_render(const struct chart *chart, enum medium medium, struct text *picture, struct error *error)
 {
     if (chart->panel_count > MAX_PANELS)
         return fail_input(error, "the picture would have %zu panels, and %d is the most; draw fewer at a time",
                           chart->panel_count, MAX_PANELS);
-    struct text script = {0}, picture = {0};
-    chart_script(chart, medium, &script);
-    const bool ok = medium == MEDIUM_SCRIPT || gnuplot_run(text_string(&script), &picture, error);
-    const struct text *const result = medium == MEDIUM_SCRIPT ? &script : &picture;
-    if (ok && medium == MEDIUM_TERMINAL)
-        write_trimmed(text_string(result), out);
-    else if (ok)
-        fwrite(text_string(result), 1, result->length, out);
+    struct text script = {0};
+    chart_script(chart, medium, medium == MEDIUM_SCRIPT ? picture : &script);
+    const bool ok = medium == MEDIUM_SCRIPT || gnuplot_run(text_string(&script), picture, error);
     text_free(&script);
+    return ok;
+}
+
+bool chart_draw(const struct chart *chart, enum medium medium, FILE *out, struct error *error)
+{
+    struct text picture = {0};
+    const bool ok = chart_render(chart, medium, &picture, error);
+    if (ok && medium == MEDIUM_TERMINAL)
+        write_trimmed(text_string(&picture), out);
+    else if (ok)
+        fwrite(text_string(&picture), 1, picture.length, out);
     text_free(&picture);
     return ok;
 }

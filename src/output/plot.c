@@ -45,6 +45,16 @@ char *row_legend(const struct sweep *sweep, const struct row *row)
     return both;
 }
 
+const struct row *group_layer(const struct group *group, size_t index)
+{
+    return &group->rows[((size_t)(group->lead - group->rows) + index) % group->count];
+}
+
+double layer_weight(size_t index, size_t count)
+{
+    return count == 1 ? 0.9 : 1.6 - (double)index / (double)(count - 1);
+}
+
 size_t legend_index(struct words *seen, const char *label)
 {
     for (size_t i = 0; i < seen->count; i++)

@@ -13,11 +13,11 @@ struct subject {
     size_t count;
 };
 
-/* The rows have run, after bins_prepare. Those of several inputs are drawn as maps. */
+/* The rows have run, after bins_prepare. Those of several inputs are drawn as maps; sampled ones are left out. */
 void plot_error(struct chart *chart, const struct subject *subject);
 /* The rows have one input each, and need not have run. */
 bool plot_function(struct chart *chart, const struct subject *subject, struct error *error);
-/* The rows have run, and row_has_window holds for each. */
+/* The rows have run, and row_has_window holds for all but sampled ones, which are left out. */
 void plot_saturation(struct chart *chart, const struct subject *subject);
 
 /* The rest is what those share. */
@@ -30,6 +30,9 @@ size_t subject_columns(const struct subject *subject, size_t panels);
 /* The caller frees these two. "gelu, silu"; and "fp32 arithmetic", with the variant under --impl all. */
 char *subject_names(const struct subject *subject);
 char *row_legend(const struct sweep *sweep, const struct row *row);
+/* A group's rows in the order that they are drawn: the lead first and thickest, so that rows which agree all show. */
+const struct row *group_layer(const struct group *group, size_t index);
+double layer_weight(size_t index, size_t count);
 /* The place of a label among those seen so far; a new one is added. */
 size_t legend_index(struct words *seen, const char *label);
 /* An axis whose label says if it is not plainly linear or logarithmic. The label lasts until `label` is freed. */

@@ -12,8 +12,8 @@ struct drawing {
     struct band *bins;
     size_t bin_count;
     char *legend;
-    size_t index;  /* in the legend */
-    double weight; /* later rows are thinner, so that rows which agree are all seen */
+    size_t index; /* in the legend */
+    double weight;
 };
 
 static double capped(double error)
@@ -71,7 +71,7 @@ static void add_errors(struct panel *panel, const struct drawing *drawing)
 
 static struct axis error_axis(double largest)
 {
-    if (largest <= 4)
+    if (largest <= 12)
         return (struct axis){.label = "error in ULP",
                              .scale = scale_padded((struct scale){.hi = fmax(largest, 0.6)}, 0.03, 0.05)};
     const struct scale scale = {.kind = SCALE_SIGNED_LOG, .hi = capped(largest), .linear_below = 1};
@@ -105,10 +105,11 @@ static void add_group(struct chart *chart, const struct subject *subject, const 
 {
     struct panel *const panel = add_panel(chart, subject, group);
     for (size_t i = 0; i < group->count; i++) {
-        struct drawing drawing = {.row = &group->rows[i], .legend = row_legend(subject->sweep, &group->rows[i])};
+        const struct row *const row = group_layer(group, i);
+        struct drawing drawing = {.row = row, .legend = row_legend(subject->sweep, row)};
         drawing.bins = bins_of(subject->sweep, drawing.row, &drawing.bin_count);
         drawing.index = legend_index(legend, drawing.legend);
-        drawing.weight = group->count == 1 ? 0.8 : 1.4 - 0.85 * (double)i / (double)(group->count - 1);
+        drawing.weight = layer_weight(i, group->count);
         add_errors(panel, &drawing);
         for (enum input_class kind = 0; kind < CLASS_COUNT; kind++)
             if (band_name(kind) && (i == 0 || !band_is_shared(kind)))
@@ -125,17 +126,15 @@ void plot_error(struct chart *chart, const struct subject *subject)
     struct words legend = {0};
     size_t map_columns = 0;
     for (struct group group = {0}; subject_next_group(subject, &group);) {
+        if (group.lead->samples)
+            continue;
         if (group.lead->input_count > 1) {
             for (size_t i = 0; i < group.count; i++)
                 plot_map(chart, subject, &group.rows[i]);
             map_columns = 2;
-            continue;
+        } else {
+            add_group(chart, subject, &group, &legend);
         }
-        /* The arithmetic of real kernels keeps the first colour from one picture to the next. */
-        char *const lead = row_legend(subject->sweep, group.lead);
-        legend_index(&legend, lead);
-        free(lead);
-        add_group(chart, subject, &group, &legend);
     }
     chart->columns = map_columns ? map_columns : subject_columns(subject, chart->panel_count);
     chart->panel_height = map_columns ? 360 : chart->panel_height;

@@ -72,20 +72,20 @@ static bool add_group(struct overlay *overlay, const struct group *group, struct
 {
     const struct sweep *const sweep = overlay->subject->sweep;
     const bool several = overlay->subject->count > 1;
-    const struct row *const rows = several ? group->lead : group->rows;
     const size_t count = several ? 1 : group->count;
     for (size_t i = 0; i < count; i++) {
-        if (!trace_row(sweep, &rows[i], &overlay->x, overlay->trace, error))
+        const struct row *const row = group_layer(group, i);
+        if (!trace_row(sweep, row, &overlay->x, overlay->trace, error))
             return false;
         overlay->sampled |= !overlay->trace->complete;
-        char *const label = several ? copy_string(rows[i].function->label) : row_legend(sweep, &rows[i]);
+        char *const label = several ? copy_string(row->function->label) : row_legend(sweep, row);
         const size_t index = legend_index(&overlay->legend, label);
         struct chart_series *const series = panel_add_series(
             overlay->panel, label, index < CHART_COLOURS ? SERIES_LINE : SERIES_DASHED, chart_colour(index));
-        series->weight = count == 1 ? 0.8 : 1.4 - 0.85 * (double)i / (double)(count - 1);
-        add_staircase(overlay, &rows[i], series);
+        series->weight = layer_weight(i, count);
+        add_staircase(overlay, row, series);
         if (i == 0) {
-            add_exact(overlay, &rows[i], overlay->panel->series[0]);
+            add_exact(overlay, row, overlay->panel->series[0]);
             add_bands(overlay, CLASS_OVERFLOW, several ? label : NULL, several ? series->colour : COLOUR_GREY);
         }
         add_bands(overlay, CLASS_SPURIOUS_NONFINITE, several || count > 1 ? label : NULL, series->colour);
@@ -104,7 +104,7 @@ static void finish_panel(const struct overlay *overlay, const struct row *like)
         y.lo = y.hi = 0;
     if (fmax(-y.lo, y.hi) <= 8)
         y.kind = SCALE_LINEAR;
-    y = scale_padded(scale_focused(y), 0.05, 0.08);
+    y = scale_padded(y, 0.05, 0.08);
     panel->y.scale = y;
     const struct digits ceiling = digits_rounded(max, 5);
     char *const negative = string_printf("-%s", ceiling.text);
@@ -125,6 +125,7 @@ static bool add_panel(struct chart *chart, struct overlay *overlay, const struct
     overlay->x = row_x_scale(overlay->subject->sweep, like);
     if (overlay->x.lo < -1 && overlay->x.hi > 1)
         overlay->x.linear_below = 1;
+    overlay->x.squeeze = 0; /* it would put bends in the curves */
     overlay->lo = INFINITY;
     overlay->hi = -INFINITY;
     struct text label = {0};
@@ -134,7 +135,7 @@ static bool add_panel(struct chart *chart, struct overlay *overlay, const struct
                                      (struct axis){.label = order_words(like->order)});
     free(title);
     text_free(&label);
-    panel_add_series(overlay->panel, "exact", SERIES_LINE, COLOUR_EXACT)->weight = 2.4;
+    panel_add_series(overlay->panel, "exact", SERIES_LINE, COLOUR_EXACT)->weight = 2.8;
     for (struct group group = {0}; subject_next_group(overlay->subject, &group);)
         if (same_panel(group.lead, like) && !add_group(overlay, &group, error))
             return false;
@@ -148,11 +149,6 @@ bool plot_function(struct chart *chart, const struct subject *subject, struct er
     const struct row *lead = NULL;
     bool ok = true;
     for (struct group group = {0}; ok && next_group(subject->sweep, subject->functions, &group);) {
-        if (!lead && subject->count == 1) {
-            char *const first = row_legend(subject->sweep, group.lead);
-            legend_index(&overlay.legend, first);
-            free(first);
-        }
         lead = group.lead;
         ok = add_panel(chart, &overlay, lead, error);
     }

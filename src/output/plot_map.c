@@ -14,9 +14,9 @@ static const struct shade {
     unsigned classes;
 } shades[] = {
     {"within 0.5 ULP", 0xE3EFF8, -0.5F, 0},
-    {"1 ULP", 0xA5CDEB, 0.500001F, 0},
-    {"4 ULP", 0x4A9BD1, 1.000001F, 0},
-    {"more", 0x0B4A7A, 4, 0},
+    {"within 1", 0xA5CDEB, 0.500001F, 0},
+    {"within 4", 0x4A9BD1, 1.000001F, 0},
+    {"beyond 4", 0x0B4A7A, 4, 0},
     {"spurious zero or sign", 0xE69F00, INFINITY, 1U << CLASS_SPURIOUS_ZERO | 1U << CLASS_WRONG_SIGN},
     {"overflow", 0x9A9A9A, INFINITY, 1U << CLASS_OVERFLOW},
     {"no value", 0xCC79A7, INFINITY, 1U << CLASS_UNDEFINED | 1U << CLASS_UNDECIDED},

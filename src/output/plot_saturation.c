@@ -7,20 +7,29 @@
 #include <math.h>
 #include <stdlib.h>
 
-static struct scale size_scale(const struct window *windows, size_t count)
+/* Spans the windows' ends that lie within a factor of `reach` of 1. */
+static struct scale span_ends(const struct window *windows, size_t count, double reach)
 {
     struct scale scale = {.kind = SCALE_LOG, .lo = INFINITY};
     for (size_t i = 0; i < 2 * count; i++) {
         const double end = i % 2 ? windows[i / 2].hi : windows[i / 2].lo;
-        if (end > 0 && isfinite(end)) {
+        if (end > 1 / reach && end < reach) {
             scale.lo = fmin(scale.lo, end);
             scale.hi = fmax(scale.hi, end);
         }
     }
-    scale.lo = fmin(scale.lo, 1) / 30;
+    return scale;
+}
+
+/* Beside narrower formats, the bar of one as wide as bf16 runs off the axis; its label still gives the ends. */
+static struct scale size_scale(const struct window *windows, size_t count)
+{
+    struct scale scale = span_ends(windows, count, 1e9);
+    if (scale.lo > scale.hi)
+        scale = span_ends(windows, count, INFINITY);
+    scale.lo = fmin(scale.lo, 1) / 100;
     scale.hi = fmax(scale.hi, 1) * 30;
-    scale = scale_focused(scale);
-    return scale.squeeze > 1 ? scale_padded(scale, 0.02, 0.02) : scale;
+    return scale;
 }
 
 static void add_curve(struct panel *panel, const struct window *window, enum loss loss, uint32_t colour,
@@ -102,6 +111,8 @@ void plot_saturation(struct chart *chart, const struct subject *subject)
     size_t count = 0;
     bool starred = false, unknown = false, known = false;
     for (struct group group = {0}; subject_next_group(subject, &group);) {
+        if (group.lead->samples)
+            continue;
         const struct window window = window_of(sweep, group.lead);
         APPEND(windows, count, window);
         starred |= window.inputs_limit;
