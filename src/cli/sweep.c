@@ -1,4 +1,5 @@
 /* actprec, with no command: the sweep. */
+#include "cli/gating.h"
 #include "cli/present.h"
 #include "cli/study.h"
 
@@ -8,12 +9,13 @@ bool command_sweep(struct invocation *invocation, struct error *error)
     if (value[SETTING_SHARD] && (value[OPTION_CSV] || value[OPTION_BY_RANGE]))
         return fail_input(error, "--shard writes JSON for merge; give --csv and --by-range to merge");
     struct study study;
+    struct gating gating = {0};
     bool ok = study_open(invocation->arguments, ANY_ROWS, invocation->progress, &study, error);
     if (ok)
         present_prepare(invocation, &study.sweep);
-    ok = ok && sweep_run(&study.sweep, error);
-    if (ok)
-        present_sweep(invocation, &study.sweep);
+    ok = ok && gating_open_sweep(&gating, invocation->arguments, &study.sweep, error) &&
+         sweep_run(&study.sweep, error) && gating_present(&gating, invocation, &study.sweep, error);
+    gating_close(&gating);
     study_close(&study);
     return ok;
 }

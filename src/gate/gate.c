@@ -1,0 +1,162 @@
+#include "gate/gate.h"
+
+#include "base/memory.h"
+#include "gate/fields.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static bool cut_around(struct sweep *sweep, const struct waiver *waiver, struct error *error)
+{
+    bool holds_input = false;
+    for (size_t i = 0; i < sweep->row_count; i++) {
+        struct row *const row = &sweep->rows[i];
+        const struct format *const input = &row->inputs->format;
+        if (row->samples)
+            return fail_input(error, "a sampled row cannot be split at a waiver; narrow it with \"range\" instead");
+        holds_input |=
+            format_count_below(input, waiver->lo) < format_count_below(input, nextafter(waiver->hi, INFINITY));
+        row_cut_around(row, waiver->lo, waiver->hi);
+    }
+    return holds_input || isinf(waiver->lo) || isinf(waiver->hi) ||
+           fail_input(error, "the range '%s:%s' holds no input; widen it, or remove the waiver",
+                      digits_exact(waiver->lo).text, digits_exact(waiver->hi).text);
+}
+
+bool gate_add_check(struct gate *gate, struct check check, struct error *error)
+{
+    APPEND(gate->checks, gate->check_count, check);
+    for (size_t i = 0; i < check.sweep->row_count; i++) {
+        struct row *const row = &check.sweep->rows[i];
+        row->wants_bands = true;
+        APPEND(gate->rulings, gate->ruling_count, (struct ruling){key_of(check.name, check.sweep, row), .row = row});
+    }
+    for (size_t i = 0; i < check.rules.waivers.count; i++)
+        if (!cut_around(check.sweep, &check.rules.waivers.items[i], error))
+            return fail_within(error, "waiver %zu", i + 1);
+    return true;
+}
+
+static struct key key_copy(const struct key *key)
+{
+    struct key copy;
+    for (int i = 0; i < KEY_FIELD_COUNT; i++)
+        copy.field[i] = key->field[i] ? copy_string(key->field[i]) : NULL;
+    return copy;
+}
+
+/* A record without figures for each row. */
+static bool lay_out_records(const struct gate *gate, struct baseline *baseline, struct error *error)
+{
+    for (size_t i = 0; i < gate->ruling_count; i++) {
+        APPEND(baseline->records, baseline->count, (struct record){.key = key_copy(&gate->rulings[i].key)});
+        if (!record_lay_out(&baseline->records[i], error))
+            return false;
+    }
+    return baseline_sort(baseline, error) ||
+           fail_within(error, "leave a repeat out, or give each check a \"name\" of its own");
+}
+
+/* A damaged baseline may be replaced, since that is its remedy; a newer one may not, nor a suite. */
+static bool may_replace(const char *path, struct error *error)
+{
+    struct stat status;
+    json_t *const old = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? json_read_file(path, error) : NULL;
+    const bool is_newer = json_number_value(json_object_get(old, "schema")) > BASELINE_SCHEMA;
+    const bool ok = json_object_get(old, "checks") ? fail_input(error, "it is a suite, not a baseline")
+                                                   : !is_newer || schema_check(old, BASELINE_SCHEMA, error);
+    json_decref(old);
+    return ok || fail_within(error, "--update will not replace %s", path);
+}
+
+static bool read_baseline(const char *path, struct baseline *baseline, struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return fail_input(error, "there is no baseline %s; write it with --update, and commit it", path);
+    json_t *const json = json_read_file(path, error);
+    if (!json)
+        return fail_within(error, "the baseline is unreadable (restore it, or rewrite it with --update)");
+    const bool ok = baseline_parse(json, baseline, error);
+    json_decref(json);
+    return ok || fail_within(error, "baseline %s", path);
+}
+
+bool gate_use_baseline(struct gate *gate, const char *path, enum baseline_use use, struct error *error)
+{
+    gate->use = use;
+    gate->baseline_path = path;
+    if (!lay_out_records(gate, &gate->baseline, error))
+        return false;
+    if (use == BASELINE_UPDATE)
+        return may_replace(path, error);
+    baseline_free(&gate->baseline);
+    return read_baseline(path, &gate->baseline, error);
+}
+
+static void fail_unmatched(struct ruling *ruling, enum subject subject)
+{
+    APPEND(ruling->failures.items, ruling->failures.count,
+           (struct remark){RULE_BASELINE, subject, .before = NAN, .after = NAN});
+}
+
+/* Returns the row's record, if it has one. */
+static const struct record *judge_row(struct gate *gate, struct ruling *ruling)
+{
+    judge_budgets(ruling);
+    if (gate->use == BASELINE_NONE)
+        return NULL;
+    struct record *const record = baseline_find(&gate->baseline, &ruling->key);
+    if (!record) {
+        fail_unmatched(ruling, SUBJECT_NEW_ROW);
+        return NULL;
+    }
+    /* A row passes against its own new record, which is compared all the same for what it says of the waivers. */
+    if (gate->use == BASELINE_UPDATE)
+        record_fill(record, ruling->row, ruling->check->rules.waivers);
+    judge_against(ruling, record);
+    return record;
+}
+
+void gate_judge(struct gate *gate)
+{
+    bool *const matched = allocate(gate->baseline.count + 1, sizeof *matched);
+    struct ruling *ruling = gate->rulings;
+    for (size_t i = 0; i < gate->check_count; i++) {
+        for (size_t k = 0; k < gate->checks[i].sweep->row_count; k++, ruling++) {
+            ruling->check = &gate->checks[i];
+            const struct record *const record = judge_row(gate, ruling);
+            if (record)
+                matched[record - gate->baseline.records] = true;
+        }
+    }
+    for (size_t i = 0; i < gate->baseline.count; i++) {
+        if (matched[i])
+            continue;
+        APPEND(gate->rulings, gate->ruling_count,
+               (struct ruling){key_copy(&gate->baseline.records[i].key), .max_ulp = NAN});
+        fail_unmatched(&gate->rulings[gate->ruling_count - 1], SUBJECT_LOST_ROW);
+    }
+    free(matched);
+    for (size_t i = 0; i < gate->ruling_count; i++) {
+        gate->failed += gate->rulings[i].failures.count > 0;
+        gate->improved += gate->rulings[i].improvements.count > 0 && gate->rulings[i].failures.count == 0;
+    }
+}
+
+void gate_free(struct gate *gate)
+{
+    for (size_t i = 0; i < gate->check_count; i++) {
+        rules_free(&gate->checks[i].rules);
+        free(gate->checks[i].kernel_options);
+    }
+    for (size_t i = 0; i < gate->ruling_count; i++) {
+        key_free(&gate->rulings[i].key);
+        free(gate->rulings[i].failures.items);
+        free(gate->rulings[i].improvements.items);
+    }
+    free(gate->checks);
+    free(gate->rulings);
+    baseline_free(&gate->baseline);
+}

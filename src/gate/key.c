@@ -1,0 +1,98 @@
+#include "gate/key.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Enough to tell parameters apart, and few enough that 0.1 and 1/10 are one. */
+enum { PARAMETER_DIGITS = 15 };
+
+const char *const key_field_names[KEY_FIELD_COUNT] = {"check", "function", "up",      "format", "input",
+                                                      "order", "compute",  "variant", "range"};
+
+static char *function_text(const struct function *function)
+{
+    struct text text = {0};
+    for (const char *c = function->name; *c; c++)
+        if (!isspace((unsigned char)*c))
+            text_add_bytes(&text, c, 1);
+    for (size_t i = 0; i < MAX_PARAMETERS && function->parameters[i]; i++)
+        text_printf(&text, ":%s=%s", function->activation->parameters[i].name,
+                    digits_rounded(function_parameter_value(function, i), PARAMETER_DIGITS).text);
+    return text_take(&text);
+}
+
+static char *up_text(const char *up)
+{
+    double value;
+    return !up ? NULL : copy_string(number_parse(up, &value) ? digits_exact(value).text : up);
+}
+
+/* The rows of a function's variants lie together, in the catalogue's order. A derived gradient is not named for its. */
+static char *variant_text(const struct sweep *sweep, const struct row *row)
+{
+    if (!sweep->all_variants || !row->implementation.text)
+        return NULL;
+    size_t earlier = 0;
+    for (const struct row *other = row; other > sweep->rows && other[-1].function == row->function; other--)
+        earlier += other[-1].implementation.text != NULL;
+    return copy_string(function_variant(row->function, earlier % function_variant_count(row->function)).name);
+}
+
+struct key key_of(const char *check, const struct sweep *sweep, const struct row *row)
+{
+    const bool whole = sweep->lo == -INFINITY && sweep->hi == INFINITY;
+    return (struct key){{
+        [KEY_CHECK] = check ? copy_string(check) : NULL,
+        [KEY_FUNCTION] = function_text(row->function),
+        [KEY_UP] = up_text(row->function->up),
+        [KEY_FORMAT] = copy_string(row->format.name),
+        [KEY_INPUT] = copy_string(row->inputs->format.name),
+        [KEY_ORDER] = copy_string(order_names[row->order]),
+        [KEY_COMPUTE] = copy_string(arithmetic_name(&row->arithmetic)),
+        [KEY_VARIANT] = variant_text(sweep, row),
+        [KEY_RANGE] =
+            whole ? NULL
+                  : string_printf("%s:%s", digits_exact(sweep->lo + 0.0).text, digits_exact(sweep->hi + 0.0).text),
+    }};
+}
+
+void key_free(struct key *key)
+{
+    for (int i = 0; i < KEY_FIELD_COUNT; i++)
+        free(key->field[i]);
+}
+
+int key_compare(const struct key *a, const struct key *b)
+{
+    int order = 0;
+    for (int i = 0; i < KEY_FIELD_COUNT && order == 0; i++)
+        order = strcmp(a->field[i] ? a->field[i] : "", b->field[i] ? b->field[i] : "");
+    return order;
+}
+
+char *key_title(const struct key *key)
+{
+    static const enum key_field details[] = {KEY_UP, KEY_INPUT, KEY_COMPUTE, KEY_VARIANT, KEY_RANGE};
+    char *const *const field = key->field;
+    struct text title = {0};
+    if (field[KEY_CHECK])
+        text_printf(&title, "%s: ", field[KEY_CHECK]);
+    text_printf(&title, "%s %s %s", field[KEY_FUNCTION], field[KEY_FORMAT], field[KEY_ORDER]);
+    for (size_t i = 0; i < COUNT_OF(details); i++)
+        if (field[details[i]] && (details[i] != KEY_INPUT || strcmp(field[KEY_INPUT], field[KEY_FORMAT]) != 0))
+            text_printf(&title, ", %s %s", key_field_names[details[i]], field[details[i]]);
+    return text_take(&title);
+}
+
+json_t *key_json(const struct key *key)
+{
+    json_t *const json = json_object();
+    for (int i = 0; i < KEY_FIELD_COUNT; i++)
+        if (key->field[i])
+            json_object_set_new(json, key_field_names[i], json_text(key->field[i]));
+    return json;
+}

@@ -1,0 +1,12 @@
+/* The gates' rulings as JSON. */
+#ifndef ACTPREC_OUTPUT_GATE_JSON_H
+#define ACTPREC_OUTPUT_GATE_JSON_H
+
+#include "gate/gate.h"
+
+/* The rows of every check, each with its check's name and whether it passed. */
+json_t *gate_rows_json(const struct gate *gate, bool by_range);
+/* The outcome, and the failures, improvements and waivers. */
+json_t *gate_json(const struct gate *gate);
+
+#endif

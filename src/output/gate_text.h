@@ -1,0 +1,10 @@
+/* The gates' rulings for people. */
+#ifndef ACTPREC_OUTPUT_GATE_TEXT_H
+#define ACTPREC_OUTPUT_GATE_TEXT_H
+
+#include "gate/gate.h"
+
+/* The outcome, the failures, the improvements and the waivers; with `list_checks`, a line for each check too. */
+void gate_print(FILE *out, const struct gate *gate, bool list_checks);
+
+#endif

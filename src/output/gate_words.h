@@ -1,0 +1,18 @@
+/* The gates' rulings in sentences, which the text, JSON, JUnit and GitHub writers share. The caller frees each string.
+ */
+#ifndef ACTPREC_OUTPUT_GATE_WORDS_H
+#define ACTPREC_OUTPUT_GATE_WORDS_H
+
+#include "gate/gate.h"
+
+/* "Gate failed: 2 of 16 rows." */
+char *gate_headline(const struct gate *gate);
+/* What changed or broke its limit, by how much and where. */
+char *remark_sentence(const struct ruling *ruling, const struct remark *remark);
+/* The command that shows the remark's witness again; NULL if there is none. */
+char *remark_command(const struct ruling *ruling, const struct remark *remark);
+/* Lines for a row's failures: each sentence, then its witness, then "$ " and the command. */
+char *ruling_account(const struct ruling *ruling);
+char *waiver_sentence(const struct check *check, const struct waiver *waiver);
+
+#endif
