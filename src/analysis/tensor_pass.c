@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "engine/tensor_activator.h"
+#include "engine/vector.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -23,7 +24,7 @@ struct hand {
     struct activator *activator;
     uint64_t nonfinite, magnitudes[MAGNITUDE_BINADES + 1]; /* zeros come first */
     float values[CHUNK], spare[CHUNK];
-    double scaled[LANE_ARRAY], cast[LANE_ARRAY], unit[LANE_ARRAY];
+    double exact[LANE_ARRAY], scaled[LANE_ARRAY], cast[LANE_ARRAY], unit[LANE_ARRAY];
 };
 
 struct tensor_pass {
@@ -115,20 +116,31 @@ static struct slab chunk_slab(const struct tensor_pass *pass, uint64_t chunk)
     return (struct slab){chunk * CHUNK, size_min((chunk + 1) * CHUNK, pass->tensor->count)};
 }
 
-/* Of the finite values. Magnitudes order as their bits do, and integers compare faster. */
+static int32_t greater_magnitude(int32_t most, float value)
+{
+    static const int32_t infinity = 0x7F800000;
+    int32_t size;
+    memcpy(&size, &value, sizeof size);
+    size &= INT32_MAX;
+    size = size < infinity ? size : 0;
+    return size > most ? size : most;
+}
+
+/* Of the finite values. Magnitudes order as their bits do, and a loop over integers in lanes is one that compilers
+ * turn into vectors. */
 static float largest_magnitude(const float *values, size_t n)
 {
-    static const uint32_t infinity = 0x7F800000;
-    uint32_t most = 0;
-    for (size_t i = 0; i < n; i++) {
-        uint32_t bits;
-        memcpy(&bits, &values[i], sizeof bits);
-        bits &= INT32_MAX;
-        bits = bits < infinity ? bits : 0;
-        most = bits > most ? bits : most;
-    }
-    float largest;
-    memcpy(&largest, &most, sizeof largest);
+    int32_t most[LANE_GROUP] = {0};
+    size_t i = 0;
+    for (; i + LANE_GROUP <= n; i += LANE_GROUP)
+        for (size_t lane = 0; lane < LANE_GROUP; lane++)
+            most[lane] = greater_magnitude(most[lane], values[i + lane]);
+    for (; i < n; i++)
+        most[0] = greater_magnitude(most[0], values[i]);
+    float lanes[LANE_GROUP], largest = 0;
+    memcpy(lanes, most, sizeof lanes);
+    for (size_t lane = 0; lane < LANE_GROUP; lane++)
+        largest = lanes[lane] > largest ? lanes[lane] : largest;
     return largest;
 }
 
@@ -189,20 +201,24 @@ static void enter_block(const struct tensor_pass *pass, struct hand *hand, const
     walk->scaling = recipe_scaling(&storage->recipe, &storage->format, amax, caster->tensor_amax);
 }
 
-static void measure(const struct tensor_pass *pass, struct hand *hand, const struct caster *caster, const float *values,
-                    size_t n, struct damage *damage)
+static void measure(const struct tensor_pass *pass, struct hand *hand, const struct caster *caster, size_t n,
+                    struct damage *damage)
 {
-    const double highest = caster->highest, lowest = caster->lowest;
-    uint64_t saturated = 0, lost = 0;
+    const vec highest = splat(caster->highest), lowest = splat(caster->lowest);
+    bits saturated = {0}, lost = {0};
+    for (size_t i = n; i < n + WIDTH; i++)
+        hand->exact[i] = hand->scaled[i] = 0;
     pass->lanes->round(&caster->rounder, hand->scaled, hand->cast, n);
-    for (size_t i = 0; i < n; i++) {
-        const double value = values[i], stored = hand->cast[i] * hand->unit[i];
-        saturated += (uint64_t)((hand->scaled[i] > highest) | (hand->scaled[i] < lowest));
-        lost += (uint64_t)((bits_of(stored) << 1 == 0) & (bits_of(value) << 1 != 0));
-        hand->cast[i] = stored - value;
+    for (size_t i = 0; i < n; i += WIDTH) {
+        const vec exact = load(hand->exact + i), scaled = load(hand->scaled + i);
+        const vec stored = load(hand->cast + i) * load(hand->unit + i);
+        saturated += scaled > highest;
+        saturated += scaled < lowest;
+        lost += only_if(stored == 0, magnitude(exact)) > 0;
+        store(hand->cast + i, stored - exact);
     }
-    damage->saturated += saturated;
-    damage->lost += lost;
+    damage->saturated += times_true(saturated);
+    damage->lost += times_true(lost);
     damage->squared_error += pass->lanes->dot(hand->cast, hand->cast, n);
 }
 
@@ -219,10 +235,11 @@ static void store_chunk(const struct tensor_pass *pass, struct hand *hand, const
             const struct scaling scaling = walk.scaling;
             for (const size_t end = size_min(n, walk.block.end - first); i < end; i++) {
                 hand->scaled[i] = (float)(values[i] * scaling.multiplier);
+                hand->exact[i] = values[i];
                 hand->unit[i] = scaling.unit;
             }
         }
-        measure(pass, hand, caster, values, n, damage);
+        measure(pass, hand, caster, n, damage);
     }
 }
 

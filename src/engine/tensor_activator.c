@@ -93,26 +93,33 @@ static size_t partition(struct element *elements, size_t n, uint32_t bit)
     return front;
 }
 
-/* For finite elements of one sign. */
-static void run_group(struct activator *activator, struct element *elements, size_t n, float *results)
+static bool plan(struct activator *activator, uint32_t least, uint32_t most)
 {
-    uint32_t least = UINT32_MAX, most = 0;
-    for (size_t i = 0; i < n; i++) {
-        least = elements[i].bits < least ? elements[i].bits : least;
-        most = elements[i].bits > most ? elements[i].bits : most;
-    }
     const double near = float_of(least), far = float_of(most);
-    if (least == most) {
-        run_planned(activator, elements, 1, results);
-        for (size_t i = 1; i < n; i++)
-            results[elements[i].place] = results[elements[0].place];
-    } else if (oracle_plan(activator->oracle, fmin(near, far), fmax(near, far))) {
+    return oracle_plan(activator->oracle, fmin(near, far), fmax(near, far)) != NULL;
+}
+
+/* For finite elements whose bits differ only in the lowest `free_bits`. */
+static void run_group(struct activator *activator, struct element *elements, size_t n, int free_bits, float *results)
+{
+    const uint32_t first = elements[0].bits, mask = (UINT32_C(1) << free_bits) - 1;
+    if (plan(activator, first & ~mask, first | mask)) {
         run_planned(activator, elements, n, results);
-    } else {
-        const size_t front = partition(elements, n, UINT32_C(1) << (31 - __builtin_clz(least ^ most)));
-        run_group(activator, elements, front, results);
-        run_group(activator, elements + front, n - front, results);
+        return;
     }
+    uint32_t differing = 0;
+    for (size_t i = 0; i < n; i++)
+        differing |= elements[i].bits ^ first;
+    if (differing) {
+        const int bit = 31 - __builtin_clz(differing);
+        const size_t front = partition(elements, n, UINT32_C(1) << bit);
+        run_group(activator, elements, front, bit, results);
+        run_group(activator, elements + front, n - front, bit, results);
+        return;
+    }
+    run_planned(activator, elements, 1, results);
+    for (size_t i = 1; i < n; i++)
+        results[elements[i].place] = results[elements[0].place];
 }
 
 /* Replaces each finite value by the function's. */
@@ -134,7 +141,7 @@ static void apply(struct activator *activator, float *values, size_t n)
     }
     for (uint32_t group = 0, start = 0; group < GROUPS; start = end[group++])
         if (end[group] > start && isfinite(float_of(activator->elements[start].bits)))
-            run_group(activator, activator->elements + start, end[group] - start, values);
+            run_group(activator, activator->elements + start, end[group] - start, 32 - GROUP_BITS, values);
 }
 
 static struct memo *memo_for(struct activator *activator, const struct format *format)

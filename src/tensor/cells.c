@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { LONGEST_NUMBER = 1200 /* any double, written out in full */, LONGEST_QUOTE = 60 };
+enum { LONGEST_NUMBER = 1200 /* any double, written out in full */, LONGEST_QUOTE = 60, WIDE_SIZE = 3 };
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define MINUS_SIGN "\xe2\x88\x92"
@@ -40,22 +40,32 @@ struct slice slice_trim(struct slice slice)
     return slice;
 }
 
+bool is_missing_value(struct slice cell)
+{
+    static const char *const words[] = {"#N/A",   "#DIV/0!", "#NUM!", "#VALUE!", "#REF!", "#NAME?",
+                                        "#NULL!", "N/A",     "NA",    "<NA>",    "None",  "null"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (slice_length(cell) == strlen(words[i]) && slice_starts_with(cell, words[i]))
+            return true;
+    return false;
+}
+
 static struct slice without_comment(struct slice line)
 {
-    static const char *const spreadsheet_errors[] = {"#N/A",  "#DIV/0!", "#NUM!", "#VALUE!",
-                                                     "#REF!", "#NAME?",  "#NULL!"};
     const char *const hash = memchr(line.start, '#', slice_length(line));
     if (!hash || (hash > line.start && !isspace((unsigned char)hash[-1])))
         return line;
-    for (size_t i = 0; i < COUNT_OF(spreadsheet_errors); i++)
-        if (slice_starts_with((struct slice){hash, line.end}, spreadsheet_errors[i]))
-            return line;
-    return (struct slice){line.start, hash};
+    struct slice word = {hash, hash};
+    while (word.end < line.end && !strchr(" \t,;|", *word.end))
+        word.end++;
+    return is_missing_value(word) ? line : (struct slice){line.start, hash};
 }
 
 static bool is_blank(struct slice line)
 {
     line = slice_trim(line);
+    if (slice_starts_with(line, "```")) /* a Markdown fence */
+        return true;
     while (line.start < line.end && *line.start && strchr(" \t,;|\"\x1a", *line.start))
         line.start++;
     return line.start == line.end;
@@ -106,6 +116,17 @@ static enum decimal_mark mark_of_comma(const char *text, const char *comma)
     return grouped ? MARK_COMMA_OR_THOUSANDS : MARK_COMMA;
 }
 
+/* Reads the minus sign of typesetting, or a full-width digit, sign or point. */
+static bool read_wide(const char *text, char *plain)
+{
+    const unsigned char last = (unsigned char)text[2];
+    if (memcmp(text, MINUS_SIGN, WIDE_SIZE) == 0)
+        *plain = '-';
+    else if (memcmp(text, "\xef\xbc", 2) == 0 && last > 0x80 && last < 0xc0)
+        *plain = (char)(last - 0x80 + ' ');
+    return isascii(*plain);
+}
+
 bool cell_number(struct slice cell, double *value, enum decimal_mark *mark)
 {
     char text[LONGEST_NUMBER + 1];
@@ -113,9 +134,10 @@ bool cell_number(struct slice cell, double *value, enum decimal_mark *mark)
     if (cell.start == cell.end || slice_length(cell) > LONGEST_NUMBER)
         return false;
     while (cell.start < cell.end) {
-        const bool minus = !isascii(*cell.start) && slice_starts_with(cell, MINUS_SIGN);
-        text[length++] = (char)(minus ? '-' : *cell.start);
-        cell.start += minus ? strlen(MINUS_SIGN) : 1;
+        char plain = *cell.start;
+        const bool wide = !isascii(plain) && slice_length(cell) >= WIDE_SIZE && read_wide(cell.start, &plain);
+        text[length++] = plain;
+        cell.start += wide ? WIDE_SIZE : 1;
     }
     text[length] = '\0';
     *mark = strchr(text, '.') ? MARK_POINT : MARK_NONE;

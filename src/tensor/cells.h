@@ -49,6 +49,8 @@ bool lines_next(struct lines *lines);
  * for any run of white space. */
 bool cell_next(struct slice *line, char separator, struct slice *cell);
 bool cell_number(struct slice cell, double *value, enum decimal_mark *mark);
+/* Whether it is what a spreadsheet, R or Python writes in place of a number. */
+bool is_missing_value(struct slice cell);
 bool fail_cell(struct slice cell, size_t line, struct error *error);
 
 bool sheet_add(struct sheet *sheet, double value, struct error *error);

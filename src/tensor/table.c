@@ -11,6 +11,7 @@ enum { CELLS_SAMPLED = 64, FEWEST_NUMBERED_COLUMNS = 3 };
 struct sample {
     char separator;
     size_t cells, numbers, words;
+    size_t missing;     /* words that stand for a number */
     size_t margin;      /* empty cells before the first that is not */
     size_t with_points; /* numbers written with a decimal point */
     bool number_first;
@@ -40,6 +41,7 @@ static struct sample sample_with(struct slice line, char separator)
             sample.with_points += mark != MARK_NONE;
             sample.numbers++;
         } else {
+            sample.missing += is_missing_value(cell);
             sample.words++;
         }
     }
@@ -62,23 +64,28 @@ static struct sample sample_of(struct slice line)
 bool opens_table(struct slice line)
 {
     const struct sample sample = sample_of(line);
-    return sample.numbers > sample.words || (sample.number_first && sample.numbers == sample.words);
+    return sample.numbers + sample.missing > sample.words - sample.missing ||
+           (sample.number_first && sample.numbers == sample.words);
 }
 
-/* Whether each line is one number, and one of them, such as 0,05 or -0,5, would make no sense as two. */
-static bool is_column_with_decimal_commas(struct lines lines)
+/* A column with decimal commas looks like two columns of integers. */
+enum comma_reading { COMMAS_PART_CELLS, COMMAS_MAY_BE_DECIMAL, COMMAS_ARE_DECIMAL };
+
+/* They are decimal if each line is one number, and one of them, such as 0,05 or -0,5, makes no sense as two. */
+static enum comma_reading read_commas(struct lines lines)
 {
-    bool certain = false;
+    enum comma_reading reading = COMMAS_MAY_BE_DECIMAL;
     do {
         const struct slice line = slice_trim(lines.line);
         double value;
         enum decimal_mark mark;
         if (!cell_number(line, &value, &mark) || mark == MARK_POINT)
-            return false;
+            return COMMAS_PART_CELLS;
         const char *const comma = mark == MARK_COMMA ? memchr(line.start, ',', slice_length(line)) : NULL;
-        certain |= comma && (slice_starts_with(line, "-0,") || (comma[1] == '0' && comma + 2 < line.end));
+        if (comma && (slice_starts_with(line, "-0,") || (comma[1] == '0' && comma + 2 < line.end)))
+            reading = COMMAS_ARE_DECIMAL;
     } while (lines_next(&lines));
-    return certain;
+    return reading;
 }
 
 /* pandas and R leave the heading of the rows' labels empty. */
@@ -114,7 +121,10 @@ static bool find_layout(struct reader *reader, struct slice header, struct lines
         }
     }
     *layout = (struct layout){.separator = first.separator, .margin = first.margin};
-    if (is_column_with_decimal_commas(*lines))
+    const enum comma_reading commas = read_commas(*lines);
+    if (commas == COMMAS_MAY_BE_DECIMAL && first.cells == 2 && sample_with(header, ',').cells != 2)
+        reader_note(reader, "read as two columns of integers; if the commas are decimal, end each line with ';'");
+    if (commas == COMMAS_ARE_DECIMAL)
         layout->separator = ';';
     else if (first.cells == 1)
         layout->separator = *slice_trim(lines->line).start == '"' ? ',' : ' ';

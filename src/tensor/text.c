@@ -5,7 +5,7 @@
 
 #include <ctype.h>
 
-enum { BYTES_SAMPLED = 4096, END_OF_FILE_MARK = 0x1a };
+enum { BYTES_SAMPLED = 4096, END_OF_FILE_MARK = 0x1a, LONGEST_TITLE_SHOWN = 40 };
 
 #define UTF8_MARK "\xef\xbb\xbf"
 
@@ -26,7 +26,7 @@ static unsigned unit_at(struct bytes bytes, enum encoding encoding, size_t index
     return encoding == ENCODING_UTF16_BIG ? pair[0] * 256U + pair[1] : pair[1] * 256U + pair[0];
 }
 
-/* One-byte floats may hold no control codes, but unlike text they have next to no line ends or digits in a row. */
+/* One-byte floats may happen to hold no control codes, but then they have no line ends and much that is not ASCII. */
 bool looks_like_text(struct bytes bytes)
 {
     const enum encoding encoding = encoding_of(bytes);
@@ -71,6 +71,14 @@ static bool decode(struct reader *reader, struct bytes *bytes, struct error *err
     return true;
 }
 
+/* Whether the line before the data could instead be its first row, mistyped. */
+static bool is_doubtful_header(struct slice line, size_t titles, const struct sheet *sheet)
+{
+    line = slice_trim(line);
+    return titles > (sheet->columns == 1 ? 1 : 2) ||
+           (titles && line.start < line.end && (isdigit((unsigned char)*line.start) || strchr("-.(", *line.start)));
+}
+
 static bool read_sheet(struct reader *reader, struct lines lines, struct sheet *sheet, struct error *error)
 {
     struct lines header = {0};
@@ -78,9 +86,12 @@ static bool read_sheet(struct reader *reader, struct lines lines, struct sheet *
         const bool printed = opens_printed_array(lines.line);
         if (!printed && !opens_table(lines.line))
             continue;
-        if (titles > 2)
-            reader_note(reader, "skipped the text before line %zu as titles and headers", lines.number);
-        return printed ? read_printed_array(lines, sheet, error) : read_table(reader, header.line, lines, sheet, error);
+        if (!(printed ? read_printed_array(lines, sheet, error) : read_table(reader, header.line, lines, sheet, error)))
+            return false;
+        if (is_doubtful_header(header.line, titles, sheet))
+            reader_note(reader, "took the text up to line %zu ('%.*s') for titles, not data", header.number,
+                        (int)size_min(slice_length(header.line), LONGEST_TITLE_SHOWN), header.line.start);
+        return true;
     }
     if (!header.number)
         return fail_input(error, "holds no numbers");

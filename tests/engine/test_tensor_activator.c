@@ -1,0 +1,74 @@
+/* The activator agrees with the MPFR reference on elements in any order. */
+#include "support/check.h"
+
+#include "base/memory.h"
+#include "catalog/function.h"
+#include "engine/tensor_activator.h"
+#include "exact/reference.h"
+#include "format/values.h"
+
+enum { COUNT = 3000 };
+
+/* Mostly ordinary magnitudes, crowded enough to share pieces; then repeats, zeros and any pattern at all. */
+static uint32_t draw_code(const struct format *format, uint64_t *seed)
+{
+    const double ordinary = (double)random_below(seed, 1 << 28) * 0x1p-24 - 8;
+    switch (random_below(seed, 40)) {
+    case 0:
+        return random_below(seed, UINT64_C(1) << format_width(format));
+    case 1:
+        return format_encode(format, copysign(0, ordinary));
+    case 2:
+        return format_encode(format, rint(ordinary));
+    default:
+        return format_encode(format, format_round(format, ordinary));
+    }
+}
+
+static void check_tensor(struct activator *activator, const struct formula *formula, const char *format_name)
+{
+    static unsigned char data[COUNT * sizeof(float)];
+    static float results[COUNT];
+    const struct format fp32 = format_named("fp32"), format = format_named(format_name);
+    const struct tensor tensor = {.count = COUNT, .format = format, .width = format_width(&format) / 8, .data = data};
+    uint64_t seed = 1;
+    for (size_t i = 0; i < COUNT; i++)
+        for (uint32_t byte = 0, code = draw_code(&format, &seed); byte < tensor.width; byte++)
+            data[i * tensor.width + byte] = code >> 8 * byte;
+    activator_run(activator, &tensor, 0, COUNT, results);
+    struct piece_builder builder = {0};
+    for (size_t i = 0; i < COUNT; i++) {
+        double x[INPUT_COUNT] = {0};
+        tensor_read(&tensor, i, 1, x);
+        const double want =
+            isfinite(x[0]) ? format_round(&fp32, reference_at(&builder.centre, formula, x, &fp32).value) : NAN;
+        if (isfinite(want) ? results[i] != want : isfinite(results[i]))
+            fail_msg("%s %a: got %a, want %a", format_name, x[0], results[i], want);
+    }
+    piece_builder_free(&builder);
+}
+
+TEST(values_are_correctly_rounded)
+{
+    static const char *const definitions[] = {"x*erfc(-x/sqrt(2))/2", "max(x,0)^2", "where(x>0.3,log(x),sqrt(x+1))"};
+    static const char *const formats[] = {"fp32", "bf16", "fp16", "e4m3"};
+    for (size_t i = 0; i < COUNT_OF(definitions); i++) {
+        struct function function = {0};
+        struct error error;
+        assert_true(function_define(definitions[i], &function, &error));
+        struct tables *const tables = tables_new();
+        struct table *const table = tables_get(tables, function_exact(&function, ORDER_VALUE));
+        struct activator *const activator = activator_new(table, lanes_best());
+        for (size_t k = 0; k < COUNT_OF(formats); k++)
+            check_tensor(activator, table_formula(table), formats[k]);
+        activator_free(activator);
+        tables_free(tables);
+        function_free(&function);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(values_are_correctly_rounded)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
