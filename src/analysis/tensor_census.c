@@ -134,6 +134,7 @@ bool tensor_census_take(const struct tensor_file *file, const struct format *for
     bool ok = store_add(&census->before, &taker->total, sizeof taker->total, error);
     for (size_t i = 0; ok && i < file->count; i++)
         ok = take_tensor(taker, &file->tensors[i], progress, error);
+    tensor_file_rest(file);
     ok = ok && (taker->narrow ? write_counts(taker, 0, error) : merge_runs(taker, error)) &&
          store_seal(&census->values, error) && store_seal(&census->before, error);
     census->census =

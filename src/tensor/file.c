@@ -110,6 +110,7 @@ static bool read_chosen(struct reader reader, struct bytes bytes, struct error *
     if (ok && glob && !reader.file->tensors[0].name && !reader_wants(&reader, ""))
         ok = fail_input(error, "holds one tensor with no name, so --tensor '%.200s' picks nothing; leave it out", glob);
     words_free(&reader.unchosen_names);
+    tensor_file_rest(reader.file);
     return ok;
 }
 
@@ -127,6 +128,12 @@ bool tensor_file_parse(struct bytes bytes, struct tensor_choice choice, struct t
 {
     *file = (struct tensor_file){.name = "memory"};
     return read_chosen((struct reader){.file = file, .choice = choice}, bytes, error);
+}
+
+void tensor_file_rest(const struct tensor_file *file)
+{
+    for (size_t i = 0; i < file->store_count; i++)
+        store_rest(file->stores[i]);
 }
 
 void tensor_file_close(struct tensor_file *file)

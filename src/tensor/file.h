@@ -25,6 +25,8 @@ struct tensor_file {
 bool tensor_file_open(const char *path, struct tensor_choice choice, struct tensor_file *file, struct error *error);
 /* The same for bytes in memory, which must outlive the file. With no folder to look in, it refuses a shard index. */
 bool tensor_file_parse(struct bytes bytes, struct tensor_choice choice, struct tensor_file *file, struct error *error);
+/* store_rest for all that the file has mapped. */
+void tensor_file_rest(const struct tensor_file *file);
 void tensor_file_close(struct tensor_file *file);
 
 #endif

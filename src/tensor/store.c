@@ -110,6 +110,12 @@ bool store_open(struct store *store, const char *path, struct error *error)
     return ok;
 }
 
+void store_rest(const struct store *store)
+{
+    if (store->mapped)
+        madvise((void *)store->bytes.start, store->bytes.size, MADV_DONTNEED);
+}
+
 void store_free(struct store *store)
 {
     if (store->mapped)

@@ -25,6 +25,8 @@ bool store_open(struct store *store, const char *path, struct error *error);
 bool store_add(struct store *store, const void *bytes, size_t size, struct error *error);
 /* Ends the adding, and makes the bytes readable. */
 bool store_seal(struct store *store, struct error *error);
+/* Lets a mapped store's pages leave the process. They come back if they are read again. */
+void store_rest(const struct store *store);
 void store_free(struct store *store);
 
 bool bytes_start_with(struct bytes bytes, const char *prefix);
