@@ -1,7 +1,7 @@
 # `make deps` installs the Debian packages that are missing.
 
 PACKAGES := gcc g++ libc6-dev pkg-config libmpfr-dev libgmp-dev libjansson-dev libzip-dev gnuplot-nox \
-	libcmocka-dev python3 parallel clang clang-format clang-tidy
+	libcmocka-dev python3 parallel clang clang-format clang-tidy dpkg-dev groff-base
 
 # With `deps` on the command line, nothing is compiled before it ends, even under -j.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))

@@ -28,11 +28,11 @@ bool is_proportional(const struct formula *formula, enum input input)
             multiple[id] = node->detail == (int32_t)input;
         else if (node->op == OP_NUMBER)
             multiple[id] = mpq_sgn(formula->expr->numbers[node->detail].value) == 0;
-        else if (node->op == OP_MUL || node->op == OP_CHAIN || node->op == OP_DIV)
+        else if (node->op == OP_MUL || node->op == OP_DIV)
             multiple[id] = (is[0] && apart[1]) || (node->op != OP_DIV && apart[0] && is[1]);
         else if (node->op == OP_ADD || node->op == OP_SUB)
             multiple[id] = is[0] && is[1];
-        else if (node->op == OP_GUARD)
+        else if (node->op == OP_GUARD || node->op == OP_CHAIN)
             multiple[id] = (is[0] || apart[0]) && is[1];
         else
             multiple[id] = (node->op == OP_NEG && is[0]) || (node->op == OP_WHERE && apart[0] && is[1] && is[2]);

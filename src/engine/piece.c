@@ -17,6 +17,7 @@ enum {
     HEAD_BITS = 24,      /* a head is kept while the tail is this far below it */
     TAIL_BITS = 22,      /* then the tail is itself good to this many bits, */
     LAST_TAIL_BIT = 100, /* until it is this far below r */
+    SHORT_PIECE = 32,    /* or the piece is so many steps from zero that halving it costs too much */
     SHORT_SERIES = 5,
     SHORT_SERIES_EXPONENT = -12,
 };
@@ -121,7 +122,7 @@ static double least_magnitude(interval range)
 static double tolerance(const struct piece *piece, double size)
 {
     const double enough = size * power_of_two(-PIECE_BITS);
-    if (piece->kind == PIECE_PLAIN)
+    if (piece->kind == PIECE_PLAIN || fabs(piece->centre) * piece->inverse_step > SHORT_PIECE)
         return enough;
     return fmin(enough, fmax(piece->tail_size * power_of_two(-TAIL_BITS), size * power_of_two(-LAST_TAIL_BIT)));
 }

@@ -1,6 +1,7 @@
 #include "exact/enclosure.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_POWER = 64,
@@ -29,13 +30,19 @@ struct enclosure enclosure_of_interval(interval value)
 struct enclosure enclosure_head(struct enclosure a)
 {
     a.tail = NULL;
-    a.power = 0;
+    memset(a.scale, 0, sizeof a.scale);
     return a;
 }
 
 struct enclosure enclosure_tail(struct enclosure a)
 {
-    return (struct enclosure){.tail = a.tail, .decay = a.decay, .power = a.power};
+    memset(a.head, 0, sizeof a.head);
+    return a;
+}
+
+bool enclosure_has_scale(const struct enclosure *a)
+{
+    return a->scale[0].power || a->scale[1].power;
 }
 
 static int head_length(const struct enclosure *a)
@@ -70,22 +77,32 @@ static interval head_range(const struct domain *domain, const struct enclosure *
     return sum;
 }
 
-/* The tail, restated as a multiple of decay^power. */
-static interval tail_at_power(const struct domain *domain, const struct enclosure *a, int power)
+static interval times_power(const struct domain *domain, interval tail, const struct decay *decay, int power)
 {
-    if (a->power == power)
-        return a->tail;
-    const interval step = a->power > power ? a->decay->value : interval_invert(domain->arena, a->decay->value);
-    interval tail = a->tail;
-    for (int i = abs(a->power - power); i > 0; i--)
-        tail = interval_multiply(domain->arena, tail, step);
+    const interval step = power >= 0 ? NULL : interval_invert(domain->arena, decay->value);
+    for (int i = abs(power); i > 0; i--)
+        tail = interval_multiply(domain->arena, tail, step ? step : decay->value);
     return tail;
 }
 
-static struct enclosure without_decay(const struct domain *domain, struct enclosure a)
+static struct enclosure without_scale(const struct domain *domain, struct enclosure a)
 {
-    a.tail = tail_at_power(domain, &a, 0);
-    a.power = 0;
+    struct arena *const arena = domain->arena;
+    const struct factor *const scale = a.scale;
+    interval tail = a.tail;
+    if (scale[0].power * scale[1].power < 0) { /* one may overflow as the other underflows, so add their exponents */
+        interval exponent = interval_new(arena);
+        for (int k = 0; k < SCALE_FACTORS; k++)
+            exponent = interval_add(arena, exponent,
+                                    interval_multiply(arena, interval_of(arena, -scale[k].power),
+                                                      enclosure_range(domain, scale[k].decay->magnitude)));
+        tail = interval_multiply(arena, tail, interval_increasing(arena, mpfr_exp, exponent));
+    } else {
+        for (int k = 0; k < SCALE_FACTORS; k++)
+            tail = times_power(domain, tail, scale[k].decay, scale[k].power);
+    }
+    a = enclosure_head(a);
+    a.tail = tail;
     return a;
 }
 
@@ -93,7 +110,7 @@ interval enclosure_range(const struct domain *domain, struct enclosure a)
 {
     if (!a.tail)
         return head_range(domain, &a);
-    const interval tail = tail_at_power(domain, &a, 0);
+    const interval tail = without_scale(domain, a).tail;
     return enclosure_has_head(&a) ? interval_add(domain->arena, head_range(domain, &a), tail) : tail;
 }
 
@@ -104,14 +121,57 @@ unsigned enclosure_signs(const struct domain *domain, struct enclosure a)
     return interval_signs(enclosure_range(domain, a));
 }
 
-/* Leaves at most one decay between the two, and names it in both. */
-static void share_decay(const struct domain *domain, struct enclosure *a, struct enclosure *b)
+/* Puts the same decays in the same places of both scales; if there are too many, multiplies them out. */
+static void align_scales(const struct domain *domain, struct enclosure *a, struct enclosure *b)
 {
-    if (a->power && b->power && a->decay != b->decay) {
-        *a = without_decay(domain, *a);
-        *b = without_decay(domain, *b);
+    struct factor moved[SCALE_FACTORS] = {{0}};
+    for (int k = 0; k < SCALE_FACTORS; k++)
+        a->scale[k].decay = a->scale[k].power ? a->scale[k].decay : NULL;
+    for (int k = 0; k < SCALE_FACTORS; k++) {
+        const struct factor factor = b->scale[k];
+        if (!factor.power)
+            continue;
+        const int place = a->scale[1].decay == factor.decay || (a->scale[0].decay && a->scale[0].decay != factor.decay);
+        if (a->scale[place].decay && a->scale[place].decay != factor.decay) {
+            *a = without_scale(domain, *a);
+            *b = without_scale(domain, *b);
+            return;
+        }
+        a->scale[place].decay = factor.decay;
+        moved[place] = factor;
     }
-    a->decay = b->decay = a->power ? a->decay : b->decay;
+    for (int k = 0; k < SCALE_FACTORS; k++)
+        b->scale[k] = (struct factor){a->scale[k].decay, moved[k].power};
+}
+
+/* The sum of two tails, at the larger of their scales. */
+static struct enclosure add_tails(const struct domain *domain, struct enclosure a, struct enclosure b)
+{
+    align_scales(domain, &a, &b);
+    /* Where each is the larger in one decay, a common scale would overstate both; so one takes the other's. */
+    if ((a.scale[0].power - b.scale[0].power) * (a.scale[1].power - b.scale[1].power) < 0) {
+        struct enclosure ratio = enclosure_tail(b);
+        for (int k = 0; k < SCALE_FACTORS; k++)
+            ratio.scale[k].power -= a.scale[k].power;
+        const interval b_in_a = without_scale(domain, ratio).tail;
+        if (interval_top(b_in_a) < PROXY_EXPONENT) {
+            a.tail = interval_add(domain->arena, a.tail, b_in_a);
+            return a;
+        }
+        ratio.tail = a.tail;
+        for (int k = 0; k < SCALE_FACTORS; k++)
+            ratio.scale[k].power *= -1;
+        b.tail = interval_add(domain->arena, b.tail, without_scale(domain, ratio).tail);
+        return b;
+    }
+    for (int k = 0; k < SCALE_FACTORS; k++) {
+        const int excess = a.scale[k].power - b.scale[k].power;
+        struct enclosure *const smaller = excess > 0 ? &a : &b;
+        smaller->tail = times_power(domain, smaller->tail, a.scale[k].decay, abs(excess));
+        smaller->scale[k].power -= abs(excess);
+    }
+    a.tail = interval_add(domain->arena, a.tail, b.tail);
+    return a;
 }
 
 static mpq_srcptr add_terms(const struct domain *domain, mpq_srcptr a, mpq_srcptr b)
@@ -125,14 +185,7 @@ static mpq_srcptr add_terms(const struct domain *domain, mpq_srcptr a, mpq_srcpt
 
 struct enclosure enclosure_add(const struct domain *domain, struct enclosure a, struct enclosure b)
 {
-    struct enclosure sum = a.tail ? a : b;
-    if (a.tail && b.tail) {
-        share_decay(domain, &a, &b);
-        sum.decay = a.decay;
-        sum.power = a.power < b.power ? a.power : b.power;
-        sum.tail =
-            interval_add(domain->arena, tail_at_power(domain, &a, sum.power), tail_at_power(domain, &b, sum.power));
-    }
+    struct enclosure sum = a.tail && b.tail ? add_tails(domain, a, b) : a.tail ? a : b;
     for (int k = 0; k < HEAD_TERMS; k++)
         sum.head[k] = add_terms(domain, a.head[k], b.head[k]);
     return sum;
@@ -198,9 +251,11 @@ struct enclosure enclosure_multiply(const struct domain *domain, struct enclosur
     product = enclosure_add(domain, product, head_times_tail(domain, &b, &a));
     if (!a.tail || !b.tail)
         return product;
-    share_decay(domain, &a, &b);
-    const struct enclosure tails = {
-        .tail = interval_multiply(domain->arena, a.tail, b.tail), .decay = a.decay, .power = a.power + b.power};
+    align_scales(domain, &a, &b);
+    struct enclosure tails = enclosure_tail(a);
+    tails.tail = interval_multiply(domain->arena, a.tail, b.tail);
+    for (int k = 0; k < SCALE_FACTORS; k++)
+        tails.scale[k].power += b.scale[k].power;
     return enclosure_add(domain, product, tails);
 }
 
@@ -247,7 +302,8 @@ struct enclosure enclosure_divide(const struct domain *domain, struct enclosure 
     const struct enclosure over = enclosure_subtract(domain, a, enclosure_multiply(domain, quotient, b));
     struct enclosure inverse = lumped(domain, b);
     inverse.tail = interval_invert(domain->arena, inverse.tail);
-    inverse.power = -inverse.power;
+    for (int k = 0; k < SCALE_FACTORS; k++)
+        inverse.scale[k].power *= -1;
     return enclosure_add(domain, quotient, enclosure_multiply(domain, lumped(domain, over), inverse));
 }
 
@@ -282,15 +338,16 @@ struct enclosure enclosure_tidy(const struct domain *domain, struct enclosure a)
     const long longest = RATIONAL_BITS_PER_BIT * domain->arena->precision;
     if (a.tail && interval_signs(a.tail) == MAY_BE_ZERO)
         a = enclosure_head(a);
-    if (abs(a.power) > MAX_POWER)
-        a = without_decay(domain, a);
-    if (a.tail && !a.power && interval_is_point(a.tail) && labs(interval_top(a.tail)) < longest / 2)
+    if (abs(a.scale[0].power) + abs(a.scale[1].power) > MAX_POWER)
+        a = without_scale(domain, a);
+    if (a.tail && !enclosure_has_scale(&a) && interval_is_point(a.tail) && labs(interval_top(a.tail)) < longest / 2)
         a = enclosure_add(domain, enclosure_head(a), of_real(domain, a.tail->lo.value));
-    if (enclosure_has_head(&a) && (head_is_longer(&a, longest) || a.power < 0 ||
-                                   (a.tail && !is_small_beside(domain, enclosure_tail(a), enclosure_head(a)))))
+    if (enclosure_has_head(&a) &&
+        (head_is_longer(&a, longest) || (a.tail && !is_small_beside(domain, enclosure_tail(a), enclosure_head(a)))))
         a = lumped(domain, a);
-    if (domain->x && a.tail && !a.power && !enclosure_has_head(&a) && labs(interval_top(a.tail)) < PROXY_EXPONENT &&
-        interval_top(a.tail) - interval_bottom(a.tail) <= 2 && !interval_is_point(a.tail))
+    if (domain->x && a.tail && !enclosure_has_scale(&a) && !enclosure_has_head(&a) &&
+        labs(interval_top(a.tail)) < PROXY_EXPONENT && interval_top(a.tail) - interval_bottom(a.tail) <= 2 &&
+        !interval_is_point(a.tail))
         a = snapped(domain, a);
     return a;
 }

@@ -1,27 +1,31 @@
 /* A real, or a function of one ranging input x, enclosed as
  *
- *     head(x) + tail * decay^power.
+ *     head(x) + tail * scale.
  *
  * The head is a polynomial with exact rational coefficients; it recognises exact results, and keeps a limit apart
- * from the small term that decides its rounding. The tail is an interval. The decay is a factor exp(-|w|) kept as a
- * symbol, so that terms sharing it can be compared however far it underflows. */
+ * from the small term that decides its rounding. The tail is an interval. The scale is a product of powers of decays,
+ * exp(-|w|), which are kept as symbols so that terms sharing one can be compared however far it underflows. */
 #ifndef ACTPREC_EXACT_ENCLOSURE_H
 #define ACTPREC_EXACT_ENCLOSURE_H
 
 #include "exact/interval.h"
 
-enum { HEAD_TERMS = 4 };
+enum { HEAD_TERMS = 4, SCALE_FACTORS = 2 };
 
 /* A function's argument is large from 2^LARGE_EXPONENT, and a tail is small below 2^-SMALL_BITS of its head. */
 enum { LARGE_EXPONENT = 4, SMALL_BITS = 10 };
 
 struct decay;
 
+struct factor {
+    const struct decay *decay;
+    int power; /* 0 for an unused factor */
+};
+
 struct enclosure {
     mpq_srcptr head[HEAD_TERMS]; /* NULL for zero */
     interval tail;               /* NULL for zero */
-    const struct decay *decay;
-    int power;
+    struct factor scale[SCALE_FACTORS];
 };
 
 struct decay {
@@ -47,6 +51,7 @@ struct enclosure enclosure_divide(const struct domain *domain, struct enclosure 
 /* The same value in its most useful form: a head only where it is nearly all of the value, and of bounded size. */
 struct enclosure enclosure_tidy(const struct domain *domain, struct enclosure a);
 
+bool enclosure_has_scale(const struct enclosure *a);
 bool enclosure_has_head(const struct enclosure *a);
 /* Whether it is one known rational, which is then head[0], or NULL for zero. */
 bool enclosure_is_rational(const struct enclosure *a);

@@ -150,7 +150,6 @@ static enum standing compute(struct evaluator *evaluator, const struct expr *exp
         *result = enclosure_negate(domain, a);
         return VALUE_KNOWN;
     case OP_MUL:
-    case OP_CHAIN:
         state->varies = state->varies && !is_identically_zero(&evaluator->states[node->operand[0]]) &&
                         !is_identically_zero(&evaluator->states[node->operand[1]]);
         *result = enclosure_multiply(domain, a, b);
@@ -189,38 +188,37 @@ static enum standing compute(struct evaluator *evaluator, const struct expr *exp
     return signs & wanted && signs & ~wanted ? VALUE_UNKNOWN : VALUE_KNOWN;
 }
 
+/* For `where` and the chain rule, whose first operand is known: the one operand that the node comes down to. NO_NODE
+ * if that cannot be told. */
+static node_id branch_of(const struct evaluator *evaluator, const struct node *node)
+{
+    const struct node_state *const first = &evaluator->states[node->operand[0]];
+    if (node->op == OP_CHAIN)
+        return node->operand[!is_identically_zero(first)];
+    const unsigned signs = enclosure_signs(&evaluator->domain, first->value);
+    return signs == MAY_BE_ZERO ? node->operand[2] : signs & MAY_BE_ZERO ? NO_NODE : node->operand[1];
+}
+
 /* Settles the node, or returns an operand that must be settled first. */
 static node_id visit(struct evaluator *evaluator, const struct expr *expr, node_id id, const struct place *place)
 {
     const struct node *const node = &expr->nodes[id];
+    const bool branches = node->op == OP_WHERE || node->op == OP_CHAIN;
     struct node_state state = {.epoch = evaluator->epoch, .choice = NO_NODE};
-    node_id only = NO_NODE; /* the one operand that the node comes down to */
-    for (int i = 0; i < MAX_OPERANDS && node->operand[i] != NO_NODE && only == NO_NODE; i++) {
+    for (int i = 0; i < (branches ? 1 : MAX_OPERANDS) && node->operand[i] != NO_NODE; i++) {
         const struct node_state *const operand = &evaluator->states[node->operand[i]];
         if (operand->epoch != evaluator->epoch)
             return node->operand[i];
         state.standing = operand->standing > state.standing ? operand->standing : state.standing;
         state.varies |= operand->varies;
-        if (i > 0)
-            continue;
-        if (node->op == OP_WHERE) {
-            const unsigned signs = state.standing ? 0 : enclosure_signs(&evaluator->domain, operand->value);
-            if (signs & MAY_BE_ZERO && signs != MAY_BE_ZERO)
-                state.standing = VALUE_UNKNOWN;
-            if (state.standing != VALUE_KNOWN)
-                break;
-            only = node->operand[signs == MAY_BE_ZERO ? 2 : 1];
-        } else if (node->op == OP_CHAIN && state.standing == VALUE_KNOWN && is_identically_zero(operand)) {
-            only = node->operand[0];
-        } else if (node->op == OP_CHAIN && state.standing != VALUE_KNOWN) {
-            break;
-        }
     }
-    if (only != NO_NODE) {
-        if (evaluator->states[only].epoch != evaluator->epoch)
-            return only;
-        choose(evaluator, &state, only);
-        state.standing = evaluator->states[only].standing;
+    if (state.standing == VALUE_KNOWN && branches) {
+        const node_id branch = branch_of(evaluator, node);
+        if (branch != NO_NODE && evaluator->states[branch].epoch != evaluator->epoch)
+            return branch;
+        if (branch != NO_NODE)
+            choose(evaluator, &state, branch);
+        state.standing = branch == NO_NODE ? VALUE_UNKNOWN : evaluator->states[branch].standing;
     } else if (state.standing == VALUE_KNOWN) {
         state.standing = compute(evaluator, expr, node, place, &state);
         if (state.standing == VALUE_KNOWN)

@@ -32,7 +32,7 @@ const struct decay *decay_of(const struct domain *domain, struct enclosure w)
 
 static struct enclosure decayed(const struct domain *domain, const struct decay *decay, int power)
 {
-    return (struct enclosure){.tail = interval_of(domain->arena, 1), .decay = decay, .power = power};
+    return (struct enclosure){.tail = interval_of(domain->arena, 1), .scale = {{decay, power}}};
 }
 
 interval interval_sigmoid(struct arena *arena, interval a)
@@ -62,7 +62,7 @@ static struct enclosure erfc_of_large(const struct domain *domain, interval a, c
     for (long k = terms; k > 0; k--)
         t = interval_add(arena, size, interval_divide(arena, interval_of(arena, (double)k / 2), t));
     const interval tail = interval_divide(arena, interval_erf_scale(arena), interval_add(arena, t, t));
-    return (struct enclosure){.tail = tail, .decay = decay, .power = 1};
+    return (struct enclosure){.tail = tail, .scale = {{decay, 1}}};
 }
 
 /* sigmoid(-power * |w|) */
@@ -97,18 +97,28 @@ static struct enclosure at_large(const struct domain *domain, enum op op, interv
     }
 }
 
+static bool is_decayed(const struct domain *domain, const struct enclosure *a, interval range)
+{
+    return enclosure_has_scale(a) && !enclosure_has_head(a) &&
+           interval_top(range) < -(domain->x ? RANGE_NEGLIGIBLE_BITS : domain->arena->precision);
+}
+
+/* f(a) at the scale of a, for any f with |f(a)/a - 1| <= |a|. */
+static struct enclosure nearly(const struct domain *domain, struct enclosure a, interval range)
+{
+    struct arena *const arena = domain->arena;
+    const interval spread = interval_hull(arena, range, interval_negate(arena, range));
+    a.tail = interval_multiply(arena, a.tail, interval_add(arena, interval_of(arena, 1), spread));
+    return a;
+}
+
 /* For expm1, log1p, tanh and sinh, which are close to the identity near zero. */
 static struct enclosure near_identity(const struct domain *domain, real_function *function, struct enclosure a,
                                       interval range)
 {
     struct arena *const arena = domain->arena;
-    const long negligible = domain->x ? RANGE_NEGLIGIBLE_BITS : arena->precision;
-    if (a.power > 0 && !enclosure_has_head(&a) && interval_top(range) < -negligible) {
-        /* |f(a)/a - 1| <= |a| for |a| <= 1/2 */
-        const interval spread = interval_hull(arena, range, interval_negate(arena, range));
-        a.tail = interval_multiply(arena, a.tail, interval_add(arena, interval_of(arena, 1), spread));
-        return a;
-    }
+    if (is_decayed(domain, &a, range))
+        return nearly(domain, a, range);
     const bool one_sign = interval_bottom(range) > -PROXY_EXPONENT;
     if (!domain->x || !enclosure_has_head(&a) || !one_sign || interval_top(range) > -SMALL_BITS)
         return enclosure_of_interval(interval_increasing(arena, function, range));
@@ -127,9 +137,12 @@ static enum standing standing_where(unsigned signs, unsigned allowed)
 /* For a > 0. */
 static struct enclosure logarithm(const struct domain *domain, struct enclosure a)
 {
-    if (a.power && !enclosure_has_head(&a) && interval_signs(a.tail) == MAY_BE_POSITIVE) {
-        const interval rest = interval_increasing(domain->arena, mpfr_log, a.tail);
-        return enclosure_add(domain, times(domain, -a.power, a.decay->magnitude), enclosure_of_interval(rest));
+    if (enclosure_has_scale(&a) && !enclosure_has_head(&a) && interval_signs(a.tail) == MAY_BE_POSITIVE) {
+        struct enclosure sum = enclosure_of_interval(interval_increasing(domain->arena, mpfr_log, a.tail));
+        for (int k = 0; k < SCALE_FACTORS; k++)
+            if (a.scale[k].power)
+                sum = enclosure_add(domain, sum, times(domain, -a.scale[k].power, a.scale[k].decay->magnitude));
+        return sum;
     }
     const struct enclosure excess = plus(domain, -1, a);
     const interval excess_range = enclosure_range(domain, excess);
@@ -152,13 +165,32 @@ static bool exact_root(const struct domain *domain, struct enclosure a, unsigned
            mpz_root(mpq_numref(value), mpq_numref(a.head[0]), degree);
 }
 
+/* sqrt(a) = q + (a - q^2)/(sqrt(a) + q), which keeps the limit q = |c x| of sqrt(c^2 x^2 + ...) apart. */
+static struct enclosure square_root(const struct domain *domain, struct enclosure a, interval range)
+{
+    struct enclosure root;
+    if (exact_root(domain, a, 2, &root))
+        return root;
+    const struct enclosure plain = enclosure_of_interval(interval_increasing(domain->arena, mpfr_sqrt, range));
+    const struct enclosure square = domain->x ? enclosure_leading_term(domain, a) : plain;
+    if (!square.head[2] || !exact_root(domain, enclosure_of_rational(square.head[2]), 2, &root))
+        return plain;
+    struct enclosure q = {.head = {NULL, root.head[0]}};
+    if (interval_signs(domain->x) == MAY_BE_NEGATIVE)
+        q = enclosure_negate(domain, q);
+    const interval sum = enclosure_range(domain, enclosure_add(domain, plain, q));
+    const interval excess = enclosure_range(domain, enclosure_subtract(domain, a, square));
+    return enclosure_add(domain, q, enclosure_of_interval(interval_divide(domain->arena, excess, sum)));
+}
+
 /* For a within the function's domain. */
 static struct enclosure smooth(const struct domain *domain, enum op op, struct enclosure a, interval range)
 {
     struct arena *const arena = domain->arena;
-    struct enclosure root;
     switch (op) {
     case OP_EXP:
+        if (is_decayed(domain, &a, range))
+            return plus(domain, 1, nearly(domain, a, range));
         return enclosure_of_interval(interval_increasing(arena, mpfr_exp, range));
     case OP_EXPM1:
         return near_identity(domain, mpfr_expm1, a, range);
@@ -171,8 +203,7 @@ static struct enclosure smooth(const struct domain *domain, enum op op, struct e
     case OP_LOG2:
         return enclosure_of_interval(interval_increasing(arena, mpfr_log2, range));
     case OP_SQRT:
-        return exact_root(domain, a, 2, &root) ? root
-                                               : enclosure_of_interval(interval_increasing(arena, mpfr_sqrt, range));
+        return square_root(domain, a, range);
     case OP_TANH:
         return near_identity(domain, mpfr_tanh, a, range);
     case OP_SINH:
@@ -180,6 +211,9 @@ static struct enclosure smooth(const struct domain *domain, enum op op, struct e
     case OP_COSH:
         return enclosure_of_interval(interval_increasing(arena, mpfr_cosh, interval_abs(arena, range)));
     case OP_ERF:
+        if (is_decayed(domain, &a, range))
+            return enclosure_multiply(domain, enclosure_of_interval(interval_erf_scale(arena)),
+                                      nearly(domain, a, range));
         return enclosure_of_interval(interval_increasing(arena, mpfr_erf, range));
     case OP_ERFC: /* MPFR's erf is much the quicker of the two, and below 4 the subtraction loses under 26 bits. */
         if (interval_top(range) > 2)

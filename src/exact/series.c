@@ -156,6 +156,42 @@ static struct series power(const struct expansion *e, const struct series *a, co
     return f;
 }
 
+/* The slope of sqrt(u). For an exact quadratic u = a x^2 + b x + c, far from its vertex, its square is
+ * u[2] (1 + (b^2/a - 4c)/(4 u[0])); x occurs there once, so the enclosure shows how close the slope is to its limit. */
+static interval root_slope(const struct expansion *e, const struct series *u, const struct enclosure *exact,
+                           interval f0)
+{
+    struct arena *const arena = e->arena;
+    const interval plain = interval_divide(arena, u->term[1], scaled(e, f0, 2));
+    const unsigned signs = interval_signs(plain);
+    if (exact->tail || exact->head[3] || !exact->head[2] || mpq_sgn(exact->head[2]) < 0 || u->length < 3 ||
+        signs & MAY_BE_ZERO)
+        return plain;
+    interval coefficient[3];
+    for (int k = 0; k < 3; k++)
+        coefficient[k] = exact->head[k] ? interval_of_rational(arena, exact->head[k]) : interval_new(arena);
+    const interval lean =
+        interval_divide(arena, interval_multiply(arena, coefficient[1], coefficient[1]), scaled(e, coefficient[2], 4));
+    const interval excess = interval_divide(arena, interval_subtract(arena, lean, coefficient[0]), u->term[0]);
+    const interval square = interval_multiply(arena, u->term[2], interval_add(arena, interval_of(arena, 1), excess));
+    if (interval_top(excess) >= 0 || interval_signs(square) != MAY_BE_POSITIVE)
+        return plain;
+    return scaled(e, interval_increasing(arena, mpfr_sqrt, square), signs == MAY_BE_POSITIVE ? 1 : -1);
+}
+
+/* From f^2 = u. `exact` is u's enclosure on the range. */
+static struct series square_root(const struct expansion *e, const struct series *u, const struct enclosure *exact,
+                                 interval f0)
+{
+    const interval inverse = interval_invert(e->arena, scaled(e, f0, 2));
+    struct series f = {.length = e->terms, .term = {f0, root_slope(e, u, exact, f0)}};
+    for (int k = 2; k < f.length; k++) {
+        const interval rest = interval_subtract(e->arena, term_of(e, u, k), convolve(e, &f, &f, k, 1, k - 1));
+        f.term[k] = interval_multiply(e->arena, rest, inverse);
+    }
+    return f;
+}
+
 static struct series times_constant(const struct expansion *e, const struct series *a, interval factor)
 {
     const struct series b = constant(factor);
@@ -188,14 +224,13 @@ static struct series expand_node(const struct expansion *e, enum op op, const st
     case OP_NEG:
         return times_constant(e, a, interval_of(arena, -1));
     case OP_MUL:
-    case OP_CHAIN:
+
         return product(e, a, b);
     case OP_DIV:
         return quotient(e, a, b, f0);
     case OP_POW:
         return power(e, a, b, f0);
-    case OP_SQRT:
-        return constant_power(e, a, interval_of(arena, 0.5), f0);
+
     case OP_EXP:
         return recurrent(e, OP_EXP, a, f0, f0);
     case OP_EXPM1:
@@ -270,8 +305,12 @@ bool series_expand(const struct formula *formula, const struct evaluator *range,
             const struct series *const a = &all[node->operand[0]];
             const struct series *const b = node->operand[1] == NO_NODE ? a : &all[node->operand[1]];
             smooth = node->op != OP_POW || b->length == 1 || interval_signs(a->term[0]) == MAY_BE_POSITIVE;
-            if (smooth)
-                all[id] = a->length == 1 && b->length == 1 ? *a : expand_node(&e, node->op, a, b, f0);
+            if (!smooth || (a->length == 1 && b->length == 1))
+                all[id].length = 1;
+            else if (node->op == OP_SQRT)
+                all[id] = square_root(&e, a, &range->states[node->operand[0]].value, f0);
+            else
+                all[id] = expand_node(&e, node->op, a, b, f0);
         }
         all[id].term[0] = f0;
     }

@@ -7,24 +7,24 @@
 #include <assert.h>
 #include <stdlib.h>
 
-/* f'(a), where y = f(a). */
+/* The derivative of y = f(a), where that of a is g. Quotients stay quotients, whose enclosures find the limits. */
 static const char *const slopes[OP_COUNT] = {
-    [OP_EXP] = "y",
-    [OP_EXP2] = "y*log(2)",
-    [OP_EXPM1] = "exp(a)",
-    [OP_LOG] = "1/a",
-    [OP_LOG2] = "1/(a*log(2))",
-    [OP_LOG1P] = "1/(1+a)",
-    [OP_SQRT] = "1/(2*y)",
-    [OP_RSQRT] = "-y/(2*a)",
-    [OP_TANH] = "1-y*y",
-    [OP_SINH] = "cosh(a)",
-    [OP_COSH] = "sinh(a)",
-    [OP_ERF] = "2/sqrt(pi)*exp(-(a*a))",
-    [OP_ERFC] = "-2/sqrt(pi)*exp(-(a*a))",
-    [OP_SIGMOID] = "y*(1-y)",
-    [OP_RELU] = "a>0",
-    [OP_ABS] = "(a>0)-(a<0)",
+    [OP_EXP] = "g*y",
+    [OP_EXP2] = "g*(y*log(2))",
+    [OP_EXPM1] = "g*exp(a)",
+    [OP_LOG] = "g/a",
+    [OP_LOG2] = "g/a/log(2)",
+    [OP_LOG1P] = "g/(1+a)",
+    [OP_SQRT] = "g/(2*y)",
+    [OP_RSQRT] = "-g/(2*a)*y",
+    [OP_TANH] = "g*(1-y*y)",
+    [OP_SINH] = "g*cosh(a)",
+    [OP_COSH] = "g*sinh(a)",
+    [OP_ERF] = "g*(2/sqrt(pi)*exp(-(a*a)))",
+    [OP_ERFC] = "g*(-2/sqrt(pi)*exp(-(a*a)))",
+    [OP_SIGMOID] = "g*(y*(1-y))",
+    [OP_RELU] = "g*(a>0)",
+    [OP_ABS] = "g*sign(a)",
 };
 
 node_id expr_rule(struct expr *expr, const char *rule, node_id id, node_id g)
@@ -71,7 +71,7 @@ static node_id negated(struct expr *expr, node_id d)
 
 static node_id times(struct expr *expr, node_id d, node_id factor)
 {
-    return d == NO_NODE ? NO_NODE : expr_op2(expr, OP_CHAIN, d, factor);
+    return d == NO_NODE ? NO_NODE : expr_op2(expr, OP_CHAIN, d, expr_op2(expr, OP_MUL, d, factor));
 }
 
 static node_id select_between(struct expr *expr, node_id condition, node_id then, node_id otherwise)
@@ -104,7 +104,10 @@ static node_id of_power(struct expr *expr, node_id id, const node_id operand[], 
 {
     const node_id exponent = d[0] == NO_NODE ? NO_NODE : expr_lowered_exponent(expr, operand[1]);
     const node_id by_base = exponent == NO_NODE ? NO_NODE : times(expr, d[0], expr_rule(expr, "b*a^g", id, exponent));
-    return d[1] == NO_NODE ? by_base : sum(expr, by_base, times(expr, d[1], expr_rule(expr, "y*log(a)", id, NO_NODE)));
+    if (d[1] == NO_NODE)
+        return by_base;
+    const node_id by_exponent = times(expr, d[1], expr_rule(expr, "y*log(a)", id, NO_NODE));
+    return sum(expr, by_base, expr_op2(expr, OP_CHAIN, operand[0], by_exponent));
 }
 
 static node_id of_product(struct expr *expr, const node_id operand[], const node_id d[])
@@ -127,10 +130,8 @@ static node_id of_node(struct expr *expr, node_id id, const node_id d[], enum ki
         return negated(expr, d[0]);
     case OP_MUL:
         return of_product(expr, node.operand, d);
-    case OP_CHAIN: {
-        const node_id left = times(expr, d[0], node.operand[1]);
-        return sum(expr, left, d[1] == NO_NODE ? NO_NODE : times(expr, node.operand[0], d[1]));
-    }
+    case OP_CHAIN:
+        return d[1] == NO_NODE ? NO_NODE : expr_op2(expr, OP_CHAIN, node.operand[0], d[1]);
     case OP_FMA:
         return sum(expr, of_product(expr, node.operand, d), d[2]);
     case OP_DIV: {
@@ -152,7 +153,9 @@ static node_id of_node(struct expr *expr, node_id id, const node_id d[], enum ki
     case OP_GUARD:
         return expr_op2(expr, OP_GUARD, node.operand[0], or_zero(expr, d[1]));
     default:
-        return slopes[node.op] ? times(expr, d[0], expr_rule(expr, slopes[node.op], id, NO_NODE)) : NO_NODE;
+        if (!slopes[node.op] || d[0] == NO_NODE)
+            return NO_NODE;
+        return expr_op2(expr, OP_CHAIN, d[0], expr_rule(expr, slopes[node.op], id, d[0]));
     }
 }
 

@@ -51,7 +51,7 @@ enum op {
     /* The rest cannot be typed. */
     OP_STORE, /* a cast to the row's own format: the saved output `y` */
     OP_SEED,  /* autograd's incoming gradient: 1, but not a constant, so that steps on it are rounded */
-    OP_CHAIN, /* a*b, but zero without regard to b where a is identically zero */
+    OP_CHAIN, /* b; but zero, even at a pole of b, where a is identically zero */
     OP_GUARD, /* b, wherever a has a value */
     OP_COUNT
 };

@@ -134,7 +134,7 @@ void say_zeros(struct text *text, const struct sweep *sweep, const struct row *r
     }
     if (spurious) {
         text_add(text, underflow ? " and " : ", of which ");
-        add_part(text, row, CLASS_SPURIOUS_ZERO, "the formula's fault");
+        add_part(text, row, CLASS_SPURIOUS_ZERO, sweep->request.source ? "the kernel's fault" : "the formula's fault");
     }
     text_add(text, underflow || spurious ? "." : ", all of them true zeros.");
 }

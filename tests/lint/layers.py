@@ -11,7 +11,7 @@ def breaches(path: Path) -> list[str]:
     if layer not in LAYERS:
         return [f"{path}: {layer} is not a layer"]
     allowed: list[str] = LAYERS[:LAYERS.index(layer) + 1] + ["actprec"]
-    included: list[str] = re.findall(r'#include "([^"]+)"', path.read_text(encoding="utf-8"))
+    included: list[str] = re.findall(r'^#include "([^"]+)"', path.read_text(encoding="utf-8"), re.M)
     return [f"{path}: {layer} may not include {name}" for name in included if name.split("/")[0] not in allowed]
 
 

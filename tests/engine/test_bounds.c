@@ -1,0 +1,117 @@
+/* Each piece's error bound and sign, against the exact value. mk/test.mk also links this with bounds that are too
+ * small, and wants it to fail. */
+#include "base/memory.h"
+#include "catalog/function.h"
+#include "engine/oracle.h"
+#include "format/values.h"
+#include "support/check.h"
+#include "support/random_formula.h"
+
+#include <stdlib.h>
+
+static struct piece_builder builder;
+static double tightest; /* the largest share of a bound that an error used */
+
+static void check_point(const char *name, const struct formula *formula, const struct piece *piece, double x)
+{
+    const struct format fp32 = format_named("fp32:rtz");
+    double in[LANE_ARRAY] = {x}, value[LANE_ARRAY], rest[LANE_ARRAY], margin[LANE_ARRAY];
+    const struct truth truth = reference_at(&builder.centre, formula, (const double[INPUT_COUNT]){x}, &fp32);
+    if (piece->kind == PIECE_UNDEFINED)
+        assert_int_equal(truth_standing(truth), VALUE_UNDEFINED);
+    if (piece->kind < PIECE_PLAIN || truth_standing(truth) == VALUE_UNKNOWN)
+        return;
+    lanes_best()->approximate(piece, in, value, rest, margin, 1);
+    if (fabs(truth.value) > 0x1p130 && fabs(value[0]) > 0x1p130 && (truth.value < 0) == (value[0] < 0))
+        return;
+    /* The slack is for the reference's own accuracy, and for rounding the offset from the grid. */
+    const double error =
+        fabs((value[0] - truth.value) + (rest[0] - truth.rest)) - 0x1p-63 * fabs(truth.value) - 0x1p-590;
+    if (!(error <= piece->bound))
+        fail_msg("%s at %a: off by %a, but the bound is %a", name, x, error, piece->bound);
+    if (margin[0] > piece->bound && !reals_are_alike(&fp32, value[0], truth.value))
+        fail_msg("%s at %a: %a was called certain, but the truth is %a", name, x, value[0], truth.value);
+    tightest = piece->bound > 0 ? fmax(tightest, error / piece->bound) : tightest;
+}
+
+/* The ends of a piece are where the remainder is largest. */
+static void check_pieces(const char *name, struct formula formula, uint64_t *seed, int count)
+{
+    const struct format fp32 = format_named("fp32");
+    struct tables *tables = tables_new();
+    struct table *table = tables_get(tables, formula);
+    struct cursor cursor = {.formula = table_formula(table), .table = table, .inputs = &fp32};
+    for (int i = 0; i < count; i++) {
+        double x = format_value(&fp32, random_below(seed, format_value_count(&fp32)));
+        if (i % 2 && x != 0)
+            x = ldexp(x, (int)random_below(seed, 12) - 5 - ilogb(x));
+        const struct piece *piece = cursor_find(&cursor, &builder, x);
+        const double points[] = {piece->lo, x, piece->hi};
+        for (size_t k = 0; k < COUNT_OF(points); k++)
+            check_point(name, cursor.formula, piece, points[k]);
+    }
+    tables_free(tables);
+}
+
+TEST(the_catalogue_keeps_its_bounds)
+{
+    struct function_list all;
+    struct error error;
+    uint64_t seed = 3;
+    assert_true(function_list_parse("all", &all, &error));
+    for (size_t i = 0; i < all.count; i++)
+        for (enum order order = ORDER_VALUE; order <= ORDER_GRAD2; order++)
+            check_pieces(all.items[i].name, function_exact(&all.items[i], order), &seed, 60 * effort());
+    function_list_free(&all);
+    /* A bound that nothing comes near could shrink unnoticed. */
+    assert_true(tightest > 0.9);
+}
+
+TEST(random_formulas_keep_their_bounds)
+{
+    uint64_t seed = 4;
+    for (int i = 0; i < 250 * effort(); i++) {
+        char *text = random_formula(&seed, 1 + i % 3, 1);
+        struct function function;
+        struct error error;
+        assert_true(function_define(text, &function, &error));
+        check_pieces(text, function_exact(&function, i % 4 == 0 ? ORDER_GRAD : ORDER_VALUE), &seed, 8);
+        function_free(&function);
+        free(text);
+    }
+}
+
+/* Each of these needs one of the enclosure's rules to be decided, or to get a piece, far from zero. */
+TEST(definitions_that_cancel_or_nest_get_pieces)
+{
+    static const char *const definitions[] = {"x*tanh(exp(x))",    "x*exp(-exp(-x))", "x*erf(log1p(exp(x)))",
+                                              "x/(1+exp(-x))",     "x/sqrt(1+x^2)",   "(x+sqrt(x^2+4))/2",
+                                              "sqrt(4*x^2+3*x+1)", "x-tanh(x)",       "sigmoid(x)*(1-sigmoid(x))"};
+    const struct format fp32 = format_named("fp32");
+    uint64_t seed = 9;
+    for (size_t i = 0; i < 2 * COUNT_OF(definitions); i++) {
+        struct function function;
+        struct error error;
+        assert_true(function_define(definitions[i / 2], &function, &error));
+        const struct formula formula = function_exact(&function, i % 2 ? ORDER_GRAD : ORDER_VALUE);
+        for (int exponent = -120; exponent <= 120; exponent += 15) {
+            struct cursor cursor = {.formula = &formula, .inputs = &fp32};
+            const struct piece *piece = cursor_find(&cursor, &builder, ldexp(exponent % 2 ? 1.375 : -1.375, exponent));
+            if (piece->kind < PIECE_PLAIN || piece->hi - piece->lo < ldexp(1, exponent - 9))
+                fail_msg("%s, order %zu: no long piece near 2^%d", function.name, i % 2, exponent);
+        }
+        check_pieces(function.name, formula, &seed, 40 * effort());
+        function_free(&function);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_catalogue_keeps_its_bounds),
+                                       cmocka_unit_test(definitions_that_cancel_or_nest_get_pieces),
+                                       cmocka_unit_test(random_formulas_keep_their_bounds)};
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    piece_builder_free(&builder);
+    mpfr_free_cache();
+    return failures;
+}

@@ -1,0 +1,212 @@
+/* The reference, against hand-worked cases and a naive evaluation at high precision. */
+#include "base/memory.h"
+#include "catalog/scope.h"
+#include "exact/reference.h"
+#include "expr/derive.h"
+#include "format/values.h"
+#include "support/check.h"
+#include "support/naive.h"
+#include "support/random_formula.h"
+
+#include <stdlib.h>
+
+static struct evaluator evaluator;
+
+static struct truth truth_of(const struct formula *exact, double x, const char *format_name)
+{
+    const struct format format = format_named(format_name);
+    return reference_at(&evaluator, exact, (const double[INPUT_COUNT]){x}, &format);
+}
+
+TEST(hard_cases_round_the_right_way)
+{
+    static const struct {
+        const char *formula, *format;
+        double x, want;
+    } table[] = {
+        {"x*sigmoid(x)", "e5m2", 22528, 20480},       /* a tie, less 10^-9779 */
+        {"x*sigmoid(x)", "fp32", 0x1p-149, 0x1p-149}, /* a tie, plus 2^-300 */
+        {"x*sigmoid(x)", "fp32", -0x1p-149, -0.0},
+        {"x/(1+exp(-x))", "bf16:rtz", 0x1p127, 0x1.fep126}, /* beyond MPFR's exponents */
+        {"x/(1+exp(-x))", "bf16:down", -0x1p127, -0x1p-133},
+        {"log(1+exp(x))", "bf16:up", 0x1p100, 0x1.02p100},
+        {"x*(1+erf(x/sqrt(2)))/2", "fp16:down", -0x1p100, -0x1p-24},
+        {"0.01*x", "fp32:rtz", 100, 1},
+        {"x*(x+3)/6", "fp32:up", 3, 3},
+        {"sqrt(x^2+4)", "fp32:down", 1.5, 2.5},
+        {"sqrt(0.01*x)*10", "fp32:down", 4, 2},
+        {"x^(1/3)", "fp32:up", 27, 3},
+        {"exp2(x)+log2(x)", "fp32:rtz", 8, 259},
+        {"floor(x*sigmoid(x))", "fp32", 1e6, 999999},
+        {"floor(-exp(x))", "fp32", -0x1p100, -1},
+        {"rint(x/10)", "fp32", 25, 2},
+        {"e4m3(x)", "fp32", 17, 16},
+        {"-x^2", "fp32", 3, -9},
+        {"2^x^2", "fp32", 3, 512},
+        {"0x1.8p1*x+1e-1*10", "fp32:rtz", 1, 4},
+    };
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        const struct formula typed = formula_of(table[i].formula), exact = exact_formula(typed.expr, typed.root);
+        const struct format format = format_named(table[i].format);
+        const double got = format_round(&format, truth_of(&exact, table[i].x, table[i].format).value);
+        if (!identical(got, table[i].want))
+            fail_msg("%s at %a in %s: got %a, want %a", table[i].formula, table[i].x, format.name, got, table[i].want);
+        expr_free(typed.expr);
+        expr_free(exact.expr);
+    }
+}
+
+TEST(no_value_is_told_from_no_decision)
+{
+    static const struct {
+        const char *formula;
+        double x;
+        enum standing want;
+    } table[] = {{"log(x)", 0, VALUE_UNDEFINED},           {"1/(x-0.1*10)", 1, VALUE_UNDEFINED},
+                 {"x^0.5", -1, VALUE_UNDEFINED},           {"x^pi", -1, VALUE_UNDEFINED},
+                 {"where(x>0,log(x),0)", -1, VALUE_KNOWN}, {"exp(log(x))-x", 3, VALUE_UNKNOWN}};
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        const struct formula typed = formula_of(table[i].formula), exact = exact_formula(typed.expr, typed.root);
+        assert_int_equal(truth_standing(truth_of(&exact, table[i].x, "fp32")), table[i].want);
+        expr_free(typed.expr);
+        expr_free(exact.expr);
+    }
+}
+
+/* The formula's derivative of some order, by central differences with a step of 2^-200. */
+static double naive_derivative(const struct formula *formula, double x, int order, mpfr_prec_t precision)
+{
+    static const int weights[][3] = {{0, 2, 0}, {-1, 0, 1}, {2, -4, 2}};
+    mpfr_t at, value, sum;
+    mpfr_inits2(precision, at, value, sum, (mpfr_ptr)NULL);
+    mpfr_set_zero(sum, 1);
+    for (int i = 0; i < 3; i++) {
+        if (!weights[order][i])
+            continue;
+        mpfr_set_si_2exp(at, i - 1, -200, MPFR_RNDN);
+        mpfr_add_d(at, at, x, MPFR_RNDN);
+        naive_value(value, formula, at);
+        mpfr_mul_si(value, value, weights[order][i], MPFR_RNDN);
+        mpfr_add(sum, sum, value, MPFR_RNDN);
+    }
+    mpfr_mul_2si(sum, sum, 200L * order - 1, MPFR_RNDN);
+    const double result = mpfr_get_d(sum, MPFR_RNDN);
+    mpfr_clears(at, value, sum, (mpfr_ptr)NULL);
+    return result;
+}
+
+/* Returns whether there was anything to compare. */
+static bool check_against_naive(const char *name, const struct formula *typed, const struct formula *exact, double x,
+                                int order)
+{
+    const double want = naive_derivative(typed, x, order, 1200);
+    const struct truth got = truth_of(exact, x, "fp32");
+    const bool settled =
+        fabs(want) < 1e100 && fabs(want - naive_derivative(typed, x, order, 900)) <= 1e-15 * fabs(want);
+    if (!settled || truth_standing(got) == VALUE_UNKNOWN)
+        return false;
+    if (!(fabs(got.value - want) <= 1e-14 * fabs(want) + 1e-80))
+        fail_msg("%s, order %d at %a: got %a, want %a", name, order, x, got.value, want);
+    return true;
+}
+
+static double random_input(uint64_t *seed, int lowest, int highest)
+{
+    const double size = ldexp(1 + (double)(random_below(seed, 1 << 23) | 1) * 0x1p-23,
+                              lowest + (int)random_below(seed, highest - lowest));
+    return random_below(seed, 2) ? size : -size;
+}
+
+/* This also shows that each conditioned form equals its definition. */
+TEST(the_catalogue_and_its_derivatives_match_their_definitions)
+{
+    struct function_list all;
+    struct error error;
+    uint64_t seed = 1;
+    assert_true(function_list_parse("all,softplus:beta=0.3,squareplus:b=1.5,elu:alpha=0.1", &all, &error));
+    for (const struct function *function = all.items; function < all.items + all.count; function++) {
+        struct scope scope = scope_open(function);
+        const struct formula typed = {scope.expr, scope_parse(&scope, function->definition, &error)};
+        for (enum order order = ORDER_VALUE; order <= ORDER_GRAD2; order++) {
+            const struct formula exact = function_exact(function, order);
+            int compared = 0;
+            for (int i = 0; i < 24 * effort(); i++)
+                compared += check_against_naive(function->label, &typed, &exact,
+                                                random_input(&seed, i % 4 ? -3 : -60, 4), order);
+            assert_true(compared >= 4);
+            expr_free(exact.expr);
+        }
+        expr_free(scope.expr);
+    }
+    function_list_free(&all);
+}
+
+TEST(random_formulas_and_their_derivatives_match)
+{
+    uint64_t seed = 2;
+    int compared = 0;
+    for (int i = 0; i < 300 * effort(); i++) {
+        char *text = random_formula(&seed, 3, 1);
+        struct function function;
+        struct error error;
+        assert_true(function_define(text, &function, &error));
+        const struct formula typed = formula_of(text), exact = function_exact(&function, i % 3);
+        for (int k = 0; k < 3; k++)
+            compared += check_against_naive(text, &typed, &exact, random_input(&seed, -6, 6), i % 3);
+        expr_free(typed.expr);
+        expr_free(exact.expr);
+        function_free(&function);
+        free(text);
+    }
+    assert_true(compared > 400 * effort());
+}
+
+TEST(a_power_of_a_flat_zero_has_a_flat_derivative)
+{
+    static const char *const definitions[] = {"relu(-x)^0.5", "relu(-x)^erf(x)", "sqrt(max(-x,0))"};
+    for (size_t i = 0; i < COUNT_OF(definitions); i++) {
+        struct function function;
+        struct error error;
+        assert_true(function_define(definitions[i], &function, &error));
+        const struct formula exact = function_exact(&function, ORDER_GRAD);
+        assert_identical(truth_of(&exact, 5, "fp32").value, 0);
+        expr_free(exact.expr);
+        function_free(&function);
+    }
+}
+
+/* Deciding a directed and a nearest rounding to fp32 places the value among every format's boundaries. */
+TEST(the_catalogue_is_never_undecided)
+{
+    struct function_list all;
+    struct error error;
+    const struct format bf16 = format_named("bf16");
+    assert_true(function_list_parse("all,softplus:beta=0.3,elu:alpha=0.1,squareplus:b=1e-40,softplus:beta=1e-30", &all,
+                                    &error));
+    for (const struct function *function = all.items; function < all.items + all.count; function++) {
+        for (enum order order = ORDER_VALUE; order <= ORDER_GRAD2; order++) {
+            const struct formula exact = function_exact(function, order);
+            for (uint64_t rank = 0; rank<format_value_count(&bf16); rank += effort()> 1 ? 1 : 127) {
+                const double x = format_value(&bf16, rank);
+                if (isnan(truth_of(&exact, x, "fp32:rtz").value) || isnan(truth_of(&exact, x, "fp32").value))
+                    fail_msg("%s %s is undecided at %a", function->label, order_names[order], x);
+            }
+            expr_free(exact.expr);
+        }
+    }
+    function_list_free(&all);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(hard_cases_round_the_right_way),
+                                       cmocka_unit_test(no_value_is_told_from_no_decision),
+                                       cmocka_unit_test(the_catalogue_and_its_derivatives_match_their_definitions),
+                                       cmocka_unit_test(random_formulas_and_their_derivatives_match),
+                                       cmocka_unit_test(a_power_of_a_flat_zero_has_a_flat_derivative),
+                                       cmocka_unit_test(the_catalogue_is_never_undecided)};
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    evaluator_free(&evaluator);
+    mpfr_free_cache();
+    return failures;
+}

@@ -1,0 +1,62 @@
+#include "support/random_formula.h"
+
+#include "base/memory.h"
+#include "support/check.h"
+
+#include <stdlib.h>
+
+char *random_word(uint64_t *seed, const char *list)
+{
+    struct words words = words_split(list, ' ');
+    char *word = copy_string(words.items[random_below(seed, words.count)]);
+    words_free(&words);
+    return word;
+}
+
+/* In a pattern, @ is a sub-formula with an input in it, and # is a constant. */
+static const char patterns[] =
+    "(@+@) (@-@) (@*@) (@/@) (@+#) (#-@) (#*@) (@/#) (#/@) (-@) (@)^2 (@)^3 (@)^-1 (@)^-2 abs(@)^0.3 (@)^1.5 2^(@) "
+    "exp(@) exp(-@) exp2(@) expm1(@) log(@) log2(@) log1p(@) sqrt(@) rsqrt(@) tanh(@) sinh(@) cosh(@) erf(@) erfc(@) "
+    "sigmoid(@) relu(@) abs(@) min(@,#) max(@,@) clamp(@,-1,2.5) fma(@,@,#) where(@>#,@,@) (@*(@<=#)) (@+(@!=#)) "
+    "(@+floor(@)) (@-rint(@)) (@+bf16(@)) pow(abs(@),@)";
+
+static void add_formula(struct text *text, uint64_t *seed, int depth, int inputs)
+{
+    if (depth == 0 || random_below(seed, 8) == 0) {
+        text_add_bytes(text, &"xuv"[random_below(seed, inputs)], 1);
+        return;
+    }
+    char *pattern = random_word(seed, patterns);
+    for (const char *c = pattern; *c; c++) {
+        char *constant = *c == '#' ? random_word(seed, "1 2 3 0.5 0.1 1.702 6 pi sqrt(2) 1e-3 300 (1/3) (-1.5)") : NULL;
+        if (*c == '@')
+            add_formula(text, seed, depth - 1, inputs);
+        else
+            constant ? text_add(text, constant) : text_add_bytes(text, c, 1);
+        free(constant);
+    }
+    free(pattern);
+}
+
+char *random_formula(uint64_t *seed, int depth, int inputs)
+{
+    struct text text = {0};
+    add_formula(&text, seed, depth, inputs);
+    return text_take(&text);
+}
+
+char *random_format(uint64_t *seed, const char *names)
+{
+    char *name = random_word(seed, names), *mode = random_word(seed, "rne rne rne rne rna rtz up down");
+    const bool saturate = random_below(seed, 5) == 0, flush = random_below(seed, 5) == 0;
+    char *format = string_printf("%s:%s%s%s", name, mode, saturate ? ":sat" : "", flush ? ":ftz" : "");
+    free(name);
+    free(mode);
+    return format;
+}
+
+int effort(void)
+{
+    const char *given = getenv("ACTPREC_EFFORT");
+    return given ? (int)strtol(given, NULL, 10) : 1;
+}
