@@ -80,7 +80,8 @@ static double first_size(const struct window *window, size_test *passes, double 
 
 struct window window_of(const struct sweep *sweep, const struct row *row)
 {
-    struct window window = {.row = row, .inputs_limit = isnan(row->safe_scale)};
+    struct window window = {.row = row};
+    window.inputs_limit = isnan(row->safe_scale) && !isnan(row_probability_at(row, CLASS_OVERFLOW, 1));
     find_flushed(&window);
     window.hi = window.inputs_limit ? first_size(&window, inputs_overflow, sweep->risk, most_size)
                                     : row->safe_scale * distribution_size(&sweep->distribution);

@@ -13,8 +13,8 @@ struct window {
     /* The least scale at which underflow falls to WINDOW_UNDERFLOW: 0 if it starts below that, infinite if it does not
      * get there before `hi`, and NaN if it is not known. */
     double lo;
-    double hi;                     /* the safe scale; if there is none, that at which the inputs overflow as often */
-    bool inputs_limit;             /* it is the latter */
+    double hi;         /* the safe scale; if there is none, that at which the inputs overflow as often; or NaN */
+    bool inputs_limit; /* it is the latter */
     double flushed_lo, flushed_hi; /* the reals that round to an input of zero, and so lose their result */
 };
 

@@ -12,8 +12,8 @@ static const struct {
     double size, widening;
 } faces[] = {
     [FACE_PLAIN] = {"sans-serif", TEXT_SIZE, 1},
-    [FACE_TITLE] = {"sans-serif:Bold", 16, 1.14},
-    [FACE_HEADING] = {"sans-serif:Bold", TEXT_SIZE, 1.14},
+    [FACE_TITLE] = {"sans-serif Bold", 16, 1.14},
+    [FACE_HEADING] = {"sans-serif Bold", TEXT_SIZE, 1.14},
     [FACE_SMALL] = {"sans-serif", 11, 1},
     [FACE_CODE] = {"monospace", 10, 1},
 };
@@ -74,7 +74,7 @@ struct words canvas_wrap(const struct canvas *canvas, enum face face, const char
     return lines;
 }
 
-/* gnuplot puts the ends of the screen on the first and last character, and rounds down. */
+/* For labels, gnuplot puts the ends of the screen on the first and last character, and rounds down. */
 static double across(const struct canvas *canvas, double x)
 {
     return canvas->terminal ? (floor(x / CELL_WIDTH) + 0.25) / (canvas->width / CELL_WIDTH - 1) : x / canvas->width;
@@ -123,7 +123,8 @@ void canvas_box(const struct canvas *canvas, struct box box, uint32_t colour, do
 
 void canvas_add_stroke(const struct canvas *canvas, uint32_t colour, double weight, bool dashed)
 {
-    text_printf(canvas->script, " linecolor rgb '#%06X' linewidth %.2f", colour, 1.7 * weight);
+    /* gnuplot's SVG keeps the last line's dashes unless the colour or the width changes too. */
+    text_printf(canvas->script, " linecolor rgb '#%06X' linewidth %.2f", colour, (dashed ? 1.55 : 1.7) * weight);
     if (dashed)
         text_add(canvas->script, " dashtype (10,10)");
 }
@@ -133,9 +134,24 @@ void canvas_add_dot(const struct canvas *canvas, uint32_t colour, double weight)
     text_printf(canvas->script, " pointtype 7 pointsize %.2f*dot linecolor rgb '#%06X'", weight, colour);
 }
 
+/* gnuplot rounds an arrow to other cells than it does data, so a terminal gets a row or a column of dots. */
+static void add_dots(const struct canvas *canvas, struct point from, struct point to)
+{
+    const struct point step = from.y == to.y ? (struct point){2 * CELL_WIDTH, 0} : (struct point){0, LINE_HEIGHT};
+    for (struct point at = from; at.x <= to.x && at.y <= to.y; at = (struct point){at.x + step.x, at.y + step.y}) {
+        text_add(canvas->script, "set label '.' back");
+        add_place(canvas, "at", at);
+        text_add(canvas->script, "\n");
+    }
+}
+
 void canvas_line(const struct canvas *canvas, struct point from, struct point to, uint32_t colour, double weight,
                  bool dashed)
 {
+    if (canvas->terminal) {
+        add_dots(canvas, from, to);
+        return;
+    }
     text_add(canvas->script, "set arrow");
     add_place(canvas, "from", from);
     add_place(canvas, "to", to);
@@ -158,5 +174,6 @@ void canvas_frame(const struct canvas *canvas, struct box box)
     text_printf(canvas->script,
                 "set lmargin at screen %.5f; set rmargin at screen %.5f\n"
                 "set tmargin at screen %.6f; set bmargin at screen %.6f\n",
-                across(canvas, box.left), across(canvas, box.right), up(canvas, box.top), up(canvas, box.bottom));
+                box.left / canvas->width, box.right / canvas->width, 1 - box.top / canvas->height,
+                1 - box.bottom / canvas->height);
 }

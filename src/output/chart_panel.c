@@ -3,27 +3,16 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "output/chart_axis.h"
+#include "output/chart_series.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 static const double digit_width = 7.7, thinnest_band = 2.5;
 
-struct view {
-    const struct canvas *canvas;
-    const struct panel *panel;
-    struct scale x, y;
-    struct box frame;
-};
-
 static struct view view_of(const struct canvas *canvas, const struct panel *panel, struct box frame)
 {
     return (struct view){canvas, panel, panel_scale(panel, RULE_AT_X), panel_scale(panel, RULE_AT_Y), frame};
-}
-
-static double clamp(double value, double lo, double hi)
-{
-    return fmin(fmax(value, lo), hi);
 }
 
 static double pixel_x(const struct view *view, double x)
@@ -247,8 +236,8 @@ static void draw_names(const struct view *view, struct box margins)
     const double width = frame.right - frame.left;
     const bool joined = canvas->terminal && *panel->y.label;
     char *const title =
-        string_printf("%s%s%s", panel->title, joined && *panel->title ? ": " : "", joined ? panel->y.label : "");
-    short_text(canvas, (struct point){frame.left, frame.top - margins.top + 9}, ANCHOR_LEFT, FACE_HEADING, title,
+        string_printf("%s%s%s", panel->title, joined && *panel->title ? " | " : "", joined ? panel->y.label : "");
+    short_text(canvas, (struct point){frame.left, frame.top - margins.top + 7.5}, ANCHOR_LEFT, FACE_HEADING, title,
                width);
     free(title);
     short_text(canvas, (struct point){frame.left + width / 2, frame.bottom + 2 * LINE_HEIGHT + 1}, ANCHOR_CENTRE,
@@ -256,115 +245,6 @@ static void draw_names(const struct view *view, struct box margins)
     if (!canvas->terminal)
         short_text(canvas, (struct point){frame.left - margins.left + 10, (frame.top + frame.bottom) / 2},
                    ANCHOR_UPRIGHT, FACE_PLAIN, panel->y.label, frame.bottom - frame.top + 2 * LINE_HEIGHT);
-}
-
-char series_symbol(const struct chart *chart, const struct chart_series *series)
-{
-    static const char symbols[] = "*o#x%@&$sv";
-    if (series->colour == COLOUR_GREY || series->colour == COLOUR_INK)
-        return series->style == SERIES_POINTS ? 'O' : '.';
-    uint32_t seen[sizeof symbols - 1];
-    size_t count = 0;
-    for (size_t i = 0; i < chart->panel_count; i++)
-        for (size_t j = 0; j < chart->panels[i]->series_count; j++) {
-            const uint32_t colour = chart->panels[i]->series[j]->colour;
-            size_t known = 0;
-            while (known < count && seen[known] != colour)
-                known++;
-            if (colour == series->colour)
-                return symbols[known % COUNT_OF(seen)];
-            if (known == count && count < COUNT_OF(seen) && colour != COLOUR_GREY && colour != COLOUR_INK)
-                seen[count++] = colour;
-        }
-    return symbols[0];
-}
-
-static struct point place_of(const struct view *view, struct point point)
-{
-    return (struct point){clamp(scale_place(&view->x, point.x), -9, 9), clamp(scale_place(&view->y, point.y), -9, 9)};
-}
-
-static void add_point(const struct view *view, struct point point)
-{
-    const struct point place = place_of(view, point);
-    text_printf(view->canvas->script, "%.4f %.4f %s %s\n", place.x, place.y, digits_rounded(point.x, 9).text,
-                digits_rounded(point.y, 7).text);
-}
-
-/* A terminal cannot draw a line or a box in a character of our choice, so it gets a point in each cell. */
-static void add_cells(const struct view *view, struct point from, struct point to, bool filled)
-{
-    const struct point a = place_of(view, from), b = place_of(view, to);
-    const int across = (int)(fabs(b.x - a.x) * (view->frame.right - view->frame.left) / CELL_WIDTH) + 1;
-    const int up = (int)(fabs(b.y - a.y) * (view->frame.bottom - view->frame.top) / LINE_HEIGHT) + 1;
-    const int steps = across > up ? across : up;
-    for (int i = 0; i < (filled ? across * up : steps + 1); i++) {
-        const int row = i / across;
-        const double x = filled ? (i % across + 0.5) / across : (double)i / steps;
-        const double y = filled ? (row + 0.5) / up : x;
-        text_printf(view->canvas->script, "%.4f %.4f\n", a.x + (b.x - a.x) * x, a.y + (b.y - a.y) * y);
-    }
-}
-
-static void add_box(const struct view *view, struct point from, struct point to)
-{
-    const struct point a = place_of(view, from), b = place_of(view, to);
-    text_printf(view->canvas->script, "%.4f %.4f %.4f %.4f %.6g %.6g %.6g %.6g\n", clamp(a.x, 0, 1), clamp(a.y, 0, 1),
-                clamp(b.x, 0, 1), clamp(b.y, 0, 1), from.x, from.y, to.x, to.y);
-}
-
-static bool is_gap(struct point point)
-{
-    return isnan(point.x) || isnan(point.y);
-}
-
-static void add_data(const struct view *view, const struct chart_series *series)
-{
-    const bool terminal = view->canvas->terminal;
-    const size_t stride = series->style == SERIES_BOXES ? 2 : 1;
-    for (size_t i = stride - 1; i < series->count; i += stride) {
-        const struct point point = series->points[i];
-        struct point last = i && series->style != SERIES_POINTS ? series->points[i - 1] : (struct point){NAN, NAN};
-        if (series->style == SERIES_STEPS && !is_gap(last) && !isnan(point.x) && point.y != last.y) {
-            const struct point corner = {point.x, last.y};
-            terminal ? add_cells(view, last, corner, false) : add_point(view, corner);
-            last = corner;
-        }
-        if (is_gap(point))
-            text_add(view->canvas->script, "\n");
-        else if (terminal)
-            add_cells(view, is_gap(last) ? point : last, point, series->style == SERIES_BOXES);
-        else if (series->style == SERIES_BOXES)
-            add_box(view, last, point);
-        else
-            add_point(view, point);
-    }
-}
-
-static bool has_points(const struct chart_series *series)
-{
-    for (size_t i = series->style == SERIES_BOXES; i < series->count; i++)
-        if (!is_gap(series->points[i]))
-            return true;
-    return false;
-}
-
-static void add_style(const struct canvas *canvas, const struct chart *chart, const struct chart_series *series)
-{
-    if (canvas->terminal) {
-        text_printf(canvas->script, " using 1:2 with points pointtype '%c' textcolor rgb '#%06X'",
-                    series_symbol(chart, series), series->colour);
-    } else if (series->style == SERIES_BOXES) {
-        text_printf(canvas->script,
-                    " using 1:2:1:3:2:4 with boxxyerror fillstyle solid border linewidth 0.5 linecolor rgb '#%06X'",
-                    series->colour);
-    } else if (series->style == SERIES_POINTS) {
-        text_add(canvas->script, " using 1:2 with points");
-        canvas_add_dot(canvas, series->colour, series->weight);
-    } else {
-        text_add(canvas->script, " using 1:2 with lines");
-        canvas_add_stroke(canvas, series->colour, series->weight, series->style == SERIES_DASHED);
-    }
 }
 
 void panel_script(const struct canvas *canvas, const struct chart *chart, size_t index, struct box frame,
@@ -378,17 +258,6 @@ void panel_script(const struct canvas *canvas, const struct chart *chart, size_t
     draw_names(&view, margins);
     draw_bands_and_upright_rules(&view);
     draw_level_rules(&view, margins.right - 8);
-    for (size_t i = 0; i < panel->series_count; i++)
-        if (has_points(panel->series[i])) {
-            text_printf(canvas->script, "$panel%zu_series%zu << END\n", index + 1, i + 1);
-            add_data(&view, panel->series[i]);
-            text_add(canvas->script, "END\n");
-        }
-    text_add(canvas->script, "plot -1"); /* below the frame: a plot needs something to draw */
-    for (size_t i = 0; i < panel->series_count; i++)
-        if (has_points(panel->series[i])) {
-            text_printf(canvas->script, ", \\\n    $panel%zu_series%zu", index + 1, i + 1);
-            add_style(canvas, chart, panel->series[i]);
-        }
+    series_script(&view, chart, index);
     text_add(canvas->script, "\nunset label; unset arrow; unset object\n\n");
 }

@@ -9,7 +9,5 @@ struct box panel_margins(const struct canvas *canvas, const struct panel *panel,
 /* Ends with the plot command. The title goes at the top of the margin. */
 void panel_script(const struct canvas *canvas, const struct chart *chart, size_t index, struct box frame,
                   struct box margins);
-/* The character that stands for a series in a terminal. */
-char series_symbol(const struct chart *chart, const struct chart_series *series);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "output/chart_panel.h"
+#include "output/chart_series.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,10 +36,15 @@ static double draw_paragraph(const struct canvas *canvas, double top, enum face 
 static void draw_sample(const struct canvas *canvas, const struct chart *chart, const struct chart_series *series,
                         struct point at)
 {
-    const char symbol[] = {series_symbol(chart, series), '\0'};
+    const char symbol = series_symbol(chart, series);
+    char sample[] = {symbol, symbol, symbol, '\0'};
+    if (series->style == SERIES_DASHED)
+        sample[1] = ' ';
+    if (series->style == SERIES_POINTS)
+        sample[0] = sample[1] = ' ';
     const struct point middle = {at.x + SAMPLE_WIDTH / 2.0, at.y}, end = {at.x + SAMPLE_WIDTH, at.y};
     if (canvas->terminal)
-        canvas_text(canvas, (struct point){end.x - CELL_WIDTH, at.y}, ANCHOR_LEFT, FACE_PLAIN, series->colour, symbol);
+        canvas_text(canvas, at, ANCHOR_LEFT, FACE_PLAIN, series->colour, sample);
     else if (series->style == SERIES_BOXES)
         canvas_box(canvas, (struct box){at.x + 8, at.y - 6, end.x, at.y + 6}, series->colour, 1);
     else if (series->style == SERIES_POINTS)
@@ -107,6 +113,15 @@ static struct box shared_margins(const struct canvas *canvas, const struct chart
     return all;
 }
 
+/* In a terminal, the edges go to the middles of cells. */
+static struct box snapped(const struct canvas *canvas, struct box box)
+{
+    if (!canvas->terminal)
+        return box;
+    return (struct box){(floor(box.left / CELL_WIDTH) + 0.5) * CELL_WIDTH, box.top + LINE_HEIGHT / 2.0,
+                        (floor(box.right / CELL_WIDTH) + 0.5) * CELL_WIDTH, box.bottom + LINE_HEIGHT / 2.0};
+}
+
 static double draw_panels(const struct canvas *canvas, const struct chart *chart, double top, bool measuring)
 {
     const size_t columns = column_count(canvas, chart);
@@ -120,7 +135,8 @@ static double draw_panels(const struct canvas *canvas, const struct chart *chart
         top += margins.top;
         for (size_t i = first; !measuring && i < size_min(first + columns, chart->panel_count); i++) {
             const double left = edge(canvas) / 2 + (double)(i - first) * cell + margins.left;
-            panel_script(canvas, chart, i, (struct box){left, top, left + width, top + height}, margins);
+            panel_script(canvas, chart, i, snapped(canvas, (struct box){left, top, left + width, top + height}),
+                         margins);
         }
         top += height + margins.bottom + (canvas->terminal ? LINE_HEIGHT : 0);
     }
@@ -154,7 +170,8 @@ static void add_terminal(const struct canvas *canvas, enum medium medium)
                     zoom * canvas->width, zoom * canvas->height, common, 0.75 * zoom, zoom, 0.8 * zoom);
     else if (medium == MEDIUM_PDF)
         text_printf(canvas->script,
-                    "set terminal pdfcairo size %gin,%gin %s fontscale 0.5625 linewidth 0.75 rounded\ndot = 0.6\n",
+                    "set terminal pdfcairo size %gin,%gin %s fontscale 0.5625 linewidth 1.5 dashlength 0.7 "
+                    "rounded\ndot = 0.6\n",
                     canvas->width / 96, canvas->height / 96, common);
     else
         text_printf(canvas->script, "set terminal svg size %.0f,%.0f %s rounded\ndot = 0.65\n", canvas->width,
@@ -179,7 +196,7 @@ void chart_script(const struct chart *chart, enum medium medium, struct text *sc
     add_terminal(&canvas, medium);
     text_add(script, "set xrange [0:1]; set yrange [0:1]; set clip two; unset key\n");
     if (canvas.terminal)
-        text_add(script, "set border 3; set tics nomirror scale 0\n");
+        text_add(script, "set border 3 back; set tics nomirror scale 0\n");
     else
         text_add(script, "set border 3 back linecolor rgb '#595959'\n"
                          "set tics out nomirror scale 0.5 textcolor rgb '#222222'\n"

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { LEADING_FINDINGS = 3, OPEN_FINDINGS = 4, PLOT_BUDGET = 8000000 };
+enum { LEADING_FINDINGS = 3, LEADING_LINES = 2, OPEN_FINDINGS = 4, PLOT_BUDGET = 9000000 };
 
 static void add_finding(struct text *page, const struct finding *finding, const struct sweep *sweep, size_t function,
                         bool linked)
@@ -26,7 +26,7 @@ static void add_finding(struct text *page, const struct finding *finding, const 
     html_add_text(page, finding->scope);
     text_add(page, "</b></p>");
     struct words lines = words_split(finding->text, '\n');
-    for (size_t i = 0; i < lines.count; i++) {
+    for (size_t i = 0; i < (linked ? size_min(lines.count, LEADING_LINES) : lines.count); i++) {
         const bool is_command = strncmp(lines.items[i], "$ ", 2) == 0;
         text_add(page, "<p>");
         if (is_command)
@@ -141,7 +141,9 @@ bool html_write(FILE *out, const struct sweep *sweep, const char *command, struc
         const struct subject subject = {sweep, &sweep->functions.items[i], 1};
         add_heading(&page, subject.functions, i);
         add_findings(&page, sweep, &findings[i]);
-        ok = html_add_plots(&page, &subject, (PLOT_BUDGET - size_min(page.length, PLOT_BUDGET)) / (count - i), error);
+        /* Functions differ, so each may take more than an even share of what is left. */
+        const size_t left = PLOT_BUDGET - size_min(page.length, PLOT_BUDGET);
+        ok = html_add_plots(&page, &subject, size_min(left, 2 * left / (count - i)), error);
         text_add(&page, "<h3>Figures</h3>\n");
         html_add_figures(&page, sweep, subject.functions);
     }

@@ -31,7 +31,8 @@ void html_add_style(struct text *page)
              "h2{font-size:1.3em;margin:1.6em 0 .4em;padding-top:.6em;border-top:1px solid #ddd}\n"
              "h3{font-size:1.05em;margin:1.4em 0 .2em}\n"
              "p{margin:.3em 0}a{color:#0060a0}summary{cursor:pointer;color:#0060a0;margin:.4em 0}\n"
-             "code{font:.85em ui-monospace,monospace;background:#f3f3f3;padding:.15em .35em;border-radius:3px}\n"
+             "code{font:.85em ui-monospace,monospace;background:#f3f3f3;padding:.15em .35em;border-radius:3px;"
+             "display:inline-block}\n"
              ".note{color:#595959;font-size:.9em}\n"
              ".finding{border-left:4px solid var(--edge);padding:.1em 0 .1em .8em;margin:.7em 0;font-size:.95em}\n"
              ".finding p{margin:.1em 0}\n"
@@ -42,7 +43,7 @@ void html_add_style(struct text *page)
              "table{border-collapse:collapse;font-size:.88em;overflow-wrap:normal;font-variant-numeric:tabular-nums}\n"
              "th,td{padding:.3em .6em;text-align:left;vertical-align:top}\n"
              "td.fault,td.limit,td.fine,td.plain{background:var(--fill)}\n"
-             ".overview{width:100%}.overview td{border:2px solid #fff;line-height:1.35}\n"
+             ".overview{width:100%}.overview thead th{width:20%}.overview td{border:2px solid #fff;line-height:1.35}\n"
              ".overview tbody th{max-width:14em;overflow-wrap:break-word}\n"
              ".overview small{display:block;color:#333}\n"
              ".figures{width:100%}.figures td{white-space:nowrap;border-top:1px solid #e4e4e4}\n"
@@ -50,6 +51,6 @@ void html_add_style(struct text *page)
              ".plots{display:grid;grid-template-columns:1fr 1fr;gap:4px 16px;align-items:end}\n"
              ".plots img{width:100%;height:auto;break-inside:avoid}\n"
              "@media(max-width:720px){body{padding:10px;font-size:15px}.plots{grid-template-columns:1fr}"
-             "th,td{padding:.25em .3em}.overview{font-size:.76em}}\n"
+             "th,td{padding:.25em .3em}.overview{font-size:.7em}}\n"
              "</style>\n");
 }

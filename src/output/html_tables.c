@@ -20,14 +20,15 @@ enum trouble {
 
 static const struct {
     const char *words, *style;
+    enum input_class kind; /* CLASS_COUNT if it is no one class */
 } troubles[] = {
-    [TROUBLE_NONE] = {"Fine", "fine"},
-    [TROUBLE_NO_VALUE] = {"No value for some x", "limit"},
-    [TROUBLE_OVERFLOW] = {"Overflows", "limit"},
-    [TROUBLE_ERROR] = {"Inaccurate", "fault"},
-    [TROUBLE_ZERO] = {"Spurious zero", "fault"},
-    [TROUBLE_SIGN] = {"Wrong sign", "fault"},
-    [TROUBLE_NONFINITE] = {"Spurious inf/NaN", "fault"},
+    [TROUBLE_NONE] = {"Fine", "fine", CLASS_COUNT},
+    [TROUBLE_NO_VALUE] = {"No value for some x", "limit", CLASS_COUNT},
+    [TROUBLE_OVERFLOW] = {"Overflows", "limit", CLASS_OVERFLOW},
+    [TROUBLE_ERROR] = {"Inaccurate", "fault", CLASS_COUNT},
+    [TROUBLE_ZERO] = {"Spurious zero", "fault", CLASS_SPURIOUS_ZERO},
+    [TROUBLE_SIGN] = {"Wrong sign", "fault", CLASS_WRONG_SIGN},
+    [TROUBLE_NONFINITE] = {"Spurious inf/NaN", "fault", CLASS_SPURIOUS_NONFINITE},
 };
 
 static enum trouble trouble_of(const struct row *row)
@@ -47,6 +48,12 @@ static double safe_size(const struct row *row)
     return row->safe_scale * distribution_size(&row->inputs->distribution);
 }
 
+static double chance_of_trouble(const struct row *row)
+{
+    const enum input_class kind = troubles[trouble_of(row)].kind;
+    return kind == CLASS_COUNT ? 0 : row->tally.totals.classes[kind].probability;
+}
+
 /* The worst of one function's orders in one format. */
 static void add_overview_cell(struct text *page, const struct sweep *sweep, const struct function *function,
                               const char *format)
@@ -61,6 +68,8 @@ static void add_overview_cell(struct text *page, const struct sweep *sweep, cons
         if (!worst || trouble_of(row) > trouble_of(worst)) {
             worst = row;
             troubled = 0;
+        } else if (trouble_of(row) == trouble_of(worst) && chance_of_trouble(row) > chance_of_trouble(worst)) {
+            worst = row;
         }
         orders++;
         troubled += trouble_of(row) == trouble_of(worst);
@@ -73,6 +82,11 @@ static void add_overview_cell(struct text *page, const struct sweep *sweep, cons
     text_printf(page, "<td class=\"%s\"><b>%s</b>", troubles[trouble].style, troubles[trouble].words);
     if (troubled == 1 && orders > 1)
         text_printf(page, " in the %s", order_words(worst->order));
+    if (troubles[trouble].kind != CLASS_COUNT && (trouble != TROUBLE_OVERFLOW || isnan(safe))) {
+        text_add(page, "<small>chance ");
+        html_add_text(page, class_probability(worst, troubles[trouble].kind).text);
+        text_add(page, "</small>");
+    }
     if (!isnan(error))
         text_printf(page, "<small>max %s ULP</small>", digits_ulp(error).text);
     if (!isnan(safe))

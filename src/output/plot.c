@@ -50,9 +50,21 @@ const struct row *group_layer(const struct group *group, size_t index)
     return &group->rows[((size_t)(group->lead - group->rows) + index) % group->count];
 }
 
-double layer_weight(size_t index, size_t count)
+struct chart_series *panel_add_curve(struct panel *panel, const char *label, size_t index)
 {
-    return count == 1 ? 0.9 : 1.6 - (double)index / (double)(count - 1);
+    struct chart_series *const series =
+        panel_add_series(panel, label, index < CHART_COLOURS ? SERIES_LINE : SERIES_DASHED, chart_colour(index));
+    series->weight = 0.85;
+    return series;
+}
+
+void panel_add_legend(struct panel *panel, const struct sweep *sweep, const struct group *group, struct words *seen)
+{
+    for (size_t i = 0; i < group->count; i++) {
+        char *const label = row_legend(sweep, group_layer(group, i));
+        panel_add_curve(panel, label, legend_index(seen, label));
+        free(label);
+    }
 }
 
 size_t legend_index(struct words *seen, const char *label)

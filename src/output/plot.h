@@ -30,9 +30,12 @@ size_t subject_columns(const struct subject *subject, size_t panels);
 /* The caller frees these two. "gelu, silu"; and "fp32 arithmetic", with the variant under --impl all. */
 char *subject_names(const struct subject *subject);
 char *row_legend(const struct sweep *sweep, const struct row *row);
-/* A group's rows in the order that they are drawn: the lead first and thickest, so that rows which agree all show. */
+/* A group's rows with the lead first. They are drawn last to first, so that the lead lies on top. */
 const struct row *group_layer(const struct group *group, size_t index);
-double layer_weight(size_t index, size_t count);
+/* A line in the style of that place in the legend. */
+struct chart_series *panel_add_curve(struct panel *panel, const char *label, size_t index);
+/* Lists a group's rows in the legend. */
+void panel_add_legend(struct panel *panel, const struct sweep *sweep, const struct group *group, struct words *seen);
 /* The place of a label among those seen so far; a new one is added. */
 size_t legend_index(struct words *seen, const char *label);
 /* An axis whose label says if it is not plainly linear or logarithmic. The label lasts until `label` is freed. */

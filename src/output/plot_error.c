@@ -13,7 +13,6 @@ struct drawing {
     size_t bin_count;
     char *legend;
     size_t index; /* in the legend */
-    double weight;
 };
 
 static double capped(double error)
@@ -45,24 +44,28 @@ static bool is_measured(const struct drawing *drawing, size_t bin)
     return bin < drawing->bin_count && drawing->bins[bin].totals.measured.count > 0;
 }
 
+static bool is_level(const struct drawing *drawing, size_t bin, double error)
+{
+    return is_measured(drawing, bin) && rint(drawing->bins[bin].totals.worst.error * 1e4) == rint(error * 1e4);
+}
+
 /* The line runs through the worst input of each bin. Dots mark the worst of all, and any that the line would miss. */
 static void add_errors(struct panel *panel, const struct drawing *drawing)
 {
     const uint32_t colour = chart_colour(drawing->index);
-    struct chart_series *const line =
-        panel_add_series(panel, drawing->legend, drawing->index < CHART_COLOURS ? SERIES_LINE : SERIES_DASHED, colour);
+    struct chart_series *const line = panel_add_curve(panel, NULL, drawing->index);
     struct chart_series *const dots = panel_add_series(panel, NULL, SERIES_POINTS, colour);
     const bool few = span_length(drawing->row->span) <= PLOT_BINS / 4;
     const struct peak *const worst = &drawing->row->tally.totals.worst;
-    line->weight = drawing->weight;
-    dots->weight = 0.35 + 0.6 * drawing->weight;
+    dots->weight = 0.8;
     for (size_t i = 0; i < drawing->bin_count; i++) {
         const struct peak *const peak = &drawing->bins[i].totals.worst;
         if (!is_measured(drawing, i)) {
             series_add(line, NAN, NAN);
             continue;
         }
-        series_add(line, peak->input[0], capped(peak->error));
+        if (!is_level(drawing, i - 1, peak->error) || !is_level(drawing, i + 1, peak->error))
+            series_add(line, peak->input[0], capped(peak->error));
         if (few || (!is_measured(drawing, i - 1) && !is_measured(drawing, i + 1)) ||
             (peak->input[0] == worst->input[0] && worst->error > 0.5))
             series_add(dots, peak->input[0], capped(peak->error));
@@ -104,15 +107,15 @@ static void add_group(struct chart *chart, const struct subject *subject, const 
                       struct words *legend)
 {
     struct panel *const panel = add_panel(chart, subject, group);
-    for (size_t i = 0; i < group->count; i++) {
+    panel_add_legend(panel, subject->sweep, group, legend);
+    for (size_t i = group->count; i-- > 0;) {
         const struct row *const row = group_layer(group, i);
         struct drawing drawing = {.row = row, .legend = row_legend(subject->sweep, row)};
         drawing.bins = bins_of(subject->sweep, drawing.row, &drawing.bin_count);
         drawing.index = legend_index(legend, drawing.legend);
-        drawing.weight = layer_weight(i, group->count);
         add_errors(panel, &drawing);
         for (enum input_class kind = 0; kind < CLASS_COUNT; kind++)
-            if (band_name(kind) && (i == 0 || !band_is_shared(kind)))
+            if (band_name(kind) && (i + 1 == group->count || !band_is_shared(kind)))
                 add_bands(panel, &drawing, kind, group->count == 1);
         free(drawing.bins);
         free(drawing.legend);
@@ -138,9 +141,9 @@ void plot_error(struct chart *chart, const struct subject *subject)
     }
     chart->columns = map_columns ? map_columns : subject_columns(subject, chart->panel_count);
     chart->panel_height = map_columns ? 360 : chart->panel_height;
-    chart_set_note(chart, "Every input is tried. %s%s",
-                   legend.count ? "Lines join the largest error in each bin of x; bars mark where results are lost. "
-                                : "",
-                   map_columns ? "A cell of a map shows the worst that happens in it." : "");
+    chart_set_note(chart, "Every input is tried.%s%s%s",
+                   legend.count ? " Lines join the largest error in each bin of x; bars mark lost results." : "",
+                   legend.count > 1 ? " Where lines agree, the first hides the rest." : "",
+                   map_columns ? " A cell of a map shows the worst that happens in it." : "");
     words_free(&legend);
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { COLOUR_EXACT = 0xC4C4C4 };
+enum { COLOUR_EXACT = 0xC4C4C4, MOST_DOTS = 16 };
 
 struct overlay {
     const struct subject *subject;
@@ -42,12 +42,15 @@ static void add_staircase(struct overlay *overlay, const struct row *row, struct
 {
     const struct trace *const trace = overlay->trace;
     const struct format *const in = &row->inputs->format;
+    struct chart_series *const dots = panel_add_series(overlay->panel, NULL, SERIES_POINTS, series->colour);
     for (size_t i = 0; i < trace->count; i++) {
         const struct step_point step = trace->computed[i];
         const uint64_t rank = format_rank(in, step.x);
         const double y = isfinite(step.y) ? step.y : NAN;
         series_add(series, fmax(format_edge(in, rank), -in->max), y);
         series_add(series, fmin(format_edge(in, rank + 1), in->max), y);
+        if (trace->count <= MOST_DOTS)
+            series_add(dots, step.x, y);
         note_result(overlay, row, y);
     }
 }
@@ -73,20 +76,21 @@ static bool add_group(struct overlay *overlay, const struct group *group, struct
     const struct sweep *const sweep = overlay->subject->sweep;
     const bool several = overlay->subject->count > 1;
     const size_t count = several ? 1 : group->count;
-    for (size_t i = 0; i < count; i++) {
+    if (!several)
+        panel_add_legend(overlay->panel, sweep, group, &overlay->legend);
+    for (size_t i = count; i-- > 0;) {
         const struct row *const row = group_layer(group, i);
         if (!trace_row(sweep, row, &overlay->x, overlay->trace, error))
             return false;
         overlay->sampled |= !overlay->trace->complete;
         char *const label = several ? copy_string(row->function->label) : row_legend(sweep, row);
-        const size_t index = legend_index(&overlay->legend, label);
-        struct chart_series *const series = panel_add_series(
-            overlay->panel, label, index < CHART_COLOURS ? SERIES_LINE : SERIES_DASHED, chart_colour(index));
-        series->weight = layer_weight(i, count);
+        struct chart_series *const series =
+            panel_add_curve(overlay->panel, label, legend_index(&overlay->legend, label));
         add_staircase(overlay, row, series);
         if (i == 0) {
             add_exact(overlay, row, overlay->panel->series[0]);
             add_bands(overlay, CLASS_OVERFLOW, several ? label : NULL, several ? series->colour : COLOUR_GREY);
+            add_bands(overlay, CLASS_UNDEFINED, several ? label : NULL, several ? series->colour : COLOUR_GREY);
         }
         add_bands(overlay, CLASS_SPURIOUS_NONFINITE, several || count > 1 ? label : NULL, series->colour);
         free(label);
@@ -102,6 +106,10 @@ static void finish_panel(const struct overlay *overlay, const struct row *like)
     struct scale y = {.kind = overlay->x.kind, .lo = overlay->lo, .hi = overlay->hi, .linear_below = 1};
     if (y.lo > y.hi)
         y.lo = y.hi = 0;
+    if (y.lo == y.hi) {
+        y.lo = fmin(y.lo, 0);
+        y.hi = fmax(y.hi, 0);
+    }
     if (fmax(-y.lo, y.hi) <= 8)
         y.kind = SCALE_LINEAR;
     y = scale_padded(y, 0.05, 0.08);
@@ -135,7 +143,7 @@ static bool add_panel(struct chart *chart, struct overlay *overlay, const struct
                                      (struct axis){.label = order_words(like->order)});
     free(title);
     text_free(&label);
-    panel_add_series(overlay->panel, "exact", SERIES_LINE, COLOUR_EXACT)->weight = 2.8;
+    panel_add_series(overlay->panel, "exact", SERIES_LINE, COLOUR_EXACT)->weight = 2.2;
     for (struct group group = {0}; subject_next_group(overlay->subject, &group);)
         if (same_panel(group.lead, like) && !add_group(overlay, &group, error))
             return false;
@@ -154,10 +162,12 @@ bool plot_function(struct chart *chart, const struct subject *subject, struct er
     }
     chart->columns = subject_columns(subject, chart->panel_count);
     char *const arithmetic = lead && subject->count > 1 ? row_legend(subject->sweep, lead) : copy_string("");
-    chart_set_note(
-        chart, "A step spans the reals that round to one input%s%s.%s%s", *arithmetic ? "; results are for " : "",
-        arithmetic, overlay.sampled ? " Where inputs are denser than pixels, a spread of them is drawn." : "",
-        overlay.x.kind == SCALE_LINEAR ? "" : " Axes are logarithmic beyond 1; --range -4:4 makes them linear.");
+    chart_set_note(chart, "A step spans the reals that round to one input%s%s.%s%s%s",
+                   *arithmetic ? "; results are for " : "", arithmetic,
+                   overlay.legend.count > 1 && subject->count == 1 ? " Where lines agree, the first hides the rest."
+                                                                   : "",
+                   overlay.sampled ? " Where inputs are denser than pixels, a spread of them is drawn." : "",
+                   overlay.x.kind == SCALE_LINEAR ? "" : " Axes are logarithmic beyond 1; a narrow --range is linear.");
     free(arithmetic);
     free(overlay.trace);
     words_free(&overlay.legend);

@@ -49,7 +49,9 @@ static void add_bar(struct panel *panel, const struct window *window, uint32_t c
     struct text label = {0};
     text_printf(&label, "%s: ", window->row->format.name);
     const struct digits lo = digits_rounded(window->lo, 3), hi = digits_rounded(window->hi, 3);
-    if (window->hi == 0)
+    if (isnan(window->hi))
+        text_add(&label, "overflows in too many runs to rescale");
+    else if (window->hi == 0)
         text_add(&label, "overflows at every scale");
     else if (isinf(window->lo))
         text_printf(&label, "no window; safe to %s", hi.text);
@@ -59,8 +61,8 @@ static void add_bar(struct panel *panel, const struct window *window, uint32_t c
         text_printf(&label, "up to %s", hi.text);
     if (window->inputs_limit && window->hi > 0)
         text_add(&label, "*");
-    panel_add_band(panel, text_string(&label), colour, isnan(window->lo) ? 0 : fmin(window->lo, window->hi), window->hi,
-                   false);
+    const double end = fmax(window->hi, 0);
+    panel_add_band(panel, text_string(&label), colour, isnan(window->lo) ? 0 : fmin(window->lo, end), end, false);
     text_free(&label);
 }
 
@@ -109,12 +111,13 @@ void plot_saturation(struct chart *chart, const struct subject *subject)
     const struct sweep *const sweep = subject->sweep;
     struct window *windows = NULL;
     size_t count = 0;
-    bool starred = false, unknown = false, known = false;
+    bool starred = false, unknown = false, known = false, returns = false;
     for (struct group group = {0}; subject_next_group(subject, &group);) {
         if (group.lead->samples)
             continue;
         const struct window window = window_of(sweep, group.lead);
         APPEND(windows, count, window);
+        returns |= window.lo < window.hi && window_probability(&window, LOSS_UNDERFLOW, window.hi) > WINDOW_UNDERFLOW;
         starred |= window.inputs_limit;
         *(isnan(window.lo) ? &unknown : &known) = true;
     }
@@ -129,12 +132,11 @@ void plot_saturation(struct chart *chart, const struct subject *subject)
     }
     chart->columns = subject->count > 1 ? subject_columns(subject, chart->panel_count) : 1;
     chart->panel_height = chart->panel_count > 1 ? 220 : 300;
-    chart_set_note(
-        chart, "Inputs are %s, rescaled. A bar runs %sto the safe scale, where overflow reaches %s.%s%s",
-        sweep->distribution.name, known ? "from where underflow first falls to 1% " : "up ",
-        digits_rounded(sweep->risk, 3).text,
-        starred ? " *The inputs themselves overflow that often there; the results have no safe scale of their own."
-                : "",
-        unknown ? " Underflow is left out where it cannot be rescaled, as with several inputs." : "");
+    chart_set_note(chart, "Inputs are %s, rescaled. A bar runs %sto the safe scale, where overflow reaches %s.%s%s%s",
+                   sweep->distribution.name, known ? "from where underflow first falls to 1% " : "up ",
+                   digits_rounded(sweep->risk, 3).text,
+                   starred ? " *Here it is the inputs that overflow, not the results." : "",
+                   returns ? " Underflow that rises again, as in a vanishing tail, does not end a bar." : "",
+                   unknown ? " Underflow is left out where it cannot be rescaled, as with several inputs." : "");
     free(windows);
 }
