@@ -74,7 +74,7 @@ struct words canvas_wrap(const struct canvas *canvas, enum face face, const char
     return lines;
 }
 
-/* For labels, gnuplot puts the ends of the screen on the first and last character, and rounds down. */
+/* gnuplot puts the ends of the screen on the first and last character, and rounds down. */
 static double across(const struct canvas *canvas, double x)
 {
     return canvas->terminal ? (floor(x / CELL_WIDTH) + 0.25) / (canvas->width / CELL_WIDTH - 1) : x / canvas->width;
@@ -174,6 +174,5 @@ void canvas_frame(const struct canvas *canvas, struct box box)
     text_printf(canvas->script,
                 "set lmargin at screen %.5f; set rmargin at screen %.5f\n"
                 "set tmargin at screen %.6f; set bmargin at screen %.6f\n",
-                box.left / canvas->width, box.right / canvas->width, 1 - box.top / canvas->height,
-                1 - box.bottom / canvas->height);
+                across(canvas, box.left), across(canvas, box.right), up(canvas, box.top), up(canvas, box.bottom));
 }

@@ -91,7 +91,8 @@ struct box panel_margins(const struct canvas *canvas, const struct panel *panel,
     margins.left += 14 + (sideways_label ? LINE_HEIGHT : 0);
     for (size_t i = 0; i < panel->rule_count; i++)
         if (rule_shows(&view, &panel->rules[i], RULE_AT_Y))
-            margins.right = fmax(margins.right, canvas_text_width(canvas, FACE_SMALL, panel->rules[i].label) + 12);
+            margins.right = fmax(margins.right, canvas_text_width(canvas, FACE_SMALL, panel->rules[i].label) +
+                                                    (canvas->terminal ? 24 : 12));
     margins.right = fmin(margins.right, width / 3);
     struct box *const labels = allocate(panel->rule_count + 1, sizeof *labels);
     const size_t lanes = band_lanes(panel) + place_rule_labels(&view, labels);
@@ -131,7 +132,15 @@ static void draw_bar(const struct view *view, const struct stretch *band, struct
     canvas_box(canvas, bar, band->colour, bar.right - bar.left < 12 ? 0.9 : 0.4);
 }
 
-/* The label goes in the widest bar if it fits there, or else beside the bars, on the side with more room. */
+static bool place_beside(const struct view *view, struct box bar, double width, double *centre)
+{
+    const bool after = view->frame.right - bar.right >= width, before = bar.left - view->frame.left >= width;
+    if (after || before)
+        *centre = after ? bar.right + width / 2 : bar.left - width / 2;
+    return after || before;
+}
+
+/* The label goes in the widest bar if it fits there, or else beside the bars if there is room. */
 static void draw_lane(const struct view *view, size_t first, double middle)
 {
     const struct panel *const panel = view->panel;
@@ -147,12 +156,9 @@ static void draw_lane(const struct view *view, size_t first, double middle)
     }
     const char *const label = panel->bands[first].label;
     const double width = canvas_text_width(view->canvas, FACE_SMALL, label) + 10;
-    const double before = all.left - view->frame.left, after = view->frame.right - all.right;
     double centre = (widest.left + widest.right) / 2;
-    if (width > widest.right - widest.left && width <= fmax(before, after))
-        centre = after >= width ? all.right + width / 2 : all.left - width / 2;
-    else if (width > widest.right - widest.left)
-        centre = view->frame.right - widest.right >= width ? widest.right + width / 2 : widest.left - width / 2;
+    if (width > widest.right - widest.left && !place_beside(view, all, width, &centre))
+        place_beside(view, widest, width, &centre);
     centre = fmax(fmin(centre, view->frame.right - width / 2), view->frame.left + width / 2);
     const double room = view->frame.right - view->frame.left;
     if (width > room)
@@ -189,7 +195,8 @@ static void draw_level_rules(const struct view *view, double room)
             j = clash ? 0 : j + 1;
         }
         taken[count++] = y;
-        short_text(view->canvas, (struct point){frame.right + 8, y}, ANCHOR_LEFT, FACE_SMALL, rule->label, room);
+        short_text(view->canvas, (struct point){frame.right + (view->canvas->terminal ? 16 : 8), y}, ANCHOR_LEFT,
+                   FACE_SMALL, rule->label, room);
     }
     free(taken);
 }

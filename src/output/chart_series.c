@@ -3,10 +3,16 @@
 #include "base/memory.h"
 #include "base/number.h"
 
+/* Greys are for what the data is compared with, such as an exact curve. */
+static bool is_backdrop(const struct chart_series *series)
+{
+    return series->style != SERIES_BOXES && series->colour && series->colour == (series->colour & 255) * 0x010101;
+}
+
 char series_symbol(const struct chart *chart, const struct chart_series *series)
 {
     static const char symbols[] = "*o#x%@&$sv";
-    if (series->colour == COLOUR_GREY || series->colour == COLOUR_INK)
+    if (is_backdrop(series))
         return series->style == SERIES_POINTS ? 'O' : '.';
     uint32_t seen[sizeof symbols - 1];
     size_t count = 0;
@@ -18,7 +24,7 @@ char series_symbol(const struct chart *chart, const struct chart_series *series)
                 known++;
             if (colour == series->colour)
                 return symbols[known % COUNT_OF(seen)];
-            if (known == count && count < COUNT_OF(seen) && colour != COLOUR_GREY && colour != COLOUR_INK)
+            if (known == count && count < COUNT_OF(seen) && !is_backdrop(chart->panels[i]->series[j]))
                 seen[count++] = colour;
         }
     return symbols[0];

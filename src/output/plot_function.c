@@ -37,25 +37,30 @@ static void add_exact(struct overlay *overlay, const struct row *row, struct cha
     series_add(series, NAN, NAN);
 }
 
-/* A step spans the reals that round to its input. */
+/* A step spans the reals that round to its input: from side 0 to side 1. */
+static double step_edge(const struct row *row, double x, unsigned side)
+{
+    const struct format *const in = &row->inputs->format;
+    return fmax(fmin(format_edge(in, format_rank(in, x) + side), in->max), -in->max);
+}
+
 static void add_staircase(struct overlay *overlay, const struct row *row, struct chart_series *series)
 {
     const struct trace *const trace = overlay->trace;
-    const struct format *const in = &row->inputs->format;
     struct chart_series *const dots = panel_add_series(overlay->panel, NULL, SERIES_POINTS, series->colour);
     for (size_t i = 0; i < trace->count; i++) {
         const struct step_point step = trace->computed[i];
-        const uint64_t rank = format_rank(in, step.x);
         const double y = isfinite(step.y) ? step.y : NAN;
-        series_add(series, fmax(format_edge(in, rank), -in->max), y);
-        series_add(series, fmin(format_edge(in, rank + 1), in->max), y);
+        series_add(series, step_edge(row, step.x, 0), y);
+        series_add(series, step_edge(row, step.x, 1), y);
         if (trace->count <= MOST_DOTS)
             series_add(dots, step.x, y);
         note_result(overlay, row, y);
     }
 }
 
-static void add_bands(const struct overlay *overlay, enum input_class kind, const char *owner, uint32_t colour)
+static void add_bands(const struct overlay *overlay, const struct row *row, enum input_class kind, const char *owner,
+                      uint32_t colour)
 {
     const struct trace *const trace = overlay->trace;
     char *const label = string_printf("%s%s%s", band_name(kind), owner ? ": " : "", owner ? owner : "");
@@ -65,7 +70,8 @@ static void add_bands(const struct overlay *overlay, enum input_class kind, cons
             continue;
         while (last + 1 < trace->count && trace->computed[last + 1].classes >> kind & 1)
             last++;
-        panel_add_band(overlay->panel, label, colour, trace->computed[first].x, trace->computed[last].x, false);
+        panel_add_band(overlay->panel, label, colour, step_edge(row, trace->computed[first].x, 0),
+                       step_edge(row, trace->computed[last].x, 1), false);
     }
     free(label);
 }
@@ -89,10 +95,10 @@ static bool add_group(struct overlay *overlay, const struct group *group, struct
         add_staircase(overlay, row, series);
         if (i == 0) {
             add_exact(overlay, row, overlay->panel->series[0]);
-            add_bands(overlay, CLASS_OVERFLOW, several ? label : NULL, several ? series->colour : COLOUR_GREY);
-            add_bands(overlay, CLASS_UNDEFINED, several ? label : NULL, several ? series->colour : COLOUR_GREY);
+            add_bands(overlay, row, CLASS_OVERFLOW, several ? label : NULL, several ? series->colour : COLOUR_GREY);
+            add_bands(overlay, row, CLASS_UNDEFINED, several ? label : NULL, several ? series->colour : COLOUR_GREY);
         }
-        add_bands(overlay, CLASS_SPURIOUS_NONFINITE, several || count > 1 ? label : NULL, series->colour);
+        add_bands(overlay, row, CLASS_SPURIOUS_NONFINITE, several || count > 1 ? label : NULL, series->colour);
         free(label);
     }
     return true;

@@ -130,6 +130,8 @@ void plot_saturation(struct chart *chart, const struct subject *subject)
         if (is_first)
             fill_panel(add_panel(chart, subject, row, x), sweep, row, windows, count);
     }
+    if (count && chart->panel_count == 1 && windows->row->order == ORDER_VALUE)
+        chart->panels[0]->title[0] = '\0';
     chart->columns = subject->count > 1 ? subject_columns(subject, chart->panel_count) : 1;
     chart->panel_height = chart->panel_count > 1 ? 220 : 300;
     chart_set_note(chart, "Inputs are %s, rescaled. A bar runs %sto the safe scale, where overflow reaches %s.%s%s%s",
