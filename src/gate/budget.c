@@ -45,11 +45,12 @@ static void judge_error(struct ruling *ruling, const struct totals *counted)
                            .span = hull, .reach = hull, .witness = worst});
 }
 
-/* A probability too small for a double still exceeds a limit of 0. */
+/* A probability is a sum, whose last bits must not lift it over a limit that it equals. One that is too small for a
+ * double still exceeds a limit of 0. */
 static bool breaks(const struct row *row, const struct totals *totals, struct ban ban)
 {
     const struct share share = totals->unexcused[ban.kind];
-    return share.count > 0 && (isnan(ban.probability) || share.probability > ban.probability ||
+    return share.count > 0 && (isnan(ban.probability) || error_exceeds(share.probability, ban.probability) ||
                                (ban.probability == 0 && row_class_is_possible(row, ban.kind) &&
                                 inputs_reach(row->inputs, totals->extent[ban.kind])));
 }

@@ -22,7 +22,8 @@ static char *one_line(const json_t *value)
 {
     char *const line = copy_string(json_is_string(value) ? json_string_value(value) : "");
     for (char *c = line; *c; c++)
-        *c = (unsigned char)*c < ' ' ? (char)' ' : *c;
+        if ((unsigned char)*c < ' ')
+            *c = ' ';
     if (line[strspn(line, " ")])
         return line;
     free(line);

@@ -181,9 +181,9 @@ char *ruling_account(const struct ruling *ruling)
 
 char *waiver_sentence(const struct check *check, const struct waiver *waiver)
 {
-    return string_printf("%s%s%s:%s, %s input%s%s: \"%s\"%s", check->name ? check->name : "", check->name ? ": " : "",
-                         digits_exact(waiver->lo).text, digits_exact(waiver->hi).text,
-                         digits_grouped(waiver->inputs).text, plural(waiver->inputs),
-                         waiver->nonfinite ? ", non-finite results too" : "", waiver->reason,
-                         waiver->needed ? "" : ". This waiver is no longer needed; remove it.");
+    return string_printf(
+        "%s%s%s:%s, %s input%s%s: \"%s\"%s", check->name ? check->name : "", check->name ? ": " : "",
+        digits_exact(waiver->lo).text, digits_exact(waiver->hi).text, digits_grouped(waiver->inputs).text,
+        plural(waiver->inputs), waiver->nonfinite ? ", non-finite results too" : "", waiver->reason,
+        waiver->needed ? "" : ". This waiver is no longer needed; remove it, and --update any baseline.");
 }

@@ -72,6 +72,12 @@ class Baselines(Case):
         failures = self.gate(f"{line} --impl", "where((x==1.5)*(u==2), 0, x*u)", status=1)["failures"]
         self.assertEqual([(f["at"]["x"], f["at"]["u"]) for f in failures], [(1.5, 2)] * 3)
 
+    def test_data_that_leaves_binades_empty(self):
+        (self.folder / "x.txt").write_text("-300 0 1.5 1.5 1.25 1e10")
+        self.record(f"{IDENTITY} --data x.txt")
+        failures = self.gate(f"{IDENTITY} --data x.txt --impl", "where(x==1.5, -x, x)", status=1)["failures"]
+        self.assertEqual([(f["figure"], f["value"]) for f in failures], [("max", 384), ("mean", 256), ("count", 2)])
+
     def test_what_rows_are_matched_by(self):
         line = "--fmt e4m3 --order value --compute fp32 --baseline b.json"
         self.record(f"--fn elu {line}")

@@ -56,6 +56,18 @@ class Budgets(Case):
         self.actprec(line, status=1)
         self.actprec(f"{line} --dist uniform:-1,1")
 
+    def test_a_probability_that_equals_its_limit_passes(self):
+        # Three of ten elements, in three binades: 0.1 + 0.1 + 0.1 is above 0.3 in doubles.
+        (self.folder / "x.txt").write_text("-1 -2 -4 1 2 3 4 5 6 7")
+        self.actprec("--fn relu --fmt bf16 --data x.txt --fail-on zero:0.3")
+        self.actprec("--fn relu --fmt bf16 --data x.txt --fail-on zero:0.2999", status=1)
+
+    def test_an_undecided_input_fails_any_budget(self):
+        # The value is exactly zero, which no finite precision can show.
+        (failure,) = self.failures("--def 'exp(log(x))-x' --fmt e4m3 --range 3:3 --order value --compute fp32 "
+                                   "--max-ulp inf")
+        self.assertEqual((failure["class"], failure["value"]), ("undecided", 1))
+
     def test_atol_excuses_up_to_its_own_size(self):
         self.actprec(f"{IDENTITY} --max-ulp 0 --atol 0.015625 --impl", TWO_ULP_OFF)
         self.actprec(f"{IDENTITY} --max-ulp 0 --atol 0.0156 --impl", TWO_ULP_OFF, status=1)

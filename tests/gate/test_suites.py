@@ -67,10 +67,12 @@ class Suites(Case):
 
     def test_paths_count_from_the_suite(self):
         self.shell("""mkdir 'my ci'; echo 'float same(float x) { return x; }' > same.c
-                      cc -shared -fPIC same.c -o 'my ci/k.so'; echo cat > 'my ci/same.sh'""")
+                      cc -shared -fPIC same.c -o 'my ci/k.so'; echo cat > 'my ci/same.sh'
+                      echo 1 2 3 > 'my ci/x.txt'; actprec inputs --fmt e4m3 -o 'my ci/y.npy'""")
         row = {"def": "x", "fmt": "e4m3", "max-ulp": 0}
         self.write(row | {"name": "bare", "kernel": "k.so:same"}, row | {"name": "dotted", "kernel": "./k.so:same"},
-                   row | {"name": "command", "exec": "sh same.sh"},
+                   row | {"name": "command", "exec": "sh same.sh"}, row | {"name": "data", "data": "x.txt"},
+                   row | {"name": "outputs", "outputs": "y.npy"},
                    {"def": "abs(x)", "fmt": "e4m3", "kernel": "libm.so.6:fabsf"}, path="my ci/s.json", baseline="b.json")
         self.actprec("check 'my ci/s.json' --update --junit j.xml")
         self.assertTrue((self.folder / "my ci/b.json").exists() and (self.folder / "j.xml").exists())
