@@ -40,7 +40,7 @@ bool recipe_parse(const char *text, struct recipe *recipe, struct error *error)
     struct words parts = words_split(text, ':');
     size_t index = 0;
     bool ok = name_choose(parts.items[0], "recipe", names, COUNT_OF(names), &index, error);
-    *recipe = (struct recipe){.kind = kinds[index]};
+    *recipe = (struct recipe){.kind = ok ? kinds[index] : RECIPE_NONE};
     snprintf(recipe->name, sizeof recipe->name, "%s", text);
     if (ok && (parts.count > 2 || strlen(text) >= sizeof recipe->name ||
                !read_option(parts.count == 2 ? parts.items[1] : NULL, recipe)))
