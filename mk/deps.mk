@@ -1,7 +1,14 @@
-# `make deps` installs the Debian packages that are missing.
+# `make deps` installs the Debian packages that are missing. Beside `fuzz` or `test-arm`, it adds what they need.
 
 PACKAGES := gcc g++ libc6-dev pkg-config libmpfr-dev libgmp-dev libjansson-dev libzip-dev gnuplot-nox \
 	libcmocka-dev python3 parallel clang clang-format clang-tidy dpkg-dev groff-base
+ifneq ($(filter fuzz%,$(MAKECMDGOALS)),)
+PACKAGES += libclang-rt-dev
+endif
+ifneq ($(filter test-arm,$(MAKECMDGOALS)),)
+PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
+	$(addsuffix :arm64,libmpfr-dev libgmp-dev libjansson-dev libzip-dev libcmocka-dev)
+endif
 
 # With `deps` on the command line, nothing is compiled before it ends, even under -j.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
@@ -9,11 +16,14 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 .PHONY: deps
 deps:
 	@missing=; for package in $(PACKAGES); do \
-	    dpkg-query -W -f='$${Status}\n' $$package 2>/dev/null | grep -q 'ok installed' || missing="$$missing $$package"; \
+	    case $$package in *:*) name=$$package ;; *) name=$$package:$$(dpkg --print-architecture) ;; esac; \
+	    dpkg-query -W -f='$${Status}\n' $$name $$package:all 2>/dev/null | grep -q 'ok installed' || \
+	        missing="$$missing $$package"; \
 	done; \
 	if [ -n "$$missing" ]; then \
 	    echo "Installing:$$missing"; \
 	    as_root=; [ "$$(id -u)" = 0 ] || as_root=sudo; \
+	    case "$$missing" in *:arm64*) $$as_root dpkg --add-architecture arm64 ;; esac; \
 	    $$as_root apt-get update -qq && \
 	    $$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing; \
 	fi

@@ -39,6 +39,7 @@ static struct advice try_formula(const struct sweep *sweep, const struct row *ro
                         .inputs = row->inputs,
                         .span = span,
                         .input_count = row->input_count,
+                        .samples = row->samples,
                         .reference = row->reference};
     struct error error;
     struct advice advice = {.span = span, .max_ulp = INFINITY, .faults = UINT64_MAX};

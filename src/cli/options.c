@@ -56,8 +56,9 @@ const struct option_info option_table[OPTION_COUNT] = {
     [OPTION_STORED] = {"stored", "FORMAT", KERNELS | IN(TENSOR), "the format of raw, void or unsigned elements"},
     [OPTION_MAX_ULP] = {"max-ulp", "N", GATES | IN_SUITES,
                         "fail if the error exceeds N, or an input is spurious_nonfinite or undecided"},
-    [OPTION_FAIL_ON] = {"fail-on", "CLASS[:P],...", GATES | IN(TENSOR) | IN_SUITES,
-                        "fail if the class is not empty, or is more likely than P; for tensor, saturated or lost"},
+    [OPTION_FAIL_ON] =
+        {"fail-on", "CLASS[:P],...", GATES | IN(TENSOR) | IN_SUITES,
+         "fail if the class is not empty, or is more likely than P; for tensor, saturated, lost or nonfinite"},
     [OPTION_BASELINE] = {"baseline", "FILE", GATES | IN(CHECK), "fail if a row is worse than the one in FILE"},
     [OPTION_TOLERANCE] = {"tolerance", "ULP", GATES | IN(CHECK) | IN_SUITES,
                           "the rise in error that a baseline lets pass (default: 0.01)"},

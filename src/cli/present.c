@@ -21,11 +21,6 @@ void present_prepare(const struct invocation *invocation, struct sweep *sweep)
     }
 }
 
-json_t *present_rows(const struct invocation *invocation, const struct sweep *sweep)
-{
-    return sweep_json(sweep, by_range(invocation));
-}
-
 void present_sweep(const struct invocation *invocation, struct sweep *sweep)
 {
     if (!sweep->shard && !wants_data(invocation))
@@ -36,7 +31,7 @@ void present_sweep(const struct invocation *invocation, struct sweep *sweep)
         json_write(invocation->out, part);
         json_decref(part);
     } else if (wants_data(invocation)) {
-        write_data(invocation, present_rows(invocation, sweep), by_range(invocation) ? "by_range" : NULL);
+        write_data(invocation, sweep_json(sweep, by_range(invocation)), by_range(invocation) ? "by_range" : NULL);
     } else {
         sweep_write_text(invocation->out, sweep, by_range(invocation));
     }

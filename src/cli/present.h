@@ -6,8 +6,7 @@
 
 /* Call before the rows run. Parts of a sweep cannot be cut again, so for those --by-range goes by binades. */
 void present_prepare(const struct invocation *invocation, struct sweep *sweep);
-/* The rows as JSON, for --json and --csv. */
-json_t *present_rows(const struct invocation *invocation, const struct sweep *sweep);
+
 void present_sweep(const struct invocation *invocation, struct sweep *sweep);
 
 #endif

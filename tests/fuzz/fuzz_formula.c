@@ -1,0 +1,45 @@
+/* Any text is either refused with a message, or can be differentiated, swept by both engines alike, and explained. */
+#include "analysis/explain.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+static void sweep_by(const char *formula, const char *order, const char *engine, uint64_t counts[2])
+{
+    const struct request request = {.text = {[SETTING_DEF] = formula,
+                                             [SETTING_FMT] = "fp16",
+                                             [SETTING_IN] = "ieee_e2m5",
+                                             [SETTING_RANGE] = "1:1.1",
+                                             [SETTING_ORDER] = order,
+                                             [SETTING_THREADS] = "1",
+                                             [SETTING_ENGINE] = engine},
+                                    .one_row = true};
+    struct sweep sweep;
+    struct explanation explanation = {0};
+    struct error error = {0};
+    if (!sweep_prepare(&request, &sweep, &error)) {
+        if (!error.message[0])
+            abort();
+    } else if (sweep.rows->input_count == 1) {
+        if (!sweep_run(&sweep, &error) || !explain(&sweep, sweep.rows, "-2", &explanation, &error))
+            abort();
+        counts[0] = sweep.rows->tally.totals.misrounded;
+        counts[1] = sweep.rows->tally.totals.classes[CLASS_UNDECIDED].count;
+    }
+    explanation_free(&explanation);
+    sweep_free(&sweep);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    char *formula = copy_bytes((const char *)bytes, size);
+    uint64_t fast[2] = {0}, plain[2] = {0};
+    sweep_by(formula, order_names[size % 3], "fast", fast);
+    sweep_by(formula, order_names[size % 3], "mpfr", plain);
+    if (fast[1] == plain[1] && fast[0] != plain[0])
+        abort();
+    free(formula);
+    return 0;
+}

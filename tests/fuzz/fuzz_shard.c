@@ -1,0 +1,30 @@
+/* A part of a sweep is either refused, or joins into rows that can be written. */
+#include "analysis/shard.h"
+#include "output/sweep_json.h"
+#include "output/sweep_text.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    const int file = memfd_create("part", 0);
+    if (write(file, bytes, size) != (ssize_t)size)
+        abort();
+    char *path = string_printf("/proc/self/fd/%d", file);
+    struct merger merger;
+    struct error error;
+    if (merger_open(path, &merger, &error) && merger_join(&merger, &(struct words){&path, 1}, &error)) {
+        FILE *nowhere = fopen("/dev/null", "we");
+        json_write_results(nowhere, sweep_json(&merger.sweep, false));
+        sweep_write_text(nowhere, &merger.sweep, false);
+        fclose(nowhere);
+    }
+    merger_close(&merger);
+    free(path);
+    close(file);
+    return 0;
+}
