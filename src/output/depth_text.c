@@ -98,6 +98,15 @@ static void print_gain(const struct page *page, const struct descent *descent)
     print_paragraph(page, never_stable ? TONE_WARNING : TONE_HEADING, "Gain", &text);
 }
 
+static void print_dead_units(const struct page *page, const struct depth *depth)
+{
+    struct text text = {0};
+    text_printf(&text, "%s of first-layer units, with fan-in %s, get no positive input from any of %s samples.",
+                digits_probability(depth->dead_share, true).text, digits_grouped(depth->fan_in).text,
+                digits_grouped(depth->samples).text);
+    print_paragraph(page, TONE_HEADING, "Dead", &text);
+}
+
 /* A long table keeps its start, its end, the layers at which something happens, and some evenly between. */
 static bool is_shown(const struct depth *depth, const struct descent *descent, size_t number)
 {
@@ -156,18 +165,11 @@ void depth_print(FILE *out, const struct depth *depth)
         print_heading(&page, depth, descent->row);
         print_signal(&page, depth, descent);
         print_gain(&page, descent);
+        if (depth->fan_in)
+            print_dead_units(&page, depth);
         fputc('\n', out);
         print_layers(&page, depth, descent);
         fputc('\n', out);
-    }
-    if (depth->fan_in) {
-        struct text text = {0};
-        text_printf(&text,
-                    "A share of %s of first-layer units, with fan-in %s, gets no positive input from any of %s "
-                    "samples.",
-                    chance(depth->dead_share).text, digits_grouped(depth->fan_in).text,
-                    digits_grouped(depth->samples).text);
-        print_paragraph(&page, TONE_HEADING, "Dead", &text);
     }
     page_paragraph(&page, INDENT, TONE_FAINT, "Model",
                    "Wide layers at initialisation, without normalisation or residual paths. Weights have variance "
