@@ -58,8 +58,8 @@ def write_answer(page: Page, own: dict[str, Trial], squared: dict[str, Trial]) -
     page.heading("Real activations: t5-small and gpt2", 1)
     page.bullets(
         f"""**One scale for each tensor holds both models' own activations in e4m3.** The worst layer stores as zero
-        this share of its non-zeros: {both(own, 'tensor')}. Without a scale, {own['t5-small'].overflowing('e4m3')} layers of
-        t5-small overflow.""",
+        this share of its non-zeros: {both(own, 'tensor')}. Without a scale, {own['t5-small'].overflowing('e4m3')}
+        layers of t5-small overflow.""",
         f"""**It would not hold squared ReLU.** On the same inputs the worst layer would lose {both(squared, 'tensor')}.
         The norm hides this: the relative error is at most {squared['t5-small'].worst_error('e4m3', 'tensor')} and
         {squared['gpt2'].worst_error('e4m3', 'tensor')}, as if only rounding were at work.""",
