@@ -10,6 +10,7 @@ from typing import Any
 Row = dict[str, Any]
 
 SWEEP = "--fn all --compute fp32 --json"
+MARKS = {"!": "spurious_nonfinite", "z": "spurious_zero", "s": "wrong_sign"}
 PLOTS: dict[str, tuple[str, str]] = {
     "sqrelu-saturation.png": (
         "The input scales at which squared ReLU fits each format",
@@ -45,8 +46,9 @@ overflows. The functions that are not listed never overflow for an input of the 
 ## Largest errors
 
 In units in the last place (ULP), for the value and then the gradient; 0.5 is correct rounding. A `!` marks a formula
-that also gives an infinity or NaN where the result fits, and a `z` one that gives zero where the format could have
-held the result. The worst input may be very unlikely: `actprec --fn NAME` says where it is.
+that also gives an infinity or NaN where the result fits, a `z` one that gives zero where the format could have held
+the result, and an `s` one that gets a sign wrong. The worst input may be very unlikely: `actprec --fn NAME` says where
+it is.
 
 {errors}
 
@@ -75,8 +77,7 @@ def overflow(row: Row) -> str:
 
 def error(row: Row) -> str:
     largest = row["ulp"]["max"]
-    marks = "".join(mark for mark, name in (("!", "spurious_nonfinite"), ("z", "spurious_zero"))
-                    if row["classes"][name]["count"])
+    marks = "".join(mark for mark, name in MARKS.items() if row["classes"][name]["count"])
     # An error just above 0.5 must not read as correct rounding.
     return f"{number(max(largest, 0.501) if largest > 0.5 else largest)} {marks}".strip()
 

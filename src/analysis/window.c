@@ -115,7 +115,8 @@ static void refine(struct tracer *tracer, struct point from, struct point to)
 {
     const double start = scale_place(tracer->x, from.x), end = scale_place(tracer->x, to.x);
     const double rise = fabs(height(tracer, from) - height(tracer, to));
-    if (end - start > 1e-3 && rise > 0.003) {
+    const bool may_hide_peak = end - start > 0.01 && height(tracer, from) > 0;
+    if (end - start > 1e-3 && (rise > 0.003 || may_hide_peak)) {
         const struct point middle = point_at(tracer, (start + end) / 2);
         if (fabs(height(tracer, middle) - (height(tracer, from) + height(tracer, to)) / 2) > 0.002) {
             refine(tracer, from, middle);

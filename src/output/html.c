@@ -112,7 +112,7 @@ static void add_heading(struct text *page, const struct function *function, size
     text_add(page, "</h2>\n<p>");
     struct text definition = {0};
     text_add(&definition, function->definition);
-    for (size_t i = 0; i < MAX_PARAMETERS && function->parameters[i]; i++)
+    for (size_t i = 0; function->activation && i < MAX_PARAMETERS && function->parameters[i]; i++)
         text_printf(&definition, ", %s = %s", function->activation->parameters[i].name,
                     digits_rounded(function_parameter_value(function, i), 9).text);
     if (function->up)

@@ -43,7 +43,7 @@ void html_add_style(struct text *page)
              "table{border-collapse:collapse;font-size:.88em;overflow-wrap:normal;font-variant-numeric:tabular-nums}\n"
              "th,td{padding:.3em .6em;text-align:left;vertical-align:top}\n"
              "td.fault,td.limit,td.fine,td.plain{background:var(--fill)}\n"
-             ".overview{width:100%}.overview thead th{width:20%}.overview td{border:2px solid #fff;line-height:1.35}\n"
+             ".overview{width:100%}.overview td{border:2px solid #fff;line-height:1.35}\n"
              ".overview tbody th{max-width:14em;overflow-wrap:break-word}\n"
              ".overview small{display:block;color:#333}\n"
              ".figures{width:100%}.figures td{white-space:nowrap;border-top:1px solid #e4e4e4}\n"

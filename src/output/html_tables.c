@@ -116,7 +116,7 @@ void html_add_overview(struct text *page, const struct sweep *sweep)
                 "<div class=\"scroll\"><table class=\"overview\"><thead><tr><td></td>",
                 digits_rounded(sweep->risk, 3).text);
     for (size_t i = 0; i < formats.count; i++)
-        html_add_element(page, "th", formats.items[i]);
+        text_printf(page, "<th style=\"width:%zu%%\">%s</th>", 86 / formats.count, formats.items[i]);
     text_add(page, "</tr></thead><tbody>\n");
     for (size_t i = 0; i < all.count; i++) {
         text_printf(page, "<tr><th><a href=\"#function-%zu\">", i + 1);
