@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_NAMES = 6 };
+enum { MOST_NAMES = 6, LONGEST_NAME = 80 };
 
 bool subject_next_group(const struct subject *subject, struct group *group)
 {
@@ -28,8 +28,10 @@ char *subject_names(const struct subject *subject)
     if (subject->count > MOST_NAMES)
         return string_printf("%zu functions", subject->count);
     struct text names = {0};
-    for (size_t i = 0; i < subject->count; i++)
-        text_printf(&names, "%s%s", i ? ", " : "", subject->functions[i].label);
+    for (size_t i = 0; i < subject->count; i++) {
+        const char *const label = subject->functions[i].label;
+        text_printf(&names, "%s%.*s%s", i ? ", " : "", LONGEST_NAME, label, strlen(label) > LONGEST_NAME ? "..." : "");
+    }
     if (subject->functions->up)
         text_printf(&names, " with u = %s", subject->functions->up);
     return text_take(&names);

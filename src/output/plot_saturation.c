@@ -137,7 +137,7 @@ void plot_saturation(struct chart *chart, const struct subject *subject)
     chart_set_note(chart, "Inputs are %s, rescaled. A bar runs %sto the safe scale, where overflow reaches %s.%s%s%s",
                    sweep->distribution.name, known ? "from where underflow first falls to 1% " : "up ",
                    digits_rounded(sweep->risk, 3).text,
-                   starred ? " *Here it is the inputs that overflow, not the results." : "",
+                   starred ? " *The results never overflow that often, but here the inputs do." : "",
                    returns ? " Underflow that rises again, as in a vanishing tail, does not end a bar." : "",
                    unknown ? " Underflow is left out where it cannot be rescaled, as with several inputs." : "");
     free(windows);
