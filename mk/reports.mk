@@ -5,7 +5,7 @@
 reports: report-catalogue
 
 report-catalogue: $(PROGRAM)
-	python3 reports/catalogue.py $(PROGRAM) reports
+	python3 -B reports/catalogue.py $(PROGRAM) reports
 
 demo: demo-plot
 

@@ -5,9 +5,8 @@ import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-Row = dict[str, Any]
+from page import Row, number, share
 
 SWEEP = "--fn all --compute fp32 --json"
 MARKS = {"!": "spurious_nonfinite", "z": "spurious_zero", "s": "wrong_sign"}
@@ -62,11 +61,6 @@ The chance that the value is exactly zero, and then the gradient.
 """
 
 
-def number(value: float, digits: int = 3) -> str:
-    rounded = float(f"{value:.{digits}g}")
-    return f"{rounded:g}".replace("e+", "e").replace("e0", "e").replace("e-0", "e-")
-
-
 def overflow(row: Row) -> str:
     figures = row["classes"]["overflow"]
     if not figures["count"]:
@@ -87,7 +81,7 @@ def zero_share(row: Row) -> str:
     if not zero["count"]:
         return "0"
     chance = zero["probability"]
-    return "< 1e-300" if chance < 1e-300 else number(chance, 2) if chance < 1e-4 else f"{number(100 * chance)}%"
+    return "< 1e-300" if chance < 1e-300 else share(chance)
 
 
 def table(formats: list[str], lines: list[list[str]]) -> str:

@@ -65,7 +65,8 @@ class Plots(harness.Case):
 
     def test_one_bad_input_among_millions_is_seen(self):
         bad = 1 + 1234567 * 2**-23
-        line, dots = self.series(f"--def x --impl 'where(x=={bad.hex()},x+100*2^-23,x)' --fmt fp32 --range 1:2 {ONE_ROW}")
+        formula = f"where(x=={bad.hex()},x+100*2^-23,x)"
+        line, dots = self.series(f"--def x --impl '{formula}' --fmt fp32 --range 1:2 {ONE_ROW}")
         (peak,) = [point for point in line if point[1] > 0]
         self.assertClose(peak[0], bad, 1e-8)
         self.assertEqual(peak[1], 100)
