@@ -15,14 +15,9 @@ bool row_is_at_fault(const struct row *row)
 bool row_worst_input(const struct row *row, double input[INPUT_COUNT])
 {
     const struct totals *const totals = &row->tally.totals;
-    const struct runs *const runs = &row->tally.runs[CLASS_SPURIOUS_NONFINITE];
-    memcpy(input, totals->worst.input, sizeof totals->worst.input);
-    /* Of the infinities and NaNs, the one nearest zero is the likeliest to be met. */
-    for (size_t i = 0; i < 2 * runs->kept; i++) {
-        const double x = row_x(row, i % 2 ? runs->spans[i / 2].last : runs->spans[i / 2].first);
-        input[0] = i == 0 || fabs(x) <= fabs(input[0]) ? x : input[0];
-    }
-    return runs->kept > 0 || totals->measured.count > 0;
+    const struct peak *const peak = totals->nonfinite.error >= 0 ? &totals->nonfinite : &totals->worst;
+    memcpy(input, peak->input, sizeof peak->input);
+    return peak->error >= 0;
 }
 
 /* `grad_impl` is the option's text, which only the row's own formula uses. */
@@ -45,14 +40,15 @@ static struct advice try_formula(const struct sweep *sweep, const struct row *ro
     struct advice advice = {.span = span, .max_ulp = INFINITY, .faults = UINT64_MAX};
     if (function_implement(row->function, row->order, impl, grad_impl, &trial.implementation, &error) &&
         row_run(&quiet, &trial, &error))
-        advice = (struct advice){impl, span, totals_max_ulp(&trial.tally.totals), totals_faults(&trial.tally.totals)};
+        advice =
+            (struct advice){impl, span, totals_max_ulp(&trial.tally.totals), totals_faults(&trial.tally.totals), false};
     row_free(&trial);
     return advice;
 }
 
 static void advise(const struct sweep *sweep, struct row *row)
 {
-    struct advice best = {NULL, row->span, row->tally.totals.worst.error, totals_faults(&row->tally.totals)};
+    struct advice best = {NULL, row->span, row->tally.totals.worst.error, totals_faults(&row->tally.totals), false};
     double input[INPUT_COUNT];
     if (row->tally.totals.inputs > MOST_RETRIED) { /* then only the neighbourhood of the worst input is tried */
         if (row->input_count > 1 || !row_worst_input(row, input))
@@ -71,6 +67,14 @@ static void advise(const struct sweep *sweep, struct row *row)
         const bool less_error = best.max_ulp > 1 && other.max_ulp <= fmax(1, clearly_less * best.max_ulp);
         if (fewer_faults || (other.faults <= best.faults && less_error))
             best = other;
+    }
+    /* No formula may be sound in narrow arithmetic; widening it is then the remedy. */
+    struct row widened = *row;
+    widened.arithmetic = (struct arithmetic){ARITHMETIC_FORMAT, format_named("fp32")};
+    if ((best.faults || best.max_ulp > 1) && format_width(&row->format) < 32) {
+        struct advice other = try_formula(sweep, &widened, best.span, "stable", NULL);
+        other.in_fp32 = true;
+        best = !other.faults && other.max_ulp <= 1 ? other : best;
     }
     row->advice = best;
 }

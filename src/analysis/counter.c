@@ -109,6 +109,17 @@ static void offer(const struct counter *counter, struct peak *peak, double error
     peak->input[counter->job->ranging] = x;
 }
 
+static void offer_nonfinite(const struct counter *counter, const struct verdict *verdict, double x)
+{
+    if (!(verdict->classes & 1U << CLASS_SPURIOUS_NONFINITE))
+        return;
+    double distance = fabs(x);
+    for (enum input k = INPUT_X; k < counter->job->ranging; k++)
+        distance += fabs(counter->input[k]);
+    /* Of x and -x, the positive one wins. */
+    offer(counter, &counter->tally->totals.nonfinite, (x > 0 ? 1 + 0x1p-30 : 1) / (distance + 0x1p-200), x, 0);
+}
+
 static void add_unweighed(struct counter *counter, struct span span, const struct verdict *verdict, double x, double y)
 {
     struct totals *const totals = &counter->tally->totals;
@@ -119,6 +130,7 @@ static void add_unweighed(struct counter *counter, struct span span, const struc
     for (int level = 0; level < ERROR_LEVELS && counter->job->ranging == INPUT_X; level++)
         if (verdict->ulps > error_levels[level])
             reach_include(&totals->above[level], span);
+    offer_nonfinite(counter, verdict, x);
     if (!verdict->measured || isnan(x))
         return;
     offer(counter, &totals->worst, verdict->ulps, x, y);
@@ -216,6 +228,7 @@ static bool add_if_uniform(struct counter *counter, uint64_t first, const struct
         find_reaches(counter, first, ulps, part->n, sums.ulp_max);
     } else {
         totals->misrounded += verdict.misrounded ? part->n : 0;
+        offer_nonfinite(counter, &verdict, part->x[part->x[0] < 0 ? part->n - 1 : 0]);
         lanes->ramp(ulps, 0, 0, part->n);
     }
     return true;

@@ -42,6 +42,7 @@ struct advice {
     struct span span;
     double max_ulp;
     uint64_t faults;
+    bool in_fp32; /* it needs fp32 arithmetic too, which the row does not have */
 };
 
 struct row {

@@ -77,6 +77,7 @@ static void code_totals(struct codec *codec, struct totals *totals, const struct
     code_double(codec, &totals->weighted_sum, true);
     code_peak(codec, &totals->worst);
     code_peak(codec, &totals->worst_abs);
+    code_peak(codec, &totals->nonfinite);
     code_peak(codec, &totals->worst_unexcused);
 }
 

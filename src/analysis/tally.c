@@ -16,7 +16,8 @@ void reach_include(struct reach *reach, struct span span)
 
 struct totals totals_empty(void)
 {
-    return (struct totals){.worst.error = -1, .worst_abs.error = -1, .worst_unexcused.error = -1};
+    return (struct totals){
+        .worst.error = -1, .worst_abs.error = -1, .nonfinite.error = -1, .worst_unexcused.error = -1};
 }
 
 static void merge_share(struct share *share, struct share more)
@@ -55,6 +56,7 @@ void totals_merge(struct totals *totals, const struct totals *later)
     totals->weighted_sum += later->weighted_sum;
     merge_peak(&totals->worst, &later->worst);
     merge_peak(&totals->worst_abs, &later->worst_abs);
+    merge_peak(&totals->nonfinite, &later->nonfinite);
     merge_peak(&totals->worst_unexcused, &later->worst_unexcused);
 }
 

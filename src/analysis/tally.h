@@ -37,6 +37,8 @@ struct totals {
     double positive_overflow;         /* the probability of overflow with x > 0 */
     double ulp_sum, weighted_sum;
     struct peak worst, worst_abs;
+    struct peak
+        nonfinite; /* the spurious infinity or NaN nearest zero, as the likeliest to be met; its error only ranks it */
     /* What a gate sees: the same, without the inputs that --atol excuses. */
     struct share unexcused[CLASS_COUNT];
     struct peak worst_unexcused;

@@ -26,8 +26,9 @@ const struct option_info option_table[OPTION_COUNT] = {
                      "default: e4m3,e5m2,fp16,bf16)"},
     [SETTING_IN] = {NULL, "FORMAT", ROWS | IN(DEPTH), "the format of the inputs (default: --fmt without modifiers)"},
     [SETTING_ORDER] = {NULL, "ORDER,...", ROWS, "value, grad, grad2 or grad_up (a sweep's default: value,grad)"},
-    [SETTING_COMPUTE] = {NULL, "ARITHMETIC,...", ROWS | IN(DEPTH),
-                         "a format, native, eager or exact (a sweep's default: native,fp32)"},
+    [SETTING_COMPUTE] =
+        {NULL, "ARITHMETIC,...", ROWS | IN(DEPTH),
+         "a format, native, eager or exact (default: native,fp32 for a sweep, native for one row, fp32 for depth)"},
     [SETTING_IMPL] = {NULL, "VARIANT|FORMULA", ROWS | IN(LIST) | IN(DEPTH),
                       "the formula that is emulated; all ranks the variants (default: common)"},
     [SETTING_GRAD_IMPL] = {NULL, "VARIANT|FORMULA", ROWS | IN(LIST), "the gradient's formula; auto is autograd"},

@@ -41,7 +41,8 @@ static void add_advice(struct text *text, const struct row *row)
     const struct advice *const advice = &row->advice;
     if (!advice->variant)
         return;
-    text_printf(text, "\n--impl %s does better%s: %s ULP at most", advice->variant,
+    text_printf(text, "\n--impl %s%s does better%s: %s ULP at most", advice->variant,
+                advice->in_fp32 ? " with --compute fp32" : "",
                 span_length(advice->span) < span_length(row->span) ? " around the worst input" : "",
                 digits_ulp(advice->max_ulp).text);
     if (advice->faults)

@@ -137,6 +137,14 @@ class FromTheField(Case):
         self.check("--fn hardswish --fmt bf16 --compute fp32 --order value",
                    "spurious_nonfinite", [[171 * 2 ** 118, (2 - 2 ** -7) * 2 ** 127]])
 
+    def test_the_command_for_pairs_leads_to_the_infinity(self):
+        text = self.actprec("--fn swiglu --fmt e5m2 --compute fp32 --order value").stdout
+        self.assertIn(self.row(re.search(r"\$ actprec (.*)", text)[1])["computed"], ("inf", "-inf"))
+
+    def test_narrow_arithmetic_is_advised_to_widen(self):
+        text = self.actprec("--fn gelu --fmt fp16 --compute native --order value").stdout
+        self.assertIn("--impl stable with --compute fp32 does better", text)
+
     def test_relu_in_its_other_spellings(self):
         self.check("--fn relu --impl abs --fmt fp16 --compute native --order value", "spurious_nonfinite", [[32768, 65504]])
         self.assertEqual(self.row("--fn relu --impl mask --fmt fp16 --compute native --order value")["special"][1]["computed"], "nan")

@@ -146,14 +146,23 @@ static uint64_t position_of(const struct sweep *sweep, double x)
     return size_min(inputs_below(sweep->rows->inputs, x), sweep->rows->inputs->count - 1);
 }
 
+/* They come first in the catalogue. */
+static size_t one_input_functions(void)
+{
+    size_t count = 0;
+    while (!catalog[count].gate)
+        count++;
+    return count;
+}
+
 /* Every binade gets a window: for one function in the usual run, and for all of them at length. */
 TEST(windows_in_every_binade_of_fp32)
 {
     uint64_t seed = 5;
-    for (size_t f = 0; f < 20; f++) {
+    for (size_t f = 0; f < one_input_functions(); f++) {
         struct sweep sweep;
         prepare((struct request){.text = {[SETTING_FN] = catalog[f].name, [SETTING_FMT] = "fp32"}}, &sweep);
-        for (uint64_t binade = effort() > 1 ? 0 : f; binade<510; binade += effort()> 1 ? 1 : 20)
+        for (uint64_t binade = effort() > 1 ? 0 : f % 20; binade<510; binade += effort()> 1 ? 1 : 20)
             compare_window(&sweep, (binade << 23) + (random_below(&seed, 4) ? random_below(&seed, 1 << 23) : 0),
                            20 + 4 * effort());
         sweep_free(&sweep);
@@ -236,10 +245,10 @@ TEST(the_catalogue_in_random_formats_and_arithmetics)
 {
     uint64_t seed = 6;
     for (int i = 0; i < 200 * effort(); i++)
-        compare_at_random(
-            &seed,
-            (struct request){.text = {[SETTING_FN] = catalog[i % 20].name, [SETTING_IMPL] = i % 3 ? "common" : "all"}},
-            "fp32 fp32 fp32 bf16 fp16 e4m3fnuz", 90);
+        compare_at_random(&seed,
+                          (struct request){.text = {[SETTING_FN] = catalog[i % one_input_functions()].name,
+                                                    [SETTING_IMPL] = i % 3 ? "common" : "all"}},
+                          "fp32 fp32 fp32 bf16 fp16 e4m3fnuz", 90);
 }
 
 TEST(random_formulas)
