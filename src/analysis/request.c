@@ -46,7 +46,7 @@ bool threads_parse(const char *text, size_t *threads, struct error *error)
     return true;
 }
 
-bool risk_parse(const char *text, double *risk, struct error *error)
+static bool risk_parse(const char *text, double *risk, struct error *error)
 {
     *risk = 1e-6;
     return !text || (number_parse(text, risk) && *risk > 0 && *risk < 1) ||

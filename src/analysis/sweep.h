@@ -75,7 +75,6 @@ const char *sweep_distribution_name(const struct sweep *sweep);
 bool range_parse(const char *text, double *lo, double *hi, struct error *error);
 /* NULL means every core. */
 bool threads_parse(const char *text, size_t *threads, struct error *error);
-bool risk_parse(const char *text, double *risk, struct error *error);
 
 /* Calls `visit` with each block of a one-input row's results, in order, until it returns false. */
 typedef bool block_visitor(void *context, const struct block *block);

@@ -25,10 +25,8 @@ struct command {
 
 extern const struct command command_table[COMMAND_COUNT];
 
-command_function command_sweep, command_table_of_inputs;
-/* Weak, so that a build may leave these out. */
-__attribute__((weak)) command_function command_list, command_explain, command_inputs, command_plot, command_report,
-    command_check, command_merge, command_tensor, command_compare, command_depth;
+command_function command_sweep, command_table_of_inputs, command_list, command_explain, command_inputs, command_plot,
+    command_report, command_check, command_merge, command_tensor, command_compare, command_depth;
 
 /* Whether --json or --csv was given. */
 bool wants_data(const struct invocation *invocation);

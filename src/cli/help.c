@@ -16,8 +16,7 @@ static void print_overview(const struct page *page)
           page->out);
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
         char *const label = string_printf("  %s", command_table[i].name);
-        if (command_table[i].run)
-            page_paragraph(page, COMMAND_COLUMN, TONE_HEADING, label, command_table[i].summary);
+        page_paragraph(page, COMMAND_COLUMN, TONE_HEADING, label, command_table[i].summary);
         free(label);
     }
 }

@@ -57,8 +57,6 @@ static bool run(struct invocation *invocation, struct error *error)
         fputs("actprec " ACTPREC_RELEASE "\n", invocation->out);
         return true;
     }
-    if (!command_table[arguments->command].run)
-        return fail_input(error, "'%s' is not in this build", command_table[arguments->command].name);
     invocation->progress = progress_bar_start();
     const bool ok = command_table[arguments->command].run(invocation, error);
     progress_bar_stop();

@@ -11,7 +11,7 @@ const char *row_impl_name(const struct row *row)
     return row->implementation.name ? row->implementation.name : arithmetic_name(&row->arithmetic);
 }
 
-const char *row_formula(const struct sweep *sweep, const struct row *row)
+static const char *row_formula(const struct sweep *sweep, const struct row *row)
 {
     return sweep->request.source ? sweep->request.source->description : row->implementation.text;
 }

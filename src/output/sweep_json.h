@@ -14,7 +14,5 @@ json_t *sweep_json(const struct sweep *sweep, bool by_range);
 
 /* The variant's name, or "exact" or "external". */
 const char *row_impl_name(const struct row *row);
-/* The formula that is emulated, or the real kernel; NULL for exact arithmetic. */
-const char *row_formula(const struct sweep *sweep, const struct row *row);
 
 #endif
