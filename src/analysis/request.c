@@ -94,28 +94,6 @@ static bool read_numbers(struct sweep *sweep, struct axes *axes, struct error *e
            (!text[SETTING_SHARD] || read_shard(text[SETTING_SHARD], sweep, error));
 }
 
-static bool read_functions(struct sweep *sweep, struct error *error)
-{
-    const char *const *const text = sweep->request.text;
-    struct function_list *const list = &sweep->functions;
-    if (!text[SETTING_FN] == !text[SETTING_DEF])
-        return fail_input(error, text[SETTING_FN]
-                                     ? "--fn and --def both name the function; keep one, and give the "
-                                       "formula that your code uses with --impl"
-                                     : "name a function with --fn (such as --fn sqrelu), or define one with --def");
-    if (text[SETTING_FN] && !function_list_parse(text[SETTING_FN], list, error))
-        return fail_within(error, "--fn");
-    if (text[SETTING_DEF]) {
-        APPEND(list->items, list->count, (struct function){0});
-        if (!function_define(text[SETTING_DEF], list->items, error))
-            return fail_within(error, "--def");
-    }
-    for (size_t i = 0; text[SETTING_UP] && i < list->count; i++)
-        if (!function_set_up(&list->items[i], text[SETTING_UP], error))
-            return fail_within(error, "--up");
-    return true;
-}
-
 static bool read_orders(const char *text, struct axes *axes, struct error *error)
 {
     struct words words = words_split(text, ',');
@@ -289,8 +267,10 @@ bool sweep_prepare(const struct request *request, struct sweep *sweep, struct er
                        .atol = -1,
                        .lanes = lanes_best(),
                        .tables = tables_new()};
+    const char *const *const text = request->text;
     struct axes axes = {.samples = DEFAULT_SAMPLES};
-    bool ok = read_functions(sweep, error) && read_numbers(sweep, &axes, error) && read_axes(request, &axes, error);
+    bool ok = function_list_choose(text[SETTING_FN], text[SETTING_DEF], text[SETTING_UP], &sweep->functions, error) &&
+              read_numbers(sweep, &axes, error) && read_axes(request, &axes, error);
     for (size_t i = 0; ok && i < sweep->functions.count; i++)
         ok = add_rows(sweep, &axes, &sweep->functions.items[i], error);
     free(axes.formats.items);

@@ -15,15 +15,8 @@ static bool read_function(struct tensor_study *study, struct error *error)
     struct function_list *const list = &study->functions;
     if (!text[SETTING_FN] && !text[SETTING_DEF])
         return !text[SETTING_UP] || fail_input(error, "--up '%.200s' needs a gated unit from --fn", text[SETTING_UP]);
-    if (text[SETTING_FN] && text[SETTING_DEF])
-        return fail_input(error, "--fn and --def both name the function; keep one");
-    if (text[SETTING_DEF])
-        APPEND(list->items, list->count, (struct function){0});
-    if (!(list->count ? function_define(text[SETTING_DEF], list->items, error)
-                      : function_list_parse(text[SETTING_FN], list, error)))
-        return fail_within(error, text[SETTING_DEF] ? "--def" : "--fn");
-    if (text[SETTING_UP] && !function_set_up(list->items, text[SETTING_UP], error))
-        return fail_within(error, "--up");
+    if (!function_list_choose(text[SETTING_FN], text[SETTING_DEF], text[SETTING_UP], list, error))
+        return false;
     if (list->count > 1)
         return fail_input(error, "--fn: '%.200s' names several functions; tensor takes one at a time",
                           text[SETTING_FN]);

@@ -165,6 +165,25 @@ bool function_list_parse(const char *text, struct function_list *list, struct er
     return ok;
 }
 
+bool function_list_choose(const char *fn, const char *def, const char *up, struct function_list *list,
+                          struct error *error)
+{
+    *list = (struct function_list){0};
+    if (!fn && !def)
+        return fail_input(error, "name a function with --fn (such as --fn sqrelu), or define one with --def");
+    if (fn && def)
+        return fail_input(
+            error, "--fn and --def both name the function; keep one. A sweep takes your code's formula with --impl");
+    if (def)
+        APPEND(list->items, list->count, (struct function){0});
+    if (!(def ? function_define(def, list->items, error) : function_list_parse(fn, list, error)))
+        return fail_within(error, def ? "--def" : "--fn");
+    for (size_t i = 0; up && i < list->count; i++)
+        if (!function_set_up(&list->items[i], up, error))
+            return fail_within(error, "--up");
+    return true;
+}
+
 void function_list_free(struct function_list *list)
 {
     for (size_t i = 0; i < list->count; i++)

@@ -35,6 +35,9 @@ void function_free(struct function *function);
 
 /* Comma-separated, with "all" for the catalogue's one-input functions. Free the list on failure too. */
 bool function_list_parse(const char *text, struct function_list *list, struct error *error);
+/* The functions that the options --fn or --def, and --up, name; those not given are NULL. */
+bool function_list_choose(const char *fn, const char *def, const char *up, struct function_list *list,
+                          struct error *error);
 void function_list_free(struct function_list *list);
 
 /* How many inputs vary. */

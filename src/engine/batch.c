@@ -35,3 +35,11 @@ bool fail_in_batch(struct error *error, const char *who, const char *what, const
     text_free(&place);
     return false;
 }
+
+char *source_description(const char *option, const char *value)
+{
+    struct text description = {0};
+    text_printf(&description, "%s ", option);
+    text_add_shell_word(&description, value);
+    return text_take(&description);
+}

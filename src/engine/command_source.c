@@ -230,11 +230,8 @@ struct source *command_source(const char *command, double timeout, struct error 
         error_set(error, STATUS_BAD_INPUT, "--exec: the command is empty; give one that reads and writes float32");
         return NULL;
     }
-    struct text description = {0};
-    text_add(&description, "--exec ");
-    text_add_shell_word(&description, command);
     struct command_source *const self = allocate(1, sizeof *self);
-    *self = (struct command_source){.source = {text_take(&description), NULL, begin, fetch, end, destroy},
+    *self = (struct command_source){.source = {source_description("--exec", command), NULL, begin, fetch, end, destroy},
                                     .command = copy_string(command),
                                     .timeout = timeout,
                                     .lock = PTHREAD_MUTEX_INITIALIZER,

@@ -1,5 +1,6 @@
 /* Results that were made elsewhere: element i of a tensor file is the result for the input with bit pattern i. */
 #include "base/memory.h"
+#include "engine/batch.h"
 #include "engine/sources.h"
 #include "format/values.h"
 
@@ -106,7 +107,7 @@ static void destroy(struct source *source)
 struct source *file_source(const char *path, struct tensor_choice choice)
 {
     struct file_source *const self = allocate(1, sizeof *self);
-    self->source = (struct source){string_printf("--outputs %s", path), accepts, begin, fetch, NULL, destroy};
+    self->source = (struct source){source_description("--outputs", path), accepts, begin, fetch, NULL, destroy};
     self->path = path;
     self->glob = choice.glob;
     self->has_stored = choice.stored != NULL;

@@ -161,7 +161,7 @@ struct source *kernel_source(enum kernel_kind kind, const char *name, double tim
     }
     struct kernel_source *const self = allocate(1, sizeof *self);
     self->source = (struct source){
-        .description = string_printf("%s %s", option, name), .begin = begin, .fetch = fetch, .destroy = destroy};
+        .description = source_description(option, name), .begin = begin, .fetch = fetch, .destroy = destroy};
     self->orders = (struct host_orders){kind, copy_bytes(name, (size_t)(colon - name)), copy_string(colon + 1), NULL};
     self->timeout = timeout;
     atomic_init(&self->failed_batch, SIZE_MAX);

@@ -5,6 +5,7 @@
 #include "base/version.h"
 #include "output/findings.h"
 #include "output/html_parts.h"
+#include "output/phrases.h"
 
 #include <stdlib.h>
 
@@ -112,11 +113,7 @@ static void add_heading(struct text *page, const struct function *function, size
     text_add(page, "</h2>\n<p>");
     struct text definition = {0};
     text_add(&definition, function->definition);
-    for (size_t i = 0; function->activation && i < MAX_PARAMETERS && function->parameters[i]; i++)
-        text_printf(&definition, ", %s = %s", function->activation->parameters[i].name,
-                    digits_rounded(function_parameter_value(function, i), 9).text);
-    if (function->up)
-        text_printf(&definition, ", u = %s", function->up);
+    add_parameters(&definition, function);
     html_add_element(page, "code", text_string(&definition));
     text_add(page, "</p>\n");
     text_free(&definition);

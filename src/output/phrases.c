@@ -46,6 +46,15 @@ char *arithmetic_words(const struct row *row)
     return string_printf("%s arithmetic", arithmetic_name(&row->arithmetic));
 }
 
+void add_parameters(struct text *text, const struct function *function)
+{
+    for (size_t i = 0; i < MAX_PARAMETERS && function->parameters[i]; i++)
+        text_printf(text, ", %s = %s", function->activation->parameters[i].name,
+                    digits_rounded(function_parameter_value(function, i), 9).text);
+    if (function->up)
+        text_printf(text, ", u = %s", function->up);
+}
+
 struct digits input_digits(const struct row *row, double x)
 {
     return format_digits(&row->inputs->format, x);

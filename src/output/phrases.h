@@ -18,6 +18,8 @@ bool next_group(const struct sweep *sweep, const struct function *function, stru
 const char *order_words(enum order order);
 /* "fp32 arithmetic", "every step in the format". The caller frees it. */
 char *arithmetic_words(const struct row *row);
+/* "s = 0.9, b = 0" and the like, each after a comma. */
+void add_parameters(struct text *text, const struct function *function);
 struct digits input_digits(const struct row *row, double x);
 /* "x = 1.5", or "x = 1.5, u = 2". */
 void add_input(struct text *text, const struct row *row, const double input[INPUT_COUNT]);

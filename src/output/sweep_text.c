@@ -20,11 +20,7 @@ static void print_heading(const struct page *page, const struct sweep *sweep, co
     struct text text = {0};
     text_add(&text, "= ");
     add_formula(&text, function->definition);
-    for (size_t i = 0; i < MAX_PARAMETERS && function->parameters[i]; i++)
-        text_printf(&text, ", %s = %s", function->activation->parameters[i].name,
-                    digits_rounded(function_parameter_value(function, i), 9).text);
-    if (function->up)
-        text_printf(&text, ", u = %s", function->up);
+    add_parameters(&text, function);
     page_paragraph(page, 0, TONE_HEADING, function->activation ? function->name : "f", text_string(&text));
     text_free(&text);
 
