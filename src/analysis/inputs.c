@@ -106,6 +106,14 @@ double inputs_mass(const struct inputs *inputs, struct span span)
     return inputs_scaled_mass(inputs, span, 1);
 }
 
+double inputs_mass_beyond(const struct inputs *inputs)
+{
+    const double edge = inputs->format.max + format_spacing(&inputs->format, inputs->format.max) / 2;
+    return inputs->census ? 0
+                          : distribution_mass(&inputs->distribution, -INFINITY, -edge) +
+                                distribution_mass(&inputs->distribution, edge, INFINITY);
+}
+
 bool inputs_reach(const struct inputs *inputs, struct span span)
 {
     return inputs->census || distribution_reaches(&inputs->distribution, format_edge(&inputs->format, span.first),

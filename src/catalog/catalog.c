@@ -28,7 +28,7 @@ const struct activation catalog[] = {
      .definition = "s*max(x,0)^2+b",
      .quadratic = true,
      .variants = {{"common", "s*max(x,0)^2+b", "s*(2*max(x,0))"},
-                  {"stable", "m=max(x,0); where(m<1,s*(m*m-0.5)+(b+s/2),s*m*m+b)", "2*s*max(x,0)"},
+                  {"stable", "m=max(x,0); where(m<1,s*fma(m,m,-0.5)+(b+s/2),s*m*m+b)", "2*s*max(x,0)"},
                   {"metaformer", "s*relu(x)^2+b", NULL}}},
     {.name = "relu6",
      .definition = "clamp(x,0,6)",

@@ -24,7 +24,7 @@ static struct digits figure(double value, int significant)
 
 static struct digits chance(double probability)
 {
-    return isnan(probability) ? (struct digits){"-"} : digits_probability(probability, false);
+    return isnan(probability) ? (struct digits){"-"} : digits_probability(probability, true);
 }
 
 static void describe_clipping(const struct depth *depth, const struct descent *descent, struct text *text)

@@ -79,6 +79,8 @@ static void add_group(struct findings *findings, const struct sweep *sweep, cons
              (struct finding){SEVERITY_LIMIT, BLAME_FORMAT, "No value", .rank = 4000});
     consider(findings, sweep, lead, say_overflow,
              (struct finding){SEVERITY_LIMIT, BLAME_FORMAT, "Overflow", .rank = 2000 + nearness});
+    consider(findings, sweep, lead, say_clipped_inputs,
+             (struct finding){SEVERITY_LIMIT, BLAME_FORMAT, "Inputs", .rank = 0});
     consider(findings, sweep, lead, say_zeros,
              (struct finding){SEVERITY_NOTE, BLAME_FORMAT, "Zeros", .rank = classes[CLASS_UNDERFLOW_ZERO].probability});
     consider(findings, sweep, lead, say_kinks, (struct finding){SEVERITY_NOTE, BLAME_FORMAT, "Kink", .rank = -1});

@@ -101,6 +101,17 @@ void say_overflow(struct text *text, const struct sweep *sweep, const struct row
                     format_digits(&plain, plain.max).text, plain.name);
 }
 
+void say_clipped_inputs(struct text *text, const struct sweep *sweep, const struct row *row)
+{
+    const struct format *const in = &row->inputs->format;
+    const double beyond = inputs_mass_beyond(row->inputs);
+    if (beyond >= sweep->risk && !sweep->ranged && row->order == sweep->rows->order)
+        text_printf(text,
+                    "Under %s, %s of the inputs are themselves beyond %s, and count as its outermost values. A wider "
+                    "--in takes them as they are.",
+                    sweep->distribution.name, digits_probability(beyond, true).text, in->name);
+}
+
 /* A part of the zeros: in points of the percentage before it, unless it is too small for that. */
 static void add_part(struct text *text, const struct row *row, enum input_class kind, const char *what)
 {

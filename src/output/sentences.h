@@ -4,8 +4,12 @@
 
 #include "output/phrases.h"
 
+/* All of a function's rows, in a line or two. */
+void say_answer(struct text *text, const struct sweep *sweep, const struct function *function);
+
 /* What the format is to blame for. */
 void say_overflow(struct text *text, const struct sweep *sweep, const struct row *row);
+void say_clipped_inputs(struct text *text, const struct sweep *sweep, const struct row *row);
 void say_zeros(struct text *text, const struct sweep *sweep, const struct row *row);
 void say_kinks(struct text *text, const struct sweep *sweep, const struct row *row);
 void say_unknowns(struct text *text, const struct sweep *sweep, const struct row *row);

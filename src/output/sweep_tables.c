@@ -90,6 +90,13 @@ static bool has_faults(const struct row *row)
     return totals_faults(&row->tally.totals) > 0;
 }
 
+/* For a row in which nothing overflows. */
+static const char *no_overflow_words(const struct row *row)
+{
+    const bool every_input = !row->samples && !row->inputs->census && span_length(row->span) == row->inputs->count;
+    return every_input ? "never" : "none seen";
+}
+
 static void format_cell(struct grid *grid, const struct row *row)
 {
     grid_cell(grid, TONE_HEADING, "%s", row->format.name);
@@ -109,15 +116,16 @@ static void onset_cell(struct grid *grid, const struct row *row)
         const double x = row_x(row, i % 2 ? runs->spans[i / 2].last : runs->spans[i / 2].first);
         onset = fabs(onset) < fabs(x) ? onset : x;
     }
-    grid_cell(grid, TONE_PLAIN, "%s", !overflows(row) ? "never" : isnan(onset) ? "-" : input_digits(row, onset).text);
+    grid_cell(grid, TONE_PLAIN, "%s",
+              !overflows(row) ? no_overflow_words(row)
+              : isnan(onset)  ? "-"
+                              : input_digits(row, onset).text);
 }
 
 static void overflow_cell(struct grid *grid, const struct row *row)
 {
     grid_cell(grid, row->safe_scale <= 1 ? TONE_BAD : TONE_PLAIN, "%s",
-              overflows(row) ? class_probability(row, CLASS_OVERFLOW).text
-              : row->samples ? "none seen"
-                             : "never");
+              overflows(row) ? class_probability(row, CLASS_OVERFLOW).text : no_overflow_words(row));
 }
 
 static void safe_cell(struct grid *grid, const struct row *row)

@@ -1,7 +1,7 @@
 #include "output/sweep_text.h"
 
 #include "output/findings.h"
-#include "output/phrases.h"
+#include "output/sentences.h"
 #include "output/sweep_tables.h"
 
 #include <stdlib.h>
@@ -43,6 +43,10 @@ static void print_heading(const struct page *page, const struct sweep *sweep, co
         }
     }
     page_paragraph(page, 0, TONE_PLAIN, "", text_string(&text));
+    text_free(&text);
+    fputc('\n', page->out);
+    say_answer(&text, sweep, function);
+    page_paragraph(page, LABEL_COLUMN, TONE_HEADING, "In short", text_string(&text));
     text_free(&text);
     fputc('\n', page->out);
 }

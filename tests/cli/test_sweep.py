@@ -170,6 +170,14 @@ class Report(Case):
                       "--fmt e4m3:sat --in bf16", "every step in the format", "< 1e-300"):
             self.assertIn(words, text)
 
+    def test_the_answer_comes_first(self):
+        for options, answer in (
+                ("--fn sqrelu --fmt fp8 --dist normal:0,8", "too likely (1e-6 or more) in e4m3; e4m3 is safe up to sigma 4.42."),
+                ("--fn sqrelu --fmt fp8", "unlikely (below 1e-6); e4m3 is safe up to sigma 4.42. The formula is within 1 ULP."),
+                ("--fn gelu --fmt e4m3,bf16", "No result overflows. The formula loses results in bf16."),
+                ("--fn relu --fmt e4m3 --dist normal:0,100", "but at this scale the inputs themselves overflow.")):
+            self.assertIn(answer, " ".join(self.actprec(options).stdout.split("\n\n")[1].split()))
+
     def test_every_report_fits_100_columns(self):
         for options in ("--fn all --fmt fp8,e2m1", "--fn gelu_tanh --impl all --fmt fp8,e3m2,e2m3,e2m1,e4m3fnuz,e5m2fnuz",
                         "--fn swiglu --fmt fp8", "--fn mish --fmt bf16 --by-range", "list", "list --fn all", "--help"):
