@@ -69,7 +69,7 @@ static void compare_with_exact(const struct explanation *explanation, const stru
         const bool zero = interval_signs(exact) & MAY_BE_ZERO;
         trace->exact[i] = zero ? 0 : mpfr_get_d(exact->lo.value, MPFR_RNDN);
         if (zero || value == 0 || !isfinite(value))
-            trace->error[i] = value == 0 ? !zero : INFINITY;
+            trace->error[i] = value != 0 ? INFINITY : zero ? 0.0 : 1.0;
         else
             trace->error[i] = interval_magnitude(
                 interval_subtract(&evaluator.arena, interval_of(&evaluator.arena, 1),

@@ -30,7 +30,8 @@ json_t *json_text(const char *text)
         return json;
     char *const ascii = copy_string(text);
     for (char *c = ascii; *c; c++)
-        *c = (unsigned char)*c < 0x80 ? *c : (char)'?';
+        if ((unsigned char)*c >= 0x80)
+            *c = '?';
     json = json_string(ascii);
     free(ascii);
     return json;

@@ -22,8 +22,9 @@ const char *name_after(const char *name, const char *prefix)
 
 bool names_equal(const char *a, const char *b)
 {
-    const char *const rest = name_after(a, b);
-    return rest && !*rest;
+    for (; *a && folded(*a) == folded(*b); a++)
+        b++;
+    return !*a && !*b;
 }
 
 bool name_in_list(const char *name, const char *list)

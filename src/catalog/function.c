@@ -78,7 +78,8 @@ static bool find_activation(const char *name, struct function *function, struct 
         struct suggestion suggestion = {.typed = name};
         for (size_t i = 0; i < catalog_size; i++)
             suggestion_consider(&suggestion, catalog[i].name);
-        return fail_unknown(error, "function", &suggestion, "'actprec list' shows them all; --def takes a formula.");
+        fail_unknown(error, "function", &suggestion, "'actprec list' shows them all; --def takes a formula.");
+        return false;
     }
     function->name = copy_string(row->name);
     function->gated = row->gate != NULL;

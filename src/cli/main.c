@@ -11,7 +11,7 @@
 
 static void end_by_signal(int number)
 {
-    outfile_abandon_all();
+    outfile_abandon_all(); /* NOLINT(bugprone-signal-handler): it only unlinks */
     signal(number, SIG_DFL);
     raise(number);
 }

@@ -106,7 +106,7 @@ bool arguments_set(struct arguments *arguments, int option, const char *value, s
     const char *const argument = option_table[option].argument;
     if (earlier && strcmp(earlier, value) == 0)
         return true;
-    if (earlier && !strstr(argument, ",..."))
+    if (earlier && !(argument && strstr(argument, ",...")))
         return fail_input(error, "--%s is given twice, as '%.200s' and '%.200s'; keep one", option_name(option),
                           earlier, value);
     arguments->value[option] = earlier ? string_printf("%s,%s", earlier, value) : copy_string(value);

@@ -28,7 +28,7 @@ static struct extent extent(const double *values, size_t n)
         const vec v = load(values + i);
         lo = lesser(v, lo);
         hi = greater(v, hi);
-        nans += v != v;
+        nans += is_nan(v);
     }
     struct extent result = {least_lane(lo), greatest_lane(hi), times_true(nans)};
     for (; i < n; i++) {
@@ -119,7 +119,7 @@ INLINE vec odd_sum(vec a, vec b, vec flip)
 
 INLINE vec maximum(vec a, vec b)
 {
-    return pick((a != a) | (b != b), splat(NAN), (vec)((bits)greater(a, b) & (bits)greater(b, a)));
+    return pick(is_nan(a) | is_nan(b), splat(NAN), (vec)((bits)greater(a, b) & (bits)greater(b, a)));
 }
 
 INLINE vec minimum(vec a, vec b)

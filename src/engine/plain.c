@@ -84,9 +84,9 @@ static double on_mpfr(const struct step *step, double a, double b, double c)
     mpfr_set_d(r, c, MPFR_RNDN);
     if (functions[step->op])
         return proxy_of(result, functions[step->op](result, p, MPFR_RNDZ));
+    real_operator *const binary = operators[step->op];
     for (mpfr_rnd_t direction = MPFR_RNDZ;; direction = MPFR_RNDD) {
-        const int inexact =
-            step->op == OP_FMA ? mpfr_fma(result, p, q, r, direction) : operators[step->op](result, p, q, direction);
+        const int inexact = binary ? binary(result, p, q, direction) : mpfr_fma(result, p, q, r, direction);
         /* When rounding down, x - x is -0. */
         if (inexact || !mpfr_zero_p(result) || step->format.rounding != ROUND_DOWN || direction == MPFR_RNDD)
             return proxy_of(result, inexact);

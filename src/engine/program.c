@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "exact/reference.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -90,6 +91,7 @@ static struct step power_step(struct compiler *compiler, const struct node *node
     const int32_t base = step.operand[0] = operand_step(compiler, node->operand[0]);
     if (compiler->program.expr->nodes[node->operand[1]].depends) {
         const int32_t exponent = step.operand[1] = operand_step(compiler, node->operand[1]);
+        assert(compiler->program.steps); /* the operands have steps by now */
         step.constant = compiler->program.steps[base].constant;
         step.constant_base =
             compiler->program.steps[base].op == OP_NUMBER && step.constant > 0 && isfinite(step.constant);

@@ -55,6 +55,11 @@ INLINE vec only_if(bits condition, vec then)
     return (vec)(condition & (bits)then);
 }
 
+INLINE bits is_nan(vec v)
+{
+    return ~(v <= INFINITY);
+}
+
 INLINE vec magnitude(vec v)
 {
     return (vec)((bits)v & INT64_MAX);

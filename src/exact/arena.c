@@ -49,7 +49,8 @@ mpq_ptr arena_rational(struct arena *arena)
     if (arena->rationals_used == arena->rational_count) {
         mpq_ptr rational = allocate(1, sizeof(mpq_t));
         mpq_init(rational);
-        APPEND(arena->rationals, arena->rational_count, rational);
+        arena->rationals = grow(arena->rationals, arena->rational_count, sizeof(mpq_ptr));
+        arena->rationals[arena->rational_count++] = rational;
     }
     return arena->rationals[arena->rationals_used++];
 }

@@ -81,7 +81,7 @@ static node_id *find_slot(const struct expr *expr, const struct node *node)
 
 static void rebuild_index(struct expr *expr)
 {
-    expr->index_size = 4 * expr->count + 64;
+    expr->index_size = size_max(4 * expr->count, 64);
     expr->index = reallocate(expr->index, expr->index_size, sizeof *expr->index);
     for (size_t i = 0; i < expr->index_size; i++)
         expr->index[i] = NO_NODE;
@@ -119,7 +119,7 @@ static node_id add_node(struct expr *expr, enum op op, size_t detail, node_id a,
     for (int i = 0; i < MAX_OPERANDS; i++)
         if (node.operand[i] != NO_NODE)
             node.depends |= expr->nodes[node.operand[i]].depends;
-    if (expr->index) {
+    if (expr->index_size > 0) {
         if (2 * expr->count > expr->index_size)
             rebuild_index(expr);
         node_id *const slot = find_slot(expr, &node);

@@ -60,10 +60,11 @@ static struct finding fault_finding(const struct row *row, bool leads)
                               .blame = BLAME_FORMULA,
                               .label = at_fault ? "Error" : "Rounding",
                               .rank = at_fault - 1 / (1 + totals->worst.error)};
-    for (size_t i = COUNT_OF(kinds); i-- > 0;) {
+    const size_t count = COUNT_OF(kinds);
+    for (size_t i = count; i-- > 0;) {
         if (totals->classes[kinds[i].kind].count) {
             finding.label = kinds[i].label;
-            finding.rank = (double)(COUNT_OF(kinds) - i) + totals->classes[kinds[i].kind].probability;
+            finding.rank = (double)(count - i) + totals->classes[kinds[i].kind].probability;
         }
     }
     return finding;

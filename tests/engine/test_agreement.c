@@ -149,7 +149,7 @@ static uint64_t position_of(const struct sweep *sweep, double x)
 /* They come first in the catalogue. */
 static size_t one_input_functions(void)
 {
-    size_t count = 0;
+    size_t count = 1;
     while (!catalog[count].gate)
         count++;
     return count;
