@@ -183,7 +183,9 @@ void row_conclude(const struct sweep *sweep, struct row *row)
     const double chance = !row->inputs->census ? distribution_mass(&sweep->distribution, 0, INFINITY)
                           : any                ? inputs_mass(row->inputs, positive)
                                                : 0;
-    row->overflow_given_positive = chance > 0 ? fmin(totals->positive_overflow / chance, 1) : NAN;
+    /* Where x > 0 is itself rare, a joint probability that underflows says nothing of the ratio. */
+    const bool lost = chance < 1e-6 && totals->positive_overflow < 1e-305 && row_class_is_possible(row, CLASS_OVERFLOW);
+    row->overflow_given_positive = chance > 0 && !lost ? fmin(totals->positive_overflow / chance, 1) : NAN;
     row->safe_scale = sweep->ranged ? NAN : row_scale_at_risk(row, sweep->risk);
     row->least_equal_overflow = least_equal_overflow(row);
 }

@@ -30,9 +30,7 @@ static void note_class_run(struct counter *counter, enum input_class kind, struc
         runs_add(&counter->tally->runs[kind], run);
     if (kind != CLASS_OVERFLOW)
         return;
-    const double x = inputs_value(counter->inputs, along_x.last);
-    if (counter->inputs->census ? x > 0 : !signbit(x))
-        totals->positive_overflow += probability;
+    totals->positive_overflow += probability * inputs_positive_share(counter->inputs, along_x);
     if (counter->strips)
         APPEND(counter->strips->items, counter->strips->count,
                (struct strip){{(uint32_t)counter->position[0], (uint32_t)counter->position[1]},

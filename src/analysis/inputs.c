@@ -106,6 +106,17 @@ double inputs_mass(const struct inputs *inputs, struct span span)
     return inputs_scaled_mass(inputs, span, 1);
 }
 
+double inputs_positive_share(const struct inputs *inputs, struct span span)
+{
+    const double first = inputs_value(inputs, span.first), whole = inputs_mass(inputs, span);
+    if (first != 0 || signbit(first) || whole == 0)
+        return first > 0;
+    /* Data has true zeros, and a format with one zero gives it the small negative reals too. */
+    if (inputs->census)
+        return 1 - inputs_mass(inputs, (struct span){span.first, span.first}) / whole;
+    return distribution_mass(&inputs->distribution, 0, format_edge(&inputs->format, span.last + 1)) / whole;
+}
+
 double inputs_mass_beyond(const struct inputs *inputs)
 {
     const double edge = inputs->format.max + format_spacing(&inputs->format, inputs->format.max) / 2;

@@ -43,6 +43,8 @@ uint64_t inputs_elements(const struct inputs *inputs, struct span span);
 double inputs_mass(const struct inputs *inputs, struct span span);
 /* The same with the distribution scaled by a factor. Not for data. */
 double inputs_scaled_mass(const struct inputs *inputs, struct span span, double factor);
+/* The share of the span's probability that comes from x > 0; the span crosses no binade. */
+double inputs_positive_share(const struct inputs *inputs, struct span span);
 /* The probability of a real input that overflows the input format, and so counts as its outermost value. 0 for data. */
 double inputs_mass_beyond(const struct inputs *inputs);
 /* Whether the probability is above zero, even if too small for a double. */

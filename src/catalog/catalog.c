@@ -9,6 +9,9 @@
 #define SIGMOID_GATE_GRAD(slope) "where(z>0,1+e+e*(" slope "),e*(1+(" slope ")+e))/((1+e)*(1+e))"
 #define GELU_TANH_GATE "m=clamp(x,-20,20); " SIGMOID_GATE("m*(sqrt(8/pi)+sqrt(8/pi)*0.044715*(m*m))")
 
+/* h is sqrt(x^2 + b), without a square that could overflow, or underflow beside no b; p is the function. */
+#define SQUAREPLUS_PARTS "h=where(abs(x)>1e18*(b>0),abs(x),sqrt(x*x+b)); s=h/2+abs(x)/2; p=where(x<0,b/4/s,s); "
+
 const struct activation catalog[] = {
     {.name = "relu",
      .definition = "max(x,0)",
@@ -28,7 +31,8 @@ const struct activation catalog[] = {
      .definition = "s*max(x,0)^2+b",
      .quadratic = true,
      .variants = {{"common", "s*max(x,0)^2+b", "s*(2*max(x,0))"},
-                  {"stable", "m=max(x,0); where(m<1,s*fma(m,m,-0.5)+(b+s/2),s*m*m+b)", "2*s*max(x,0)"},
+                  {"stable", "m=max(x,0); where((m<1)*(abs(b+s/2)<abs(b)/4),s*fma(m,m,-0.5)+(b+s/2),s*m*m+b)",
+                   "2*s*max(x,0)"},
                   {"metaformer", "s*relu(x)^2+b", NULL}}},
     {.name = "relu6",
      .definition = "clamp(x,0,6)",
@@ -102,10 +106,9 @@ const struct activation catalog[] = {
     {.name = "squareplus",
      .parameters = {{"b", "4", NOT_NEGATIVE}},
      .definition = "(x+sqrt(x^2+b))/2",
-     .conditioned = "s=sqrt(x^2+b); where(x>=1, x+b/2/(s+x), where(x<=-1, b/2/(s-x), (x+s)/2))",
+     .conditioned = "s=where(b>0,sqrt(x^2+b),abs(x)); where(x>=1, x+b/2/(s+x), where(x<=-1, b/2/(s-x), (x+s)/2))",
      .variants = {{"common", "(x+sqrt(x*x+b))/2", "(1+x/sqrt(x*x+b))/2"},
-                  {"stable", "h=where(abs(x)>1e18,abs(x),sqrt(x*x+b)); s=h/2+abs(x)/2; where(x<0,b/4/s,s)",
-                   "h=where(abs(x)>1e18,abs(x),sqrt(x*x+b)); s=h/2+abs(x)/2; where(x<0,b/4/s,s)/h"},
+                  {"stable", SQUAREPLUS_PARTS "p", SQUAREPLUS_PARTS "where(x==0,0.5,p/h)"},
                   {"jax", "(x+sqrt(x*x+b))/2", NULL}}},
     {.name = "sigmoid",
      .definition = "1/(1+exp(-x))",

@@ -178,6 +178,11 @@ class Variants(Case):
     def test_stable_is_sound_in_the_narrow_formats(self):
         self.assert_sound(self.rows("--fn all --fmt fp8,e4m3fnuz,e5m2fnuz,fp16,bf16 --compute fp32 --impl stable"))
 
+    def test_stable_with_other_parameters(self):
+        self.assert_sound(self.rows("--fn starrelu:s=1:b=0,starrelu:s=1:b=1e-5,squareplus:b=0,squareplus:b=1.5,softplus:beta=2"
+                                    " --fmt fp16,bf16 --compute fp32 --impl stable"))
+        self.assertIn("\n0,nan,0.5,\n", self.actprec("table --fn squareplus:b=0 --fmt e4m3 --order grad").stdout)
+
     def test_stable_stays_finite_where_fp32_could_overflow(self):
         # starrelu crosses fp32's limit near 1.9505e19 and its gradient near 1.9023e38; selu near 3.2386e38.
         for window in ("1.95e19:1.951e19", "1.902e38:1.903e38", "3.238e38:3.239e38", "3.4028e38:inf", "-inf:-3.4028e38"):

@@ -97,6 +97,16 @@ class Figures(Case):
         row = self.row("--def 'where(x==8,1000,0)' --fmt e4m3 --order value --compute exact --dist normal:1,1e-4")
         self.assertClose(row["classes"]["overflow"]["safe_scale"], 7.75 / (1 + 1e-4 * NormalDist().inv_cdf(1 - 1e-6)))
 
+    def test_overflow_given_positive_at_a_lone_zero_and_in_a_far_tail(self):
+        def given_positive(options):
+            return self.row(f"{options} --compute exact")["classes"]["overflow"]["probability_given_positive"]
+
+        # Of x > 0, only the reals that round to zero, up to 2^-11, have the gradient 100.
+        self.assertClose(given_positive("--fn elu:alpha=100 --fmt e2m1 --in e4m3fnuz --order grad --dist uniform:-30,30"),
+                         2 ** -11 / 30)
+        self.assertClose(given_positive("--fn sqrelu --fmt e4m3 --order value --dist laplace:-600,1"), math.exp(-21))
+        self.assertIsNone(given_positive("--fn sqrelu --fmt e4m3 --order value --dist laplace:-730,1"))
+
     def test_the_chance_of_landing_on_a_kink(self):
         kinks = self.row("--fn relu6 --fmt e4m3 --order grad --compute fp32 --dist normal:0,4")["kinks"]
         self.assertEqual(sorted(kinks["at"]), [0, 6])
