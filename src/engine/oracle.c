@@ -16,7 +16,9 @@ struct oracle *oracle_new(struct table *table, enum input ranging, const struct 
                                      .table = ranging == INPUT_X ? table : NULL,
                                      .place.ranging = ranging,
                                      .inputs = inputs};
-    oracle->proportional = ranging != INPUT_X && is_proportional(oracle->cursor.formula, ranging);
+    const struct formula *const formula = oracle->cursor.formula;
+    oracle->level = ranging != INPUT_X && !(formula->expr->nodes[formula->root].depends >> ranging & 1);
+    oracle->proportional = ranging != INPUT_X && is_proportional(formula, ranging);
     return oracle;
 }
 
@@ -36,14 +38,16 @@ void oracle_fix(struct oracle *oracle, const double input[INPUT_COUNT])
     for (int i = 0; i < INPUT_COUNT; i++)
         cursor->place.value[i] = input[i];
     oracle->wide.kind = PIECE_NONE;
-    if (oracle->proportional)
+    if (oracle->level)
+        oracle->constant = reference_at(&oracle->builder.centre, cursor->formula, input, oracle->format);
+    else if (oracle->proportional)
         oracle->line = line_through_zero(&oracle->builder.centre, cursor->formula, cursor->place, cursor->inputs);
 }
 
 const struct piece *oracle_plan(struct oracle *oracle, double lo, double hi)
 {
     struct cursor *const cursor = &oracle->cursor;
-    if (oracle->line.kind != PIECE_NONE)
+    if (oracle->level || oracle->line.kind != PIECE_NONE)
         return NULL;
     if (cursor->table)
         oracle->wide = *cursor_find(cursor, &oracle->builder, lo);
@@ -64,12 +68,17 @@ static void on_mpfr(struct oracle *oracle, double x, double *value, double *rest
     *rest = truth.rest;
 }
 
+static void fill(const struct oracle *oracle, struct truth truth, size_t n, double *value, double *rest)
+{
+    oracle->lanes->ramp(value, truth.value, 0, n);
+    oracle->lanes->ramp(rest, truth.rest, 0, n);
+}
+
 static void from_piece(struct oracle *oracle, const struct piece *piece, const double *x, size_t n, double *value,
                        double *rest)
 {
     if (piece->kind == PIECE_UNDEFINED) {
-        oracle->lanes->ramp(value, NAN, 0, n);
-        oracle->lanes->ramp(rest, VALUE_UNDEFINED, 0, n);
+        fill(oracle, (struct truth){NAN, VALUE_UNDEFINED}, n, value, rest);
         return;
     }
     if (piece->kind != PIECE_NONE &&
@@ -92,6 +101,10 @@ static void from_piece(struct oracle *oracle, const struct piece *piece, const d
 
 void oracle_run(struct oracle *oracle, const double *x, size_t n, double *value, double *rest)
 {
+    if (oracle->level) {
+        fill(oracle, oracle->constant, n, value, rest);
+        return;
+    }
     for (size_t done = 0, count; done < n; done += count) {
         struct piece scaled;
         const struct piece *piece = &oracle->wide;

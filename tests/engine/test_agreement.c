@@ -222,7 +222,9 @@ static void compare_at_random(uint64_t *seed, struct request request, const char
     char *format = random_format(seed, all_formats), *in = random_word(seed, input_formats);
     char *compute =
         random_below(seed, 3) ? random_word(seed, "native native fp32 eager exact") : random_format(seed, all_formats);
-    char *order = random_word(seed, "value value grad grad grad2");
+    char *order = random_word(seed, request.text[SETTING_FN] && strstr(request.text[SETTING_FN], "glu")
+                                        ? "value grad grad2 grad_up"
+                                        : "value value grad grad grad2");
     request.text[SETTING_FMT] = format;
     request.text[SETTING_IN] = in;
     request.text[SETTING_COMPUTE] = compute;
