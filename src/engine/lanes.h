@@ -33,6 +33,13 @@ struct measurement {
     struct extent y, r; /* NaNs are not counted; they make ulp_sum NaN */
 };
 
+enum { SPLIT_HEAD, SPLIT_TAIL, SPLIT_DOUBT, SPLIT_PARTS };
+
+/* A real as a grid point plus a tail of at most half a cell, to within the doubt. */
+struct split {
+    double part[SPLIT_PARTS];
+};
+
 struct lanes {
     const char *name;
     void (*ramp)(double *out, double first, double step, size_t n);
@@ -46,6 +53,9 @@ struct lanes {
      * greater than any margin. */
     double (*approximate)(const struct piece *piece, const double *x, double *value, double *rest, double *margin,
                           size_t n);
+    /* The same for the product of a split real with each lane's; there the bound is 0, and a margin of 0 suffices. */
+    double (*multiply)(const struct split *f, const double *const g[SPLIT_PARTS], double *value, double *rest,
+                       double *margin, size_t n);
     /* n is a multiple of LANE_GROUP. An input is excused if its absolute error is at most `atol`. */
     struct measurement (*measure)(const struct rounder *rounder, const double *y, const double *r, const double *rest,
                                   double atol, double *ulps, size_t n);

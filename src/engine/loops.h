@@ -294,6 +294,29 @@ static double approximate(const struct piece *piece, const double *x, double *va
                                        : approximate_as(piece, x, value, rest, margin, n, false);
 }
 
+/* The heads' product has 50 bits, so it is exact, as is its distance from the grid. Any doubt is at least 2^-29 of its
+ * tail; the factor on it covers the roundings and the product of the two tails. */
+static double multiply(const struct split *f, const double *const g[SPLIT_PARTS], double *value, double *rest,
+                       double *margin, size_t n)
+{
+    const double f_head = f->part[SPLIT_HEAD], f_tail = f->part[SPLIT_TAIL], f_doubt = f->part[SPLIT_DOUBT];
+    vec least_margin = splat(INFINITY);
+    for (size_t i = 0; i < n; i += WIDTH) {
+        const vec g_head = load(g[SPLIT_HEAD] + i), g_tail = load(g[SPLIT_TAIL] + i), heads = f_head * g_head;
+        const vec tails = f_head * g_tail + f_tail * (g_head + g_tail);
+        const vec doubt = (fabs(f_head) * load(g[SPLIT_DOUBT] + i) + f_doubt * magnitude(g_head)) * (1 + 0x1p-21);
+        const vec point = nearest_grid_point(heads + tails), offset = (heads - point) + tails;
+        const vec v =
+            point + only_if(offset != 0, signed_by(greater(magnitude(offset), binade(point) * 0x1p-52), offset));
+        const vec spare = magnitude(offset) - doubt;
+        store(value + i, v);
+        store(rest + i, (point - v) + offset);
+        store(margin + i, spare);
+        least_margin = lesser(spare, least_margin);
+    }
+    return least_lane(least_margin);
+}
+
 /* With `simple`, for round to nearest even with subnormals, and no tolerance. */
 INLINE struct measurement measure_as(const struct rounder rounder, const double *ys, const double *rs,
                                      const double *rests, double atol, double *ulps, size_t n, bool simple)
@@ -345,7 +368,7 @@ static struct measurement measure(const struct rounder *rounder, const double *y
 
 #define LANES_NAMED(name)                                                                                              \
     {                                                                                                                  \
-        name, ramp, extent, dot, round_lanes, operate, approximate, measure                                            \
+        name, ramp, extent, dot, round_lanes, operate, approximate, multiply, measure                                  \
     }
 
 #endif

@@ -19,13 +19,17 @@ struct oracle *oracle_new(struct table *table, enum input ranging, const struct 
     const struct formula *const formula = oracle->cursor.formula;
     oracle->level = ranging != INPUT_X && !(formula->expr->nodes[formula->root].depends >> ranging & 1);
     oracle->proportional = ranging != INPUT_X && is_proportional(formula, ranging);
+    if (ranging != INPUT_X && !oracle->level && !oracle->proportional)
+        oracle->product = product_new(&oracle->builder.centre, formula, ranging, inputs);
     return oracle;
 }
 
 void oracle_free(struct oracle *oracle)
 {
-    if (oracle)
-        piece_builder_free(&oracle->builder);
+    if (!oracle)
+        return;
+    product_free(oracle->product);
+    piece_builder_free(&oracle->builder);
     free(oracle);
 }
 
@@ -38,6 +42,7 @@ void oracle_fix(struct oracle *oracle, const double input[INPUT_COUNT])
     for (int i = 0; i < INPUT_COUNT; i++)
         cursor->place.value[i] = input[i];
     oracle->wide.kind = PIECE_NONE;
+    oracle->has_factor = oracle->product && product_fix(oracle->product, &oracle->builder.centre, cursor->place);
     if (oracle->level)
         oracle->constant = reference_at(&oracle->builder.centre, cursor->formula, input, oracle->format);
     else if (oracle->proportional)
@@ -47,7 +52,7 @@ void oracle_fix(struct oracle *oracle, const double input[INPUT_COUNT])
 const struct piece *oracle_plan(struct oracle *oracle, double lo, double hi)
 {
     struct cursor *const cursor = &oracle->cursor;
-    if (oracle->level || oracle->line.kind != PIECE_NONE)
+    if (oracle->level || oracle->has_factor || oracle->line.kind != PIECE_NONE)
         return NULL;
     if (cursor->table)
         oracle->wide = *cursor_find(cursor, &oracle->builder, lo);
@@ -99,10 +104,25 @@ static void from_piece(struct oracle *oracle, const struct piece *piece, const d
     }
 }
 
+static void from_product(struct oracle *oracle, const double *x, size_t n, double *value, double *rest)
+{
+    if (product_run(oracle->product, oracle->lanes, x, n, value, rest, oracle->margin) >= 0)
+        return;
+    for (size_t i = 0; i < n; i++) {
+        const double doubt = 0x1p-49 * fabs(value[i]);
+        if (oracle->margin[i] < 0 && !reals_are_alike(oracle->format, value[i] - doubt, value[i] + doubt))
+            on_mpfr(oracle, x[i], &value[i], &rest[i]);
+    }
+}
+
 void oracle_run(struct oracle *oracle, const double *x, size_t n, double *value, double *rest)
 {
     if (oracle->level) {
         fill(oracle, oracle->constant, n, value, rest);
+        return;
+    }
+    if (oracle->has_factor) {
+        from_product(oracle, x, n, value, rest);
         return;
     }
     for (size_t done = 0, count; done < n; done += count) {

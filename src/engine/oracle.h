@@ -3,7 +3,7 @@
 #ifndef ACTPREC_ENGINE_ORACLE_H
 #define ACTPREC_ENGINE_ORACLE_H
 
-#include "engine/lanes.h"
+#include "engine/product.h"
 #include "engine/table.h"
 #include "exact/reference.h"
 
@@ -12,11 +12,13 @@ struct oracle {
     const struct format *format; /* the results are certain for this one */
     struct piece_builder builder;
     struct cursor cursor;
-    bool proportional;     /* the formula is the ranging input times something of the others */
-    struct piece line;     /* then this serves for a positive input, with a bound relative to it */
-    bool level;            /* the formula does not depend on the ranging input, */
-    struct truth constant; /* and this is its value */
-    struct piece wide;     /* the piece that the last plan found for all of its range, or PIECE_NONE */
+    bool proportional;       /* the formula is the ranging input times something of the others */
+    struct piece line;       /* then this serves for a positive input, with a bound relative to it */
+    bool level;              /* the formula does not depend on the ranging input, */
+    struct truth constant;   /* and this is its value */
+    struct product *product; /* it is a function of the ranging input times something of the others, */
+    bool has_factor;         /* and that something is known */
+    struct piece wide;       /* the piece that the last plan found for all of its range, or PIECE_NONE */
     double margin[LANE_ARRAY];
 };
 

@@ -284,6 +284,26 @@ TEST(pairs_and_triples)
     }
 }
 
+TEST(products_of_a_function_of_each_input)
+{
+    static const char factors[] =
+        "sigmoid(@) tanh(@) @*sigmoid(@) (@+1) (clamp(@,-7,7)+1) @/3 erf(@) exp(-@^2) max(@,0)^2 @";
+    uint64_t seed = 11;
+    for (int i = 0; i < 60 * effort(); i++) {
+        char *f = random_word(&seed, factors), *g = random_word(&seed, factors);
+        for (char *c = f; (c = strchr(c, '@'));)
+            *c = 'x';
+        for (char *c = g; (c = strchr(c, '@'));)
+            *c = 'u';
+        char *definition = string_printf("(%s)*(%s)", f, g);
+        compare_at_random(&seed, (struct request){.text = {[SETTING_DEF] = definition}}, "e4m3 e5m2 ieee_e8m1 e4m3fnuz",
+                          1);
+        free(f);
+        free(g);
+        free(definition);
+    }
+}
+
 static bool add_errors(void *context, const struct block *block)
 {
     struct row *row = context;
@@ -328,6 +348,7 @@ int main(int argc, char *argv[])
                                        cmocka_unit_test(the_catalogue_in_random_formats_and_arithmetics),
                                        cmocka_unit_test(random_formulas),
                                        cmocka_unit_test(pairs_and_triples),
+                                       cmocka_unit_test(products_of_a_function_of_each_input),
                                        cmocka_unit_test(closed_forms_match_a_visit_to_every_input)};
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
