@@ -14,10 +14,11 @@ enum {
     VANISHING_EXPONENT = -190, /* 2^-41 of fp32's least value */
     HUGE_EXPONENT = 130,
     MAX_DENOMINATOR_BITS = 53 - GRID_BITS,
-    HEAD_BITS = 24,      /* a head is kept while the tail is this far below it */
-    TAIL_BITS = 22,      /* then the tail is itself good to this many bits, */
-    LAST_TAIL_BIT = 100, /* until it is this far below r */
-    SHORT_PIECE = 32,    /* or the piece is so many steps from zero that halving it costs too much */
+    HEAD_BITS = 24,            /* a head is kept while the tail is this far below it */
+    TAIL_BITS = 22,            /* then the tail is itself good to this many bits, */
+    LAST_TAIL_BIT = 100,       /* until it is this far below r */
+    SHORT_PIECE = 32,          /* or the piece is so many steps from zero that halving it costs too much */
+    MAX_EXPANDED_NODES = 2000, /* a larger formula's series would take too much memory */
     SHORT_SERIES = 5,
     SHORT_SERIES_EXPONENT = -12,
 };
@@ -276,6 +277,8 @@ struct piece piece_build(struct piece_builder *builder, const struct formula *fo
     piece.bound = piece_set_polynomial(&piece, arena, &direct, direct.length);
     struct piece best = none;
     consider(&best, &piece, range);
+    if (formula->expr->count > MAX_EXPANDED_NODES)
+        return best;
     if (!is_complete(&best) && exponent < SHORT_SERIES_EXPONENT)
         expand(&best, &piece, builder, formula, place, &head, range, SHORT_SERIES);
     if (!is_complete(&best))

@@ -10,9 +10,8 @@
 enum {
     LOWEST_EXPONENT = -149,
     BINADES = 128 - LOWEST_EXPONENT,
-    FEWEST_INPUT_BITS = 4,    /* a piece costs about as much as 2^4 inputs given to MPFR */
-    MAX_BRANCHES = 150000,    /* 35 MB */
-    MAX_TABLED_NODES = 20000, /* a larger formula's series would take too much memory */
+    FEWEST_INPUT_BITS = 4, /* a piece costs about as much as 2^4 inputs given to MPFR */
+    MAX_BRANCHES = 150000, /* 35 MB */
 };
 
 struct branch {
@@ -131,7 +130,7 @@ const struct piece *cursor_find(struct cursor *cursor, struct piece_builder *bui
         return cursor->piece;
     const int subnormal_loss = cursor->inputs->emin - exponent_of(x);
     const int deepest = cursor->inputs->frac_bits - (subnormal_loss > 0 ? subnormal_loss : 0) - FEWEST_INPUT_BITS;
-    if (deepest >= 0 && isfinite(x) && cursor->formula->expr->count <= MAX_TABLED_NODES)
+    if (deepest >= 0 && isfinite(x))
         return cursor->piece = descend(cursor, builder, x, deepest);
     cursor->spare = (struct piece){.lo = x, .hi = x};
     return cursor->piece = &cursor->spare;
