@@ -5,7 +5,7 @@ import math
 import re
 import shlex
 
-from harness import Case, main
+from harness import ROOT, Case, main
 
 TANH_GELU = "0.5*x*(1+tanh(sqrt(2/pi)*(x+0.044715*x^3)))"
 
@@ -136,6 +136,19 @@ class FromTheField(Case):
     def test_hardswish_overflows_before_it_divides(self):
         self.check("--fn hardswish --fmt bf16 --compute fp32 --order value",
                    "spurious_nonfinite", [[171 * 2 ** 118, (2 - 2 ** -7) * 2 ** 127]])
+
+    def test_pytorch_s_own_gelu(self):
+        # The file holds PyTorch 2.10's results on a CPU. The figures are an independent implementation's.
+        outputs = f"--outputs {shlex.quote(str(ROOT / 'tests/cli/torch_2_10_cpu.npz'))} --tensor"
+        gradient = f"--fn gelu_tanh --fmt bf16 --order grad {outputs} gelu_tanh_grad_bf16"
+        largest = (2 - 2 ** -7) * 2 ** 127
+        self.check(gradient, "spurious_nonfinite", [[-largest, -2 ** 64], [2 ** 64, largest]])
+        self.check(gradient, "spurious_zero", [[-10.375, -5.0625]])
+        value = f"--fn gelu --fmt fp16 {outputs} gelu_value_fp16"
+        self.check(value, "spurious_zero", [[-5.59765625, -5.546875]])
+        ulp = self.row(value)["ulp"]
+        self.assertEqual((ulp["misrounded"], ulp["max_at"]), (457, -4.08984375))
+        self.assertClose(ulp["max"], 2.043401683100228)
 
     def test_the_command_for_pairs_leads_to_the_infinity(self):
         text = self.actprec("--fn swiglu --fmt e5m2 --compute fp32 --order value").stdout
