@@ -65,7 +65,7 @@ struct row {
     uint64_t parts[EQUAL_PARTS]; /* the cuts that --by-range made */
     size_t part_count;
 
-    struct segment *segments; /* kept only by a shard */
+    struct segment *segments; /* after the run, only a shard has any: its own */
     size_t segment_count;
     struct tally tally;
     struct band *bands;

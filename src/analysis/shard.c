@@ -112,7 +112,7 @@ static void code_row(struct codec *codec, struct row *row, uint64_t shard, uint6
     for (size_t i = 0; i < row->special_count; i++)
         code_double(codec, &row->special[i].y, false);
     for (size_t i = 0; i < row->segment_count; i++)
-        if (shard_takes(shard, count, i))
+        if (codec->writing || shard_takes(shard, count, i)) /* a shard has kept only its own */
             code_segment(codec, &row->segments[i], row);
 }
 

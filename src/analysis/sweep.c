@@ -166,11 +166,23 @@ static bool run_specials(struct run *run, struct error *error)
     return walker != NULL;
 }
 
+/* A shard holds its segments until all its rows have run, so it drops those of the other shards. */
+static void keep_own_segments(const struct run *run)
+{
+    struct row *const row = run->row;
+    for (size_t i = 0; i < run->task_count; i++)
+        row->segments[i] = row->segments[run->tasks[i]];
+    row->segment_count = run->task_count;
+    row->segments = reallocate(row->segments, row->segment_count, sizeof *row->segments);
+}
+
 bool row_run(const struct sweep *sweep, struct row *row, struct error *error)
 {
     struct run run;
     bool ok = run_start(&run, sweep, row, sweep->threads, error) &&
               parallel_for(sweep->threads, run.task_count, run_task, &run, error) && run_specials(&run, error);
+    if (ok && sweep->shard)
+        keep_own_segments(&run);
     ok = run_stop(&run, ok, error) && ok;
     if (ok && !sweep->shard)
         row_conclude(sweep, row);
