@@ -7,13 +7,6 @@
 
 const double error_levels[ERROR_LEVELS] = {0.5, 1};
 
-void reach_include(struct reach *reach, struct span span)
-{
-    reach->span.first = reach->any && reach->span.first < span.first ? reach->span.first : span.first;
-    reach->span.last = reach->any && reach->span.last > span.last ? reach->span.last : span.last;
-    reach->any = true;
-}
-
 struct totals totals_empty(void)
 {
     return (struct totals){

@@ -73,6 +73,12 @@ static inline bool error_exceeds(double error, double other)
 }
 
 void runs_add(struct runs *runs, struct span span);
-void reach_include(struct reach *reach, struct span span);
+
+static inline void reach_include(struct reach *reach, struct span span)
+{
+    reach->span.first = reach->any && reach->span.first < span.first ? reach->span.first : span.first;
+    reach->span.last = reach->any && reach->span.last > span.last ? reach->span.last : span.last;
+    reach->any = true;
+}
 
 #endif

@@ -1,6 +1,7 @@
 #include "engine/piece.h"
 
 #include "base/number.h"
+#include "exact/laurent.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,6 +20,8 @@ enum {
     LAST_TAIL_BIT = 100,       /* until it is this far below r */
     SHORT_PIECE = 32,          /* or the piece is so many steps from zero that halving it costs too much */
     MAX_EXPANDED_NODES = 2000, /* a larger formula's series would take too much memory */
+    MAX_POWERED_NODES = 250,   /* and so would its powers of a small variable */
+    TRIED_INPUTS = 128,
     SHORT_SERIES = 5,
     SHORT_SERIES_EXPONENT = -12,
 };
@@ -119,11 +122,22 @@ static double least_magnitude(interval range)
     return fmin(fabs(mpfr_get_d(range->lo.value, MPFR_RNDZ)), fabs(mpfr_get_d(range->hi.value, MPFR_RNDZ)));
 }
 
+/* The spacing of the floats in the piece. */
+static double input_grain(const struct piece *piece)
+{
+    return fmax(power_of_two(exponent_of(piece->lo) - 23), 0x1p-149);
+}
+
+static bool is_short(const struct piece *piece)
+{
+    return fabs(piece->centre) * piece->inverse_step > SHORT_PIECE;
+}
+
 /* The largest bound that is of use, if |r| is at least `size`. */
 static double tolerance(const struct piece *piece, double size)
 {
     const double enough = size * power_of_two(-PIECE_BITS);
-    if (piece->kind == PIECE_PLAIN || fabs(piece->centre) * piece->inverse_step > SHORT_PIECE)
+    if (piece->kind == PIECE_PLAIN || is_short(piece))
         return enough;
     return fmin(enough, fmax(piece->tail_size * power_of_two(-TAIL_BITS), size * power_of_two(-LAST_TAIL_BIT)));
 }
@@ -168,28 +182,54 @@ static int sign_of(interval range)
     return (signs == MAY_BE_POSITIVE) - (signs == MAY_BE_NEGATIVE);
 }
 
+/* Gives the piece a head, if doubles can evaluate it and it is nearly all of the value. */
+static bool try_head(struct piece *piece, const struct enclosure *head, interval tail, interval range)
+{
+    if ((interval_signs(tail) != MAY_BE_ZERO && interval_top(tail) + HEAD_BITS > interval_bottom(range)) ||
+        !piece_set_head(piece, head, input_grain(piece), fmax(fabs(piece->lo), fabs(piece->hi))))
+        return false;
+    piece->sign = sign_of(tail);
+    piece->tail_size = interval_magnitude(tail);
+    return true;
+}
+
 /* Gives the piece as much of the value's head as it can use, and returns that part. */
 static struct enclosure take_head(struct piece *piece, const struct domain *domain, struct enclosure value,
                                   interval range)
 {
-    const double size = fmax(fabs(piece->lo), fabs(piece->hi));
-    const double grain = fmax(power_of_two(exponent_of(size) - 23), 0x1p-149);
     const struct enclosure candidates[] = {enclosure_head(value), enclosure_leading_term(domain, value)};
-    for (int i = 0; i < 2; i++) {
-        const struct enclosure rest = enclosure_subtract(domain, value, candidates[i]);
-        const interval tail = enclosure_range(domain, rest);
-        const bool exact = !rest.tail && !enclosure_has_head(&rest);
-        if ((exact || interval_top(tail) + HEAD_BITS <= interval_bottom(range)) &&
-            piece_set_head(piece, &candidates[i], grain, size)) {
-            piece->sign = sign_of(tail);
-            piece->tail_size = interval_magnitude(tail);
+    for (int i = 0; i < 2; i++)
+        if (try_head(piece, &candidates[i], enclosure_range(domain, enclosure_subtract(domain, value, candidates[i])),
+                     range))
             return candidates[i];
-        }
-    }
     return (struct enclosure){0};
 }
 
-/* Taylor's theorem, with the remainder bounded by the next coefficient over the whole range. */
+/* Taylor's theorem bounds what n terms leave out by the next coefficient over the whole range. */
+static double remainder_after(const struct series *everywhere, int n)
+{
+    return n < everywhere->length ? interval_magnitude(everywhere->term[n]) * safety * BOUND_FACTOR : 0;
+}
+
+/* The fewest terms, from `least` on, whose remainder may be small enough; `terms` if there are none. */
+static int fewest_terms(const struct piece *piece, const struct series *everywhere, interval range, int least,
+                        int terms)
+{
+    int n = least;
+    while (n < terms && !(remainder_after(everywhere, n) <= tolerance(piece, interval_magnitude(range))))
+        n++;
+    return n;
+}
+
+static void fit(struct piece *best, struct piece *piece, struct arena *arena, const struct series *at_centre,
+                const struct series *everywhere, interval range, int first, int terms)
+{
+    for (int n = first; n < terms && !is_complete(best); n++) {
+        piece->bound = piece_set_polynomial(piece, arena, at_centre, n) + remainder_after(everywhere, n);
+        consider(best, piece, range);
+    }
+}
+
 static void expand(struct piece *best, struct piece *piece, struct piece_builder *builder,
                    const struct formula *formula, struct place place, const struct enclosure *head, interval range,
                    int terms)
@@ -199,15 +239,9 @@ static void expand(struct piece *best, struct piece *piece, struct piece_builder
     if (!series_expand(formula, &builder->range, &builder->range, place.ranging, step, terms, &everywhere))
         return;
     struct arena *arena = &builder->range.arena;
-    const struct series head_series = series_of_head(arena, head, piece->centre, step);
-    double remainder[MAX_SERIES_TERMS];
-    int first = 0;
-    for (int n = terms - 1; n >= head_series.length; n--) {
-        remainder[n] = n < everywhere.length ? interval_magnitude(everywhere.term[n]) * safety * BOUND_FACTOR : 0;
-        if (remainder[n] <= tolerance(piece, interval_magnitude(range)))
-            first = n;
-    }
-    if (first == 0)
+    const struct series head_series = series_of_head(arena, head, interval_of(arena, piece->centre), step);
+    const int first = fewest_terms(piece, &everywhere, range, head_series.length, terms);
+    if (first == terms)
         return;
 
     evaluator_reset(&builder->centre, arena->precision);
@@ -223,10 +257,7 @@ static void expand(struct piece *best, struct piece *piece, struct piece_builder
         if (k < head_series.length)
             at_centre.term[k] = interval_subtract(arena, at_centre.term[k], head_series.term[k]);
     }
-    for (int n = first; n < terms && !is_complete(best); n++) {
-        piece->bound = piece_set_polynomial(piece, arena, &at_centre, n) + remainder[n];
-        consider(best, piece, range);
-    }
+    fit(best, piece, arena, &at_centre, &everywhere, range, first, terms);
 }
 
 /* Beyond every format's reach, only the sign matters. */
@@ -244,6 +275,66 @@ static bool settle_remote(struct piece *piece, interval range)
         return true;
     }
     return false;
+}
+
+/* Whether the bound leaves any of a plain piece's first inputs undecided, which by chance is one input in millions. */
+static bool hugs_grid(const struct piece *piece)
+{
+    for (int i = 1; i <= TRIED_INPUTS; i++) {
+        const double t = (piece->lo + i * input_grain(piece) - piece->centre) * piece->inverse_step;
+        double value = 0;
+        for (int k = piece->terms - 1; k >= 0; k--)
+            value = value * t + piece->coefficient[k];
+        const double cell = power_of_two(exponent_of(value) + 1 - GRID_BITS);
+        if (fabs(value - rint(value / cell) * cell) <= piece->bound)
+            return true;
+    }
+    return false;
+}
+
+/* A long range may only need halving. A piece that does not know its side of the grid sends its inputs to MPFR. */
+static bool falls_short(const struct piece *piece)
+{
+    return piece->kind == PIECE_NONE    ? is_short(piece)
+           : piece->kind == PIECE_PLAIN ? hugs_grid(piece)
+                                        : !piece->sign && piece->bound > 0;
+}
+
+/* Tries the formula's powers of a small variable, which may find a head or an accuracy that the enclosure lost. */
+static void expand_in_powers(struct piece *best, const struct piece *none, struct evaluator *evaluator,
+                             const struct formula *formula, enum small kind)
+{
+    struct variable s;
+    struct laurent value;
+    if (!variable_find(formula, evaluator, kind, &s) || !laurent_expand(&s, formula, evaluator, &value))
+        return;
+    const interval range = laurent_range(&s, &value);
+    struct piece piece = *none, found = *none;
+    piece.kind = PIECE_PLAIN;
+    const bool remote = settle_remote(&piece, range);
+    for (int count = HEAD_TERMS; !remote && count > 0 && piece.kind == PIECE_PLAIN; count--) {
+        const struct enclosure head = laurent_head(&s, &value, count);
+        const struct laurent rest = laurent_without(&s, &value, head);
+        if (try_head(&piece, &head, laurent_range(&s, &rest), range))
+            value = rest;
+    }
+    if (remote || value.coefficients.length == 0) {
+        *best = piece;
+        return;
+    }
+    if (best->kind != PIECE_NONE && !piece.sign)
+        return;
+    struct arena *const arena = &evaluator->arena;
+    const double step = 1 / piece.inverse_step;
+    const struct series everywhere = laurent_series(&s, &value, evaluator->domain.x, step);
+    const int first = fewest_terms(&piece, &everywhere, range, 1, MAX_SERIES_TERMS);
+    if (first < MAX_SERIES_TERMS) {
+        const struct series at_centre = laurent_series(&s, &value, interval_of(arena, piece.centre), step);
+        fit(&found, &piece, arena, &at_centre, &everywhere, range, first, MAX_SERIES_TERMS);
+    }
+    /* A head that is known to be there is worth halving a long piece for. */
+    if (found.kind != PIECE_NONE || !is_short(&piece))
+        *best = found;
 }
 
 struct piece piece_build(struct piece_builder *builder, const struct formula *formula, struct place place, double lo,
@@ -272,7 +363,7 @@ struct piece piece_build(struct piece_builder *builder, const struct formula *fo
     if (!rest.tail && !enclosure_has_head(&rest))
         return piece;
     /* The enclosure is itself a polynomial with an error, and often good enough. */
-    struct series direct = series_of_head(arena, &rest, centre, step);
+    struct series direct = series_of_head(arena, &rest, interval_of(arena, centre), step);
     direct.term[0] = interval_add(arena, direct.term[0], enclosure_range(domain, enclosure_tail(rest)));
     piece.bound = piece_set_polynomial(&piece, arena, &direct, direct.length);
     struct piece best = none;
@@ -283,5 +374,8 @@ struct piece piece_build(struct piece_builder *builder, const struct formula *fo
         expand(&best, &piece, builder, formula, place, &head, range, SHORT_SERIES);
     if (!is_complete(&best))
         expand(&best, &piece, builder, formula, place, &head, range, MAX_SERIES_TERMS);
+    for (enum small kind = 0; kind < SMALL_KINDS && formula->expr->count <= MAX_POWERED_NODES; kind++)
+        if (falls_short(&best))
+            expand_in_powers(&best, &none, &builder->range, formula, kind);
     return best;
 }

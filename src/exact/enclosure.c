@@ -27,6 +27,11 @@ struct enclosure enclosure_of_interval(interval value)
     return (struct enclosure){.tail = value};
 }
 
+struct enclosure enclosure_of_decay(const struct domain *domain, const struct decay *decay, int power)
+{
+    return (struct enclosure){.tail = interval_of(domain->arena, 1), .scale = {{decay, power}}};
+}
+
 struct enclosure enclosure_head(struct enclosure a)
 {
     a.tail = NULL;
@@ -85,18 +90,21 @@ static interval times_power(const struct domain *domain, interval tail, const st
     return tail;
 }
 
+struct enclosure decay_logarithm(const struct domain *domain, struct factor factor)
+{
+    return enclosure_multiply(domain, enclosure_of_double(domain, -factor.power), factor.decay->magnitude);
+}
+
 static struct enclosure without_scale(const struct domain *domain, struct enclosure a)
 {
     struct arena *const arena = domain->arena;
     const struct factor *const scale = a.scale;
     interval tail = a.tail;
     if (scale[0].power * scale[1].power < 0) { /* one may overflow as the other underflows, so add their exponents */
-        interval exponent = interval_new(arena);
+        struct enclosure exponent = {0};
         for (int k = 0; k < SCALE_FACTORS; k++)
-            exponent = interval_add(arena, exponent,
-                                    interval_multiply(arena, interval_of(arena, -scale[k].power),
-                                                      enclosure_range(domain, scale[k].decay->magnitude)));
-        tail = interval_multiply(arena, tail, interval_increasing(arena, mpfr_exp, exponent));
+            exponent = enclosure_add(domain, exponent, decay_logarithm(domain, scale[k]));
+        tail = interval_multiply(arena, tail, interval_increasing(arena, mpfr_exp, enclosure_range(domain, exponent)));
     } else {
         for (int k = 0; k < SCALE_FACTORS; k++)
             tail = times_power(domain, tail, scale[k].decay, scale[k].power);
@@ -267,7 +275,7 @@ static struct enclosure lumped(const struct domain *domain, struct enclosure a)
     return enclosure_add(domain, enclosure_of_interval(head_range(domain, &a)), enclosure_tail(a));
 }
 
-static bool is_small_beside(const struct domain *domain, struct enclosure rest, struct enclosure main)
+bool enclosure_is_small_beside(const struct domain *domain, struct enclosure rest, struct enclosure main)
 {
     return interval_top(enclosure_range(domain, rest)) + SMALL_BITS <= interval_bottom(enclosure_range(domain, main));
 }
@@ -278,7 +286,8 @@ struct enclosure enclosure_leading_term(const struct domain *domain, struct encl
         struct enclosure term = {0}, rest = a;
         term.head[k] = a.head[k];
         rest.head[k] = NULL;
-        if (term.head[k] && ((!rest.tail && !enclosure_has_head(&rest)) || is_small_beside(domain, rest, term)))
+        if (term.head[k] &&
+            ((!rest.tail && !enclosure_has_head(&rest)) || enclosure_is_small_beside(domain, rest, term)))
             return term;
     }
     return (struct enclosure){0};
@@ -343,7 +352,8 @@ struct enclosure enclosure_tidy(const struct domain *domain, struct enclosure a)
     if (a.tail && !enclosure_has_scale(&a) && interval_is_point(a.tail) && labs(interval_top(a.tail)) < longest / 2)
         a = enclosure_add(domain, enclosure_head(a), of_real(domain, a.tail->lo.value));
     if (enclosure_has_head(&a) &&
-        (head_is_longer(&a, longest) || (a.tail && !is_small_beside(domain, enclosure_tail(a), enclosure_head(a)))))
+        (head_is_longer(&a, longest) ||
+         (a.tail && !enclosure_is_small_beside(domain, enclosure_tail(a), enclosure_head(a)))))
         a = lumped(domain, a);
     if (domain->x && a.tail && !enclosure_has_scale(&a) && !enclosure_has_head(&a) &&
         labs(interval_top(a.tail)) < PROXY_EXPONENT && interval_top(a.tail) - interval_bottom(a.tail) <= 2 &&

@@ -41,6 +41,7 @@ struct domain {
 struct enclosure enclosure_of_rational(mpq_srcptr value);
 struct enclosure enclosure_of_double(const struct domain *domain, double value);
 struct enclosure enclosure_of_interval(interval value);
+struct enclosure enclosure_of_decay(const struct domain *domain, const struct decay *decay, int power);
 
 struct enclosure enclosure_negate(const struct domain *domain, struct enclosure a);
 struct enclosure enclosure_add(const struct domain *domain, struct enclosure a, struct enclosure b);
@@ -51,10 +52,14 @@ struct enclosure enclosure_divide(const struct domain *domain, struct enclosure 
 /* The same value in its most useful form: a head only where it is nearly all of the value, and of bounded size. */
 struct enclosure enclosure_tidy(const struct domain *domain, struct enclosure a);
 
+/* The logarithm of a power of a decay. */
+struct enclosure decay_logarithm(const struct domain *domain, struct factor factor);
+
 bool enclosure_has_scale(const struct enclosure *a);
 bool enclosure_has_head(const struct enclosure *a);
 /* Whether it is one known rational, which is then head[0], or NULL for zero. */
 bool enclosure_is_rational(const struct enclosure *a);
+bool enclosure_is_small_beside(const struct domain *domain, struct enclosure rest, struct enclosure main);
 unsigned enclosure_signs(const struct domain *domain, struct enclosure a);
 interval enclosure_range(const struct domain *domain, struct enclosure a);
 struct enclosure enclosure_head(struct enclosure a);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 node_id exact_node(struct expr *to, const struct expr *from, node_id id, const node_id operand[MAX_OPERANDS])
 {
@@ -95,6 +96,7 @@ static void choose(const struct evaluator *evaluator, struct node_state *state, 
 {
     state->choice = choice;
     state->value = evaluator->states[choice].value;
+    state->factored = evaluator->states[choice].factored;
     state->varies = evaluator->states[choice].varies;
 }
 
@@ -188,6 +190,42 @@ static enum standing compute(struct evaluator *evaluator, const struct expr *exp
     return signs & wanted && signs & ~wanted ? VALUE_UNKNOWN : VALUE_KNOWN;
 }
 
+static bool is_exponential(enum op op)
+{
+    return op == OP_EXP || op == OP_EXPM1 || op == OP_SIGMOID || op == OP_SINH || op == OP_COSH;
+}
+
+static struct factored factored_at(const struct node_state *state)
+{
+    return state->factored ? *state->factored : (struct factored){.inner = state->value};
+}
+
+/* Follows a computed node with its decay kept as a factor. That gives the better value wherever terms can cancel. */
+static void follow_factors(struct evaluator *evaluator, const struct expr *expr, const struct node *node,
+                           struct node_state *state)
+{
+    if (!state->value.tail || node->operand[0] == NO_NODE || state->choice != NO_NODE)
+        return;
+    const struct domain *const domain = &evaluator->domain;
+    const struct node_state *const first = &evaluator->states[node->operand[0]],
+                                   *const last = &evaluator->states[node->operand[node->operand[1] != NO_NODE]];
+    struct factored result;
+    if (is_exponential(node->op)) {
+        const struct decay *const decay = decay_at(evaluator, expr, node->operand[0]);
+        const unsigned signs = decay ? enclosure_signs(domain, first->value) : MAY_BE_ZERO;
+        if (signs & MAY_BE_ZERO || !factored_function(domain, node->op, decay, signs == MAY_BE_NEGATIVE, &result))
+            return;
+    } else {
+        const struct factored a = factored_at(first), b = factored_at(last);
+        if (!factored_operation(domain, node->op, &a, &b, &result))
+            return;
+    }
+    if (!result.outer.power || node->op == OP_ADD || node->op == OP_SUB)
+        state->value = factored_value(domain, &result);
+    if (result.outer.power)
+        state->factored = memcpy(arena_bytes(domain->arena, sizeof result), &result, sizeof result);
+}
+
 /* For `where` and the chain rule, whose first operand is known: the one operand that the node comes down to. NO_NODE
  * if that cannot be told. */
 static node_id branch_of(const struct evaluator *evaluator, const struct node *node)
@@ -221,8 +259,10 @@ static node_id visit(struct evaluator *evaluator, const struct expr *expr, node_
         state.standing = branch == NO_NODE ? VALUE_UNKNOWN : evaluator->states[branch].standing;
     } else if (state.standing == VALUE_KNOWN) {
         state.standing = compute(evaluator, expr, node, place, &state);
-        if (state.standing == VALUE_KNOWN)
+        if (state.standing == VALUE_KNOWN) {
+            follow_factors(evaluator, expr, node, &state);
             state.value = enclosure_tidy(&evaluator->domain, state.value);
+        }
     }
     evaluator->states[id] = state;
     return NO_NODE;

@@ -2,7 +2,7 @@
 #ifndef ACTPREC_EXACT_EVALUATE_H
 #define ACTPREC_EXACT_EVALUATE_H
 
-#include "exact/functions.h"
+#include "exact/factored.h"
 
 /* A copy of the formula in the smaller set of operations that `evaluate` knows, with equal nodes shared. */
 struct formula exact_formula(const struct expr *expr, node_id root);
@@ -20,9 +20,10 @@ struct node_state {
     uint64_t epoch; /* the state is that of the last evaluation only if this is the evaluator's */
     enum standing standing;
     struct enclosure value;
-    node_id choice; /* the operand that a branch resolved to, or NO_NODE */
-    bool varies;    /* false if the branches taken leave no input in it */
-    bool kinked;    /* a min or max whose branch is not settled */
+    const struct factored *factored; /* the same value, if it is a multiple of a decay; else NULL */
+    node_id choice;                  /* the operand that a branch resolved to, or NO_NODE */
+    bool varies;                     /* false if the branches taken leave no input in it */
+    bool kinked;                     /* a min or max whose branch is not settled */
     bool decay_known;
     const struct decay *decay; /* exp(-|value|) */
 };

@@ -30,11 +30,6 @@ const struct decay *decay_of(const struct domain *domain, struct enclosure w)
     return decay;
 }
 
-static struct enclosure decayed(const struct domain *domain, const struct decay *decay, int power)
-{
-    return (struct enclosure){.tail = interval_of(domain->arena, 1), .scale = {{decay, power}}};
-}
-
 interval interval_sigmoid(struct arena *arena, interval a)
 {
     const interval e = interval_increasing(arena, mpfr_exp, interval_negate(arena, a));
@@ -68,7 +63,7 @@ static struct enclosure erfc_of_large(const struct domain *domain, interval a, c
 /* sigmoid(-power * |w|) */
 static struct enclosure sigmoid_tail(const struct domain *domain, const struct decay *decay, int power)
 {
-    const struct enclosure e = decayed(domain, decay, power);
+    const struct enclosure e = enclosure_of_decay(domain, decay, power);
     return enclosure_divide(domain, e, plus(domain, 1, e));
 }
 
@@ -78,18 +73,21 @@ static struct enclosure at_large(const struct domain *domain, enum op op, interv
     const int sign = interval_signs(a) == MAY_BE_POSITIVE ? 1 : -1;
     switch (op) {
     case OP_EXP:
-        return decayed(domain, decay, -sign);
+        return enclosure_of_decay(domain, decay, -sign);
     case OP_EXPM1:
-        return plus(domain, -1, decayed(domain, decay, -sign));
+        return plus(domain, -1, enclosure_of_decay(domain, decay, -sign));
     case OP_SIGMOID:
         return plus(domain, sign > 0, times(domain, -sign, sigmoid_tail(domain, decay, 1)));
     case OP_TANH:
         return plus(domain, sign, times(domain, -2 * sign, sigmoid_tail(domain, decay, 2)));
     case OP_SINH:
-        return times(domain, 0.5 * sign,
-                     enclosure_subtract(domain, decayed(domain, decay, -1), decayed(domain, decay, 1)));
+        return times(
+            domain, 0.5 * sign,
+            enclosure_subtract(domain, enclosure_of_decay(domain, decay, -1), enclosure_of_decay(domain, decay, 1)));
     case OP_COSH:
-        return times(domain, 0.5, enclosure_add(domain, decayed(domain, decay, -1), decayed(domain, decay, 1)));
+        return times(
+            domain, 0.5,
+            enclosure_add(domain, enclosure_of_decay(domain, decay, -1), enclosure_of_decay(domain, decay, 1)));
     case OP_ERF:
         return plus(domain, sign, times(domain, -sign, erfc_of_large(domain, a, decay)));
     default:
@@ -141,7 +139,7 @@ static struct enclosure logarithm(const struct domain *domain, struct enclosure 
         struct enclosure sum = enclosure_of_interval(interval_increasing(domain->arena, mpfr_log, a.tail));
         for (int k = 0; k < SCALE_FACTORS; k++)
             if (a.scale[k].power)
-                sum = enclosure_add(domain, sum, times(domain, -a.scale[k].power, a.scale[k].decay->magnitude));
+                sum = enclosure_add(domain, sum, decay_logarithm(domain, a.scale[k]));
         return sum;
     }
     const struct enclosure excess = plus(domain, -1, a);

@@ -192,6 +192,14 @@ interval interval_divide(struct arena *arena, interval a, interval b)
     return interval_multiply(arena, a, interval_invert(arena, b));
 }
 
+interval interval_power(struct arena *arena, interval base, long exponent)
+{
+    struct interval *const result = interval_new(arena);
+    mpfr_pow_si(result->lo.value, exponent < 0 ? base->hi.value : base->lo.value, exponent, MPFR_RNDD);
+    mpfr_pow_si(result->hi.value, exponent < 0 ? base->lo.value : base->hi.value, exponent, MPFR_RNDU);
+    return result;
+}
+
 interval interval_hull(struct arena *arena, interval a, interval b)
 {
     struct interval *const result = interval_new(arena);

@@ -35,6 +35,8 @@ interval interval_multiply(struct arena *arena, interval a, interval b);
 /* The whole line if the divisor may be zero. */
 interval interval_invert(struct arena *arena, interval a);
 interval interval_divide(struct arena *arena, interval a, interval b);
+/* For a positive base. */
+interval interval_power(struct arena *arena, interval base, long exponent);
 interval interval_abs(struct arena *arena, interval a);
 interval interval_hull(struct arena *arena, interval a, interval b);
 /* sum += a*b, with no new memory. */

@@ -224,13 +224,11 @@ static struct series expand_node(const struct expansion *e, enum op op, const st
     case OP_NEG:
         return times_constant(e, a, interval_of(arena, -1));
     case OP_MUL:
-
         return product(e, a, b);
     case OP_DIV:
         return quotient(e, a, b, f0);
     case OP_POW:
         return power(e, a, b, f0);
-
     case OP_EXP:
         return recurrent(e, OP_EXP, a, f0, f0);
     case OP_EXPM1:
@@ -261,8 +259,7 @@ static struct series expand_node(const struct expansion *e, enum op op, const st
     }
 }
 
-/* Marks the nodes that the result needs on the range. */
-static bool *needed_nodes(const struct formula *formula, const struct evaluator *range)
+bool *needed_nodes(const struct formula *formula, const struct evaluator *range)
 {
     bool *const needed = allocate((size_t)formula->root + 1, sizeof *needed);
     needed[formula->root] = true;
@@ -320,10 +317,10 @@ bool series_expand(const struct formula *formula, const struct evaluator *range,
     return smooth;
 }
 
-struct series series_of_head(struct arena *arena, const struct enclosure *value, double centre, double step)
+struct series series_of_head(struct arena *arena, const struct enclosure *value, interval at, double step)
 {
     const struct expansion e = {arena, interval_new(arena), HEAD_TERMS};
-    const struct series x = {.length = 2, .term = {interval_of(arena, centre), interval_of(arena, step)}};
+    const struct series x = {.length = 2, .term = {at, interval_of(arena, step)}};
     struct series sum = constant(interval_new(arena));
     bool started = false;
     for (int k = HEAD_TERMS - 1; k >= 0; k--) {
@@ -332,6 +329,51 @@ struct series series_of_head(struct arena *arena, const struct enclosure *value,
         if (value->head[k])
             sum.term[0] = interval_add(arena, sum.term[0], interval_of_rational(arena, value->head[k]));
         started |= value->head[k] != NULL;
+    }
+    return sum;
+}
+
+struct series series_of_decay(struct arena *arena, const struct decay *decay, interval at, double step)
+{
+    const struct expansion e = {arena, interval_new(arena), MAX_SERIES_TERMS};
+    const struct series magnitude = series_of_head(arena, &decay->magnitude, at, step);
+    const struct series exponent = times_constant(&e, &magnitude, interval_of(arena, -1));
+    const interval f0 = interval_increasing(arena, mpfr_exp, exponent.term[0]);
+    return recurrent(&e, OP_EXP, &exponent, f0, f0);
+}
+
+bool series_of_function(struct arena *arena, enum op op, struct enclosure exponent, interval at, int terms,
+                        struct series *result)
+{
+    const struct expansion e = {arena, interval_new(arena), terms};
+    const struct domain point = {arena, NULL};
+    const struct enclosure argument = enclosure_tidy(&point, enclosure_of_interval(at));
+    struct enclosure value;
+    if (op == OP_POW
+            ? interval_signs(at) & MAY_BE_ZERO || enclose_power(&point, argument, exponent, &value) != VALUE_KNOWN
+            : enclose_function(&point, op, argument, NULL, &value) != VALUE_KNOWN)
+        return false;
+    const interval f0 = enclosure_range(&point, value);
+    const struct series a = {.length = 2, .term = {at, interval_of(arena, 1)}};
+    const struct series b = op == OP_POW ? constant(enclosure_range(&point, exponent)) : product(&e, &a, &a);
+    *result = expand_node(&e, op, &a, &b, f0);
+    result->term[0] = f0;
+    return true;
+}
+
+struct series series_of_powers(struct arena *arena, const struct series *base, const struct series *coefficients,
+                               int first, int stride)
+{
+    const struct expansion e = {arena, interval_new(arena), MAX_SERIES_TERMS};
+    struct series sum = constant(interval_new(arena));
+    for (int j = 0; j < coefficients->length; j++) {
+        if (interval_signs(coefficients->term[j]) == MAY_BE_ZERO)
+            continue;
+        const int exponent = first + j * stride;
+        const struct series unit =
+            constant_power(&e, base, interval_of(arena, exponent), interval_power(arena, base->term[0], exponent));
+        const struct series term = times_constant(&e, &unit, coefficients->term[j]);
+        sum = combine(&e, &sum, &term, OP_ADD);
     }
     return sum;
 }

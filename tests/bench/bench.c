@@ -137,14 +137,21 @@ int main(int argc, char *argv[])
     const char *own = "--def 'x*tanh(exp(x))'";
     add_ratio("fp32: x*tanh(exp(x)) value", sweep(own, "--fmt fp32 --order value"), fp32_inputs, LOOP_SILU_SCALAR, 5);
     add_ratio("fp32: x*tanh(exp(x)) autograd", sweep(own, "--fmt fp32 --order grad"), fp32_inputs, LOOP_SILU_SCALAR, 5);
+    add_ratio("fp32: x/(1-exp(-x)) autograd", sweep("--def 'x/(1-exp(-x))'", "--fmt fp32 --order grad"), fp32_inputs,
+              LOOP_SILU_SCALAR, 5);
     add_ratio("fp32: the C library's tanhf", sweep("--fn tanh", "--fmt fp32 --kernel libm.so.6:tanhf"), fp32_inputs,
               LOOP_TANH_SCALAR, 1.5);
     add_ratio("fp16 pairs: swiglu", sweep("--fn swiglu", "--fmt fp16 --order value --compute fp32"),
               fp16_inputs * fp16_inputs, LOOP_SILU_SCALAR, 5);
     bench_tensor(argv[2]);
 
-    const double gain =
-        sweep("--fn silu,gelu", "--fmt fp32 --threads 1").wall / sweep("--fn silu,gelu", "--fmt fp32 --threads 2").wall;
+    /* The clock also counts other users of the machine, so each side takes its best of three. */
+    double alone = INFINITY, paired = INFINITY;
+    for (int i = 0; i < 3; i++) {
+        alone = fmin(alone, sweep("--fn silu,gelu", "--fmt fp32 --threads 1").wall);
+        paired = fmin(paired, sweep("--fn silu,gelu", "--fmt fp32 --threads 2").wall);
+    }
+    const double gain = alone / paired;
     add_line("two threads", NAN, digits_rounded(gain, 3).text, "one thread", "1.7", gain >= 1.7);
     add_line("peak memory of these sweeps", NAN, digits_rounded(most_megabytes, 2).text, "MB", "< 100",
              most_megabytes < 100);

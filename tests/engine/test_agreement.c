@@ -266,6 +266,16 @@ TEST(random_formulas)
     }
 }
 
+TEST(formulas_that_cancel)
+{
+    uint64_t seed = 13;
+    for (int i = 0; i < 60 * effort(); i++) {
+        char *formula = random_cancelling_formula(&seed, 1 + i % 2);
+        compare_at_random(&seed, (struct request){.text = {[SETTING_DEF] = formula}}, "fp32", 20);
+        free(formula);
+    }
+}
+
 TEST(pairs_and_triples)
 {
     uint64_t seed = 8;
@@ -347,6 +357,7 @@ int main(int argc, char *argv[])
                                        cmocka_unit_test(roots_kinks_and_thresholds),
                                        cmocka_unit_test(the_catalogue_in_random_formats_and_arithmetics),
                                        cmocka_unit_test(random_formulas),
+                                       cmocka_unit_test(formulas_that_cancel),
                                        cmocka_unit_test(pairs_and_triples),
                                        cmocka_unit_test(products_of_a_function_of_each_input),
                                        cmocka_unit_test(closed_forms_match_a_visit_to_every_input)};

@@ -31,6 +31,11 @@ TEST(hard_cases_round_the_right_way)
         {"x/(1+exp(-x))", "bf16:down", -0x1p127, -0x1p-133},
         {"log(1+exp(x))", "bf16:up", 0x1p100, 0x1.02p100},
         {"x*(1+erf(x/sqrt(2)))/2", "fp16:down", -0x1p100, -0x1p-24},
+        /* With d = exp(-|x|), these are 1 - d + x d, 2 x - 2 (x - 1) d, 1 - d and 4 d^2, to first order. */
+        {"e=exp(x); e/(1+e)+x*e/(1+e)^2", "bf16:up", 8192, 1 + 0x1p-7},
+        {"e=exp(x); 2*log(1+e)*e/(1+e)", "bf16:down", 8192, 16384 - 64},
+        {"s=sigmoid(x); s*(1-s)/s", "bf16:down", -0x1p100, 1 - 0x1p-8},
+        {"(cosh(x)-sinh(x)^2/cosh(x))/cosh(x)", "fp16:up", -0x1p100, 0x1p-24},
         {"0.01*x", "fp32:rtz", 100, 1},
         {"x*(x+3)/6", "fp32:up", 3, 3},
         {"sqrt(x^2+4)", "fp32:down", 1.5, 2.5},
@@ -161,6 +166,45 @@ TEST(random_formulas_and_their_derivatives_match)
     assert_true(compared > 400 * effort());
 }
 
+/* The value rounded toward zero to 25 bits, or NaN if the precision cannot tell that from a neighbour. */
+static double naive_truncated(const struct formula *formula, double x, mpfr_prec_t precision)
+{
+    mpfr_t at, value, cell;
+    mpfr_inits2(precision, at, value, (mpfr_ptr)NULL);
+    mpfr_init2(cell, 25);
+    mpfr_set_d(at, x, MPFR_RNDN);
+    naive_value(value, formula, at);
+    const bool clear = mpfr_regular_p(value) && labs(mpfr_get_exp(value)) < 120 &&
+                       mpfr_can_round(value, precision / 2, MPFR_RNDN, MPFR_RNDZ, 25) &&
+                       mpfr_set(cell, value, MPFR_RNDZ);
+    const double result = clear ? mpfr_get_d(cell, MPFR_RNDN) : NAN;
+    mpfr_clears(at, value, cell, (mpfr_ptr)NULL);
+    return result;
+}
+
+/* Such values hug a number of the format, and only the small terms say on which side. */
+TEST(formulas_that_cancel_fall_on_the_right_side)
+{
+    uint64_t seed = 12;
+    int compared = 0;
+    for (int i = 0; i < 1000 * effort(); i++) {
+        char *text = random_cancelling_formula(&seed, 1 + i % 3);
+        const struct formula typed = formula_of(text), exact = exact_formula(typed.expr, typed.root);
+        const double x = i % 4 ? random_input(&seed, 4, 8) : random_input(&seed, -60, -20);
+        const double want = naive_truncated(&typed, x, 3000);
+        const struct truth got = want == naive_truncated(&typed, x, 4000) ? truth_of(&exact, x, "fp32:rtz")
+                                                                          : (struct truth){NAN, VALUE_UNKNOWN};
+        const struct format format = format_named("fp32:rtz");
+        compared += truth_standing(got) != VALUE_UNKNOWN;
+        if (truth_standing(got) != VALUE_UNKNOWN && format_round(&format, got.value) != format_round(&format, want))
+            fail_msg("%s at %a: got %a, want %a", text, x, got.value, want);
+        expr_free(typed.expr);
+        expr_free(exact.expr);
+        free(text);
+    }
+    assert_true(compared > 400 * effort());
+}
+
 TEST(a_power_of_a_flat_zero_has_a_flat_derivative)
 {
     static const char *const definitions[] = {"relu(-x)^0.5", "relu(-x)^erf(x)", "sqrt(max(-x,0))"};
@@ -203,6 +247,7 @@ int main(void)
                                        cmocka_unit_test(no_value_is_told_from_no_decision),
                                        cmocka_unit_test(the_catalogue_and_its_derivatives_match_their_definitions),
                                        cmocka_unit_test(random_formulas_and_their_derivatives_match),
+                                       cmocka_unit_test(formulas_that_cancel_fall_on_the_right_side),
                                        cmocka_unit_test(a_power_of_a_flat_zero_has_a_flat_derivative),
                                        cmocka_unit_test(the_catalogue_is_never_undecided)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -20,17 +20,13 @@ static const char patterns[] =
     "sigmoid(@) relu(@) abs(@) min(@,#) max(@,@) clamp(@,-1,2.5) fma(@,@,#) where(@>#,@,@) (@*(@<=#)) (@+(@!=#)) "
     "(@+floor(@)) (@-rint(@)) (@+bf16(@)) pow(abs(@),@)";
 
-static void add_formula(struct text *text, uint64_t *seed, int depth, int inputs)
+static void add_formula(struct text *text, uint64_t *seed, int depth, const char *branches, const char *leaves)
 {
-    if (depth == 0 || random_below(seed, 8) == 0) {
-        text_add_bytes(text, &"xuv"[random_below(seed, inputs)], 1);
-        return;
-    }
-    char *pattern = random_word(seed, patterns);
+    char *pattern = random_word(seed, depth == 0 || random_below(seed, 8) == 0 ? leaves : branches);
     for (const char *c = pattern; *c; c++) {
         char *constant = *c == '#' ? random_word(seed, "1 2 3 0.5 0.1 1.702 6 pi sqrt(2) 1e-3 300 (1/3) (-1.5)") : NULL;
         if (*c == '@')
-            add_formula(text, seed, depth - 1, inputs);
+            add_formula(text, seed, depth - 1, branches, leaves);
         else
             constant ? text_add(text, constant) : text_add_bytes(text, c, 1);
         free(constant);
@@ -40,8 +36,21 @@ static void add_formula(struct text *text, uint64_t *seed, int depth, int inputs
 
 char *random_formula(uint64_t *seed, int depth, int inputs)
 {
+    static const char *const leaves[] = {"x", "x u", "x u v"};
     struct text text = {0};
-    add_formula(&text, seed, depth, inputs);
+    add_formula(&text, seed, depth, patterns, leaves[inputs - 1]);
+    return text_take(&text);
+}
+
+char *random_cancelling_formula(uint64_t *seed, int depth)
+{
+    struct text text = {0};
+    add_formula(
+        &text, seed, depth,
+        "(@+@) (@-@) (@-@) (@*@) (@/@) (@/@) (1+@) (1-@) (@-1) (@-x) (@/x) (#*@) (-@) log(@) log1p(@) sqrt(@) "
+        "(@)^2 (@)^-1 (@)^1.5 tanh(@) exp(@) 2^(@)",
+        "x x (1/x) exp(x) exp(x) exp(-x) exp(2*x) exp(x-3) expm1(x) sigmoid(x) sigmoid(-x) sinh(x) cosh(x) tanh(x) "
+        "erf(x) log(1+exp(x)) sqrt(x*x+4) (1+exp(x)) (1+abs(x))");
     return text_take(&text);
 }
 
