@@ -46,7 +46,7 @@ static void fold_segments(struct row *row)
     row->tally.totals = totals_empty();
     size_t cut = 0;
     for (size_t i = 0; i < row->segment_count; i++) {
-        struct segment *const segment = &row->segments[i];
+        const struct segment *const segment = &row->segments[i];
         tally_merge(&row->tally, &segment->tally);
         if (row->wants_bands)
             fold_into_bands(row, segment, &cut);
@@ -54,13 +54,8 @@ static void fold_segments(struct row *row)
             fold_into_map(row, segment);
         for (size_t k = 0; k < segment->strips.count; k++)
             APPEND(row->overflows.items, row->overflows.count, segment->strips.items[k]);
-        tally_free(&segment->tally);
-        free(segment->strips.items);
-        free(segment->cells);
     }
-    free(row->segments);
-    row->segments = NULL;
-    row->segment_count = 0;
+    row_free_segments(row);
 }
 
 /* The headline errors are measured again on MPFR, so that they carry none of the fast engine's slack. */

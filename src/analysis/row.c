@@ -5,16 +5,23 @@
 #include <math.h>
 #include <stdlib.h>
 
-void row_free(struct row *row)
+void row_free_segments(struct row *row)
 {
-    implementation_free(&row->implementation);
     for (size_t i = 0; i < row->segment_count; i++) {
         tally_free(&row->segments[i].tally);
         free(row->segments[i].strips.items);
         free(row->segments[i].cells);
     }
-    tally_free(&row->tally);
     free(row->segments);
+    row->segments = NULL;
+    row->segment_count = 0;
+}
+
+void row_free(struct row *row)
+{
+    implementation_free(&row->implementation);
+    row_free_segments(row);
+    tally_free(&row->tally);
     free(row->cuts);
     free(row->bands);
     free(row->map);
@@ -35,6 +42,24 @@ void row_cut_around(struct row *row, double lo, double hi)
 {
     row_add_cut(row, inputs_below(row->inputs, lo));
     row_add_cut(row, inputs_below(row->inputs, nextafter(hi, INFINITY)));
+}
+
+void row_list_specials(struct row *row)
+{
+    const enum specials specials = row->inputs->format.specials;
+    row->special_count = 0;
+    if (row->input_count > 1 || specials == SPECIALS_NONE)
+        return;
+    if (specials == SPECIALS_IEEE) {
+        row->special[row->special_count++] = (struct special){.x = INFINITY};
+        row->special[row->special_count++] = (struct special){.x = -INFINITY};
+    }
+    row->special[row->special_count++] = (struct special){.x = NAN};
+}
+
+struct span row_extent(const struct row *row)
+{
+    return row->samples ? (struct span){0, row->samples - 1} : row->span;
 }
 
 double row_x(const struct row *row, uint64_t position)

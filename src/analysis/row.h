@@ -22,7 +22,6 @@ struct cell {
 /* One task's part of the work. How a row is cut into these depends on nothing but the row. */
 struct segment {
     struct span span; /* of x; or of sample numbers, in a sampled row */
-
     struct tally tally;
     struct strips strips;
     struct cell *cells;
@@ -65,7 +64,7 @@ struct row {
     uint64_t parts[EQUAL_PARTS]; /* the cuts that --by-range made */
     size_t part_count;
 
-    struct segment *segments; /* after the run, only a shard has any: its own */
+    struct segment *segments; /* until they are folded into the figures */
     size_t segment_count;
     struct tally tally;
     struct band *bands;
@@ -86,10 +85,15 @@ struct row {
 };
 
 void row_free(struct row *row);
+void row_free_segments(struct row *row);
+/* Lists the infinities and NaN of the input format, without their results. */
+void row_list_specials(struct row *row);
 void row_add_cut(struct row *row, uint64_t position);
 /* Makes bands begin at lo and end at hi. */
 void row_cut_around(struct row *row, double lo, double hi);
 
+/* What the segments cover: the positions of x, or the sample numbers. */
+struct span row_extent(const struct row *row);
 double row_x(const struct row *row, uint64_t position);
 /* How many inputs the formula is to blame for: spurious infinities, NaNs, zeros and signs. */
 uint64_t totals_faults(const struct totals *totals);

@@ -1,147 +1,65 @@
 #include "analysis/shard.h"
 
+#include "analysis/segment_text.h"
 #include "base/memory.h"
 #include "base/version.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
-/* Moves fields to or from a flat list of numbers, so that one description of a segment serves both ways. */
-struct codec {
-    json_t *list;
-    bool writing, ok;
-    size_t next;
-};
-
-static uint64_t code_count(struct codec *codec, uint64_t count, uint64_t limit)
+/* What "all" stands for may grow between releases, so a part says which rows it holds. */
+static json_t *row_name(const struct row *row)
 {
-    if (codec->writing) {
-        json_array_append_new(codec->list, json_count(count));
-        return count;
-    }
-    const json_t *const item = json_array_get(codec->list, codec->next++);
-    codec->ok = codec->ok && json_is_integer(item) && (uint64_t)json_integer_value(item) <= limit;
-    return codec->ok ? (uint64_t)json_integer_value(item) : 0;
+    char *const name =
+        string_printf("%s %s %s %s %s", row->function->name, row->format.name, order_names[row->order],
+                      arithmetic_name(&row->arithmetic), row->implementation.text ? row->implementation.name : "-");
+    json_t *const json = json_text(name);
+    free(name);
+    return json;
 }
 
-static void code_double(struct codec *codec, double *value, bool finite)
+/* Frees the row's segments, so that only one row's are ever held. */
+static json_t *take_row(const struct sweep *sweep, struct row *row)
 {
-    if (codec->writing)
-        json_array_append_new(codec->list, json_double(*value));
-    else
-        codec->ok = json_read_double(json_array_get(codec->list, codec->next++), value) && codec->ok &&
-                    (!finite || isfinite(*value));
-}
-
-static void code_share(struct codec *codec, struct share *share, uint64_t inputs)
-{
-    share->count = code_count(codec, share->count, inputs);
-    code_double(codec, &share->probability, true);
-}
-
-static void code_span(struct codec *codec, struct span *span, const struct row *row)
-{
-    span->last = code_count(codec, span->last, row->inputs->count - 1);
-    span->first = code_count(codec, span->first, row->samples ? row->inputs->count - 1 : span->last);
-}
-
-static void code_peak(struct codec *codec, struct peak *peak)
-{
-    code_double(codec, &peak->error, true);
-    code_double(codec, &peak->y, true);
-    for (int i = 0; i < INPUT_COUNT; i++)
-        code_double(codec, &peak->input[i], true);
-}
-
-static void code_totals(struct codec *codec, struct totals *totals, const struct row *row)
-{
-    const uint64_t inputs = totals->inputs = code_count(codec, totals->inputs, UINT64_C(1) << 32);
-    totals->misrounded = code_count(codec, totals->misrounded, inputs);
-    code_share(codec, &totals->measured, inputs);
-    for (int c = 0; c < CLASS_COUNT; c++) {
-        code_share(codec, &totals->classes[c], inputs);
-        if (totals->classes[c].count) {
-            code_share(codec, &totals->unexcused[c], inputs);
-            code_span(codec, &totals->extent[c], row);
-        }
-    }
-    for (int b = 0; b < BECAME_COUNT; b++)
-        totals->became[b] = code_count(codec, totals->became[b], inputs);
-    for (int level = 0; level < ERROR_LEVELS; level++) {
-        totals->above[level].any = code_count(codec, totals->above[level].any, 1);
-        code_span(codec, &totals->above[level].span, row);
-    }
-    code_double(codec, &totals->positive_overflow, true);
-    code_double(codec, &totals->ulp_sum, true);
-    code_double(codec, &totals->weighted_sum, true);
-    code_peak(codec, &totals->worst);
-    code_peak(codec, &totals->worst_abs);
-    code_peak(codec, &totals->nonfinite);
-    code_peak(codec, &totals->worst_unexcused);
-}
-
-static void code_segment(struct codec *codec, struct segment *segment, const struct row *row)
-{
-    codec->ok &= code_count(codec, segment->span.first, UINT32_MAX) == segment->span.first;
-    code_totals(codec, &segment->tally.totals, row);
-    for (int c = 0; c < CLASS_COUNT; c++) {
-        struct runs *const runs = &segment->tally.runs[c];
-        runs->count = code_count(codec, runs->count, segment->tally.totals.classes[c].count);
-        for (size_t i = 0; i < size_min(runs->count, KEPT_RUNS); i++) {
-            if (!codec->writing)
-                APPEND(runs->spans, runs->kept, (struct span){0});
-            code_span(codec, &runs->spans[i], row);
-        }
-    }
-    struct strips *const strips = &segment->strips;
-    const uint64_t count = code_count(codec, strips->count, json_array_size(codec->list));
-    for (size_t i = 0; i < count; i++) {
-        if (!codec->writing)
-            APPEND(strips->items, strips->count, (struct strip){.first = 0});
-        struct strip *const strip = &strips->items[i];
-        uint32_t *const fields[] = {&strip->position[0], &strip->position[1], &strip->first, &strip->last};
-        for (size_t k = 0; k < COUNT_OF(fields); k++)
-            *fields[k] = (uint32_t)code_count(codec, *fields[k], row->inputs->count - 1);
-    }
-}
-
-/* What part `shard` of `count` knows of a row. */
-static void code_row(struct codec *codec, struct row *row, uint64_t shard, uint64_t count)
-{
+    json_t *const special = json_array();
     for (size_t i = 0; i < row->special_count; i++)
-        code_double(codec, &row->special[i].y, false);
+        json_array_append_new(special, json_double(row->special[i].y));
+    struct text segments = {0};
     for (size_t i = 0; i < row->segment_count; i++)
-        if (codec->writing || shard_takes(shard, count, i)) /* a shard has kept only its own */
-            code_segment(codec, &row->segments[i], row);
+        if (sweep_takes(sweep, i))
+            segment_write(&segments, &row->segments[i], row);
+    row_free_segments(row);
+    json_t *const json =
+        json_pack("{s:o, s:o, s:o, s:s}", "row", row_name(row), "formula", json_text(row->implementation.text),
+                  "special", special, "segments", text_string(&segments));
+    text_free(&segments);
+    return json;
 }
 
-json_t *shard_json(struct sweep *sweep)
+json_t *shard_run(struct sweep *sweep, struct error *error)
 {
-    json_t *const settings = json_object(), *const rows = json_array();
+    json_t *const rows = json_array();
+    sweep_announce(sweep);
+    for (size_t i = 0; i < sweep->row_count; i++) {
+        if (!row_run(sweep, &sweep->rows[i], error)) {
+            json_decref(rows);
+            return NULL;
+        }
+        json_array_append_new(rows, take_row(sweep, &sweep->rows[i]));
+    }
+    json_t *const settings = json_object();
     for (int i = 0; i < SETTING_ENGINE; i++)
         if (sweep->request.text[i])
             json_object_set_new(settings, setting_names[i], json_text(sweep->request.text[i]));
     if (sweep->request.source)
         json_object_set_new(settings, "source", json_text(sweep->request.source->description));
-    for (size_t i = 0; i < sweep->row_count; i++) {
-        struct codec codec = {json_array(), true, true, 0};
-        code_row(&codec, &sweep->rows[i], sweep->shard, sweep->shard_count);
-        json_array_append_new(rows, json_pack("{s:o}", "tallies", codec.list));
-    }
     return json_pack("{s:i, s:[], s:{s:o, s:o, s:o, s:o}}", "schema", RESULTS_SCHEMA, "results", "shard", "index",
                      json_count(sweep->shard), "count", json_count(sweep->shard_count), "settings", settings, "rows",
                      rows);
 }
 
-struct part {
-    json_t *document, *settings, *rows;
-    json_int_t index, count;
-};
-
 static bool read_part(const char *path, struct part *part, struct error *error)
 {
-    part->document = json_read_file(path, error);
+    *part = (struct part){.path = path, .document = json_read_file(path, error)};
     if (!part->document)
         return false;
     const json_t *const schema = json_object_get(part->document, "schema");
@@ -155,68 +73,115 @@ static bool read_part(const char *path, struct part *part, struct error *error)
     return is_part || fail_input(error, "%s is not a part of a sweep; make parts with --shard I/N", path);
 }
 
-bool merger_open(const char *path, struct merger *merger, struct error *error)
+static bool check_complete(const struct merger *merger, bool *seen, struct error *error)
 {
-    *merger = (struct merger){0};
-    struct part part;
-    const bool ok = read_part(path, &part, error);
-    merger->first = part.document;
-    if (!ok)
+    const struct part *const first = merger->parts;
+    for (const struct part *part = first; part < first + merger->part_count; part++) {
+        if (part->count != first->count || !json_equal(part->settings, first->settings))
+            return fail_input(error, "%s is from another sweep than %s: their options or numbers of parts differ",
+                              part->path, first->path);
+        if (seen[part->index - 1])
+            return fail_input(error, "%s repeats part %lld/%lld; give each part once", part->path, part->index,
+                              part->count);
+        seen[part->index - 1] = true;
+    }
+    for (json_int_t i = 1; i <= first->count; i++)
+        if (!seen[i - 1])
+            return fail_input(error, "part %lld/%lld is missing (%zu given); sweep it with --shard %lld/%lld", i,
+                              first->count, merger->part_count, i, first->count);
+    return true;
+}
+
+bool merger_open(const struct words *paths, struct merger *merger, struct error *error)
+{
+    *merger = (struct merger){.parts = allocate(paths->count, sizeof *merger->parts), .part_count = paths->count};
+    for (size_t i = 0; i < paths->count; i++)
+        if (!read_part(paths->items[i], &merger->parts[i], error))
+            return false;
+    const struct part *const first = merger->parts;
+    bool *const seen = allocate((size_t)first->count, sizeof *seen);
+    const bool complete = check_complete(merger, seen, error);
+    free(seen);
+    if (!complete)
         return false;
     struct request request = {0};
     for (int i = 0; i < SETTING_ENGINE; i++)
-        request.text[i] = json_string_value(json_object_get(part.settings, setting_names[i]));
-    merger->source.description = (char *)json_string_value(json_object_get(part.settings, "source"));
+        request.text[i] = json_string_value(json_object_get(first->settings, setting_names[i]));
+    merger->source.description = (char *)json_string_value(json_object_get(first->settings, "source"));
     request.source = merger->source.description ? &merger->source : NULL;
-    merger->seen = allocate((size_t)part.count, sizeof *merger->seen);
-    return sweep_prepare(&request, &merger->sweep, error) || fail_within(error, "%s", path);
+    return sweep_prepare(&request, &merger->sweep, error) || fail_within(error, "%s", first->path);
 }
 
-static bool join_part(struct merger *merger, const struct part *part, const char *path, const char *first_path,
-                      struct error *error)
+static bool read_row(const json_t *json, struct row *row)
 {
-    const json_t *const first = json_object_get(merger->first, "shard");
-    if (part->count != json_integer_value(json_object_get(first, "count")) ||
-        !json_equal(part->settings, json_object_get(first, "settings")))
-        return fail_input(error, "%s is from another sweep than %s: their options or numbers of parts differ", path,
-                          first_path);
-    if (merger->seen[part->index - 1])
-        return fail_input(error, "%s repeats part %lld/%lld; give each part once", path, part->index, part->count);
-    merger->seen[part->index - 1] = true;
-    bool ok = json_array_size(part->rows) == merger->sweep.row_count;
-    for (size_t i = 0; ok && i < merger->sweep.row_count; i++) {
-        struct codec codec = {json_object_get(json_array_get(part->rows, i), "tallies"), false, true, 0};
-        code_row(&codec, &merger->sweep.rows[i], (uint64_t)part->index, (uint64_t)part->count);
-        ok = codec.ok && codec.next == json_array_size(codec.list);
-    }
-    return ok || fail_input(error, "%s is damaged; sweep part %lld/%lld again", path, part->index, part->count);
+    json_t *const name = row_name(row);
+    const json_t *const special = json_object_get(json, "special");
+    const char *const segments = json_string_value(json_object_get(json, "segments"));
+    bool ok = json_equal(name, json_object_get(json, "row")) && segments && segments_read(segments, row);
+    for (size_t i = 0; ok && i < row->special_count; i++)
+        ok = json_read_double(json_array_get(special, i), &row->special[i].y);
+    json_decref(name);
+    return ok;
 }
 
-bool merger_join(struct merger *merger, const struct words *paths, struct error *error)
+static int compare_segments(const void *a, const void *b)
 {
-    struct sweep *const sweep = &merger->sweep;
-    for (size_t i = 0; i < sweep->row_count; i++)
-        row_lay_out(&sweep->rows[i]);
-    struct part part = {0};
-    for (size_t i = 0; i < paths->count; i++) {
-        const bool ok = read_part(paths->items[i], &part, error) &&
-                        join_part(merger, &part, paths->items[i], paths->items[0], error);
-        json_decref(part.document);
-        if (!ok)
+    const uint64_t left = ((const struct segment *)a)->span.first, right = ((const struct segment *)b)->span.first;
+    return (left > right) - (left < right);
+}
+
+/* Any segments serve that cover the row once and cross no binade, however the release that wrote them cut it. */
+static bool sort_segments(struct row *row)
+{
+    if (row->segment_count == 0)
+        return false;
+    qsort(row->segments, row->segment_count, sizeof *row->segments, compare_segments);
+    uint64_t next = row_extent(row).first;
+    for (size_t i = 0; i < row->segment_count; i++) {
+        const struct span span = row->segments[i].span;
+        if (span.first != next || (!row->samples && span.last > inputs_binade(row->inputs, span.first).last))
             return false;
+        next = span.last + 1;
     }
-    for (json_int_t i = 0; i < part.count; i++)
-        if (!merger->seen[i])
-            return fail_input(error, "part %lld/%lld is missing (%zu given); sweep it with --shard %lld/%lld", i + 1,
-                              part.count, paths->count, i + 1, part.count);
-    for (size_t i = 0; i < sweep->row_count; i++)
-        row_conclude(sweep, &sweep->rows[i]);
+    return next == row_extent(row).last + 1;
+}
+
+static bool join_row(struct merger *merger, size_t index, struct error *error)
+{
+    struct row *const row = &merger->sweep.rows[index];
+    const json_t *const formula = json_object_get(json_array_get(merger->parts->rows, index), "formula");
+    row_list_specials(row);
+    for (const struct part *part = merger->parts; part < merger->parts + merger->part_count; part++) {
+        const json_t *const json = json_array_get(part->rows, index);
+        if (json_array_size(part->rows) != merger->sweep.row_count || !read_row(json, row))
+            return fail_input(error, "%s is damaged; sweep part %lld/%lld again", part->path, part->index, part->count);
+        if (!json_equal(json_object_get(json, "formula"), formula))
+            return fail_input(error, "%s is from another sweep than %s: their formulas differ", part->path,
+                              merger->parts->path);
+    }
+    if (!sort_segments(row))
+        return fail_input(error, "the parts are damaged: they do not hold each input once; sweep them again");
+    /* The figures are those of the formula that was swept, even if its variant has changed since. */
+    if (row->implementation.text && json_is_string(formula)) {
+        free(row->implementation.text);
+        row->implementation.text = copy_string(json_string_value(formula));
+    }
+    row_conclude(&merger->sweep, row);
+    return true;
+}
+
+bool merger_join(struct merger *merger, struct error *error)
+{
+    for (size_t i = 0; i < merger->sweep.row_count; i++)
+        if (!join_row(merger, i, error))
+            return false;
     return true;
 }
 
 void merger_close(struct merger *merger)
 {
     sweep_free(&merger->sweep);
-    json_decref(merger->first);
-    free(merger->seen);
+    for (size_t i = 0; i < merger->part_count; i++)
+        json_decref(merger->parts[i].document);
+    free(merger->parts);
 }

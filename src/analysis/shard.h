@@ -7,20 +7,26 @@
 #include "base/json.h"
 #include "base/text.h"
 
-/* The document for a shard that has run. */
-json_t *shard_json(struct sweep *sweep);
+/* Runs a sweep that is a shard, and returns its document; NULL on failure. */
+json_t *shard_run(struct sweep *sweep, struct error *error);
+
+struct part {
+    const char *path;
+    json_t *document, *settings, *rows;
+    json_int_t index, count;
+};
 
 struct merger {
-    json_t *first; /* holds the settings that the sweep borrows */
+    struct part *parts; /* the sweep borrows its settings from the first */
+    size_t part_count;
     struct source source;
-    bool *seen;
     struct sweep sweep;
 };
 
-/* Prepares the sweep that a part belongs to. Close the merger on failure too. */
-bool merger_open(const char *path, struct merger *merger, struct error *error);
-/* Reads every part, and concludes the rows. Rows may ask for bands before this, but not for cuts. */
-bool merger_join(struct merger *merger, const struct words *paths, struct error *error);
+/* Reads all the parts of a sweep, and prepares it. The paths are borrowed. Close the merger on failure too. */
+bool merger_open(const struct words *paths, struct merger *merger, struct error *error);
+/* Concludes the rows. They may ask for bands before this, but not for cuts. */
+bool merger_join(struct merger *merger, struct error *error);
 void merger_close(struct merger *merger);
 
 #endif

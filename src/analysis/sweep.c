@@ -32,7 +32,7 @@ static uint64_t inputs_for_each_x(const struct row *row)
 
 static void cut_segments(struct row *row)
 {
-    const struct span whole = row->samples ? (struct span){0, row->samples - 1} : row->span;
+    const struct span whole = row_extent(row);
     const uint64_t longest = row->samples ? size_max(SAMPLES_PER_SEGMENT, row->samples / MOST_SAMPLE_SEGMENTS)
                                           : size_max(1, MAX_BATCH / inputs_for_each_x(row));
     struct span part;
@@ -69,25 +69,6 @@ static size_t fill_batch(const void *context, size_t batch, float *x)
     return n;
 }
 
-static void list_specials(struct row *row)
-{
-    const enum specials specials = row->inputs->format.specials;
-    row->special_count = 0;
-    if (row->input_count > 1 || specials == SPECIALS_NONE)
-        return;
-    if (specials == SPECIALS_IEEE) {
-        row->special[row->special_count++] = (struct special){.x = INFINITY};
-        row->special[row->special_count++] = (struct special){.x = -INFINITY};
-    }
-    row->special[row->special_count++] = (struct special){.x = NAN};
-}
-
-void row_lay_out(struct row *row)
-{
-    list_specials(row);
-    cut_segments(row);
-}
-
 static bool run_start(struct run *run, const struct sweep *sweep, struct row *row, size_t threads, struct error *error)
 {
     *run = (struct run){.sweep = sweep,
@@ -100,9 +81,10 @@ static bool run_start(struct run *run, const struct sweep *sweep, struct row *ro
             program_compile(&row->implementation.formula, &row->arithmetic, run->job.in, run->job.out, sweep->tables);
         run->job.program = &run->program;
     }
-    row_lay_out(row);
+    row_list_specials(row);
+    cut_segments(row);
     for (size_t i = 0; i < row->segment_count; i++)
-        if (!sweep->shard || shard_takes(sweep->shard, sweep->shard_count, i))
+        if (sweep_takes(sweep, i))
             APPEND(run->tasks, run->task_count, i);
     if (row->arithmetic.kind != ARITHMETIC_EXTERNAL)
         return true;
@@ -150,7 +132,6 @@ static bool run_task(void *context, size_t thread, size_t task, struct error *er
         walk_span(walker, segment->span, walker->batch_y);
         counter_finish(&walker->counter);
     }
-
     progress_advance(run->sweep->request.progress, span_length(segment->span) * inputs_for_each_x(run->row));
     return true;
 }
@@ -166,36 +147,29 @@ static bool run_specials(struct run *run, struct error *error)
     return walker != NULL;
 }
 
-/* A shard holds its segments until all its rows have run, so it drops those of the other shards. */
-static void keep_own_segments(const struct run *run)
-{
-    struct row *const row = run->row;
-    for (size_t i = 0; i < run->task_count; i++)
-        row->segments[i] = row->segments[run->tasks[i]];
-    row->segment_count = run->task_count;
-    row->segments = reallocate(row->segments, row->segment_count, sizeof *row->segments);
-}
-
 bool row_run(const struct sweep *sweep, struct row *row, struct error *error)
 {
     struct run run;
     bool ok = run_start(&run, sweep, row, sweep->threads, error) &&
               parallel_for(sweep->threads, run.task_count, run_task, &run, error) && run_specials(&run, error);
-    if (ok && sweep->shard)
-        keep_own_segments(&run);
     ok = run_stop(&run, ok, error) && ok;
     if (ok && !sweep->shard)
         row_conclude(sweep, row);
     return ok;
 }
 
-bool sweep_run(struct sweep *sweep, struct error *error)
+void sweep_announce(const struct sweep *sweep)
 {
     for (size_t i = 0; i < sweep->row_count; i++) {
         const struct row *const row = &sweep->rows[i];
-        const uint64_t work = row->samples ? row->samples : span_length(row->span) * inputs_for_each_x(row);
+        const uint64_t work = span_length(row_extent(row)) * inputs_for_each_x(row);
         progress_expect(sweep->request.progress, work / (sweep->shard ? sweep->shard_count : 1));
     }
+}
+
+bool sweep_run(struct sweep *sweep, struct error *error)
+{
+    sweep_announce(sweep);
     for (size_t i = 0; i < sweep->row_count; i++)
         if (!row_run(sweep, &sweep->rows[i], error))
             return false;
@@ -238,6 +212,6 @@ bool sweep_visit(const struct sweep *sweep, const struct row *row, block_visitor
     }
     ok = ok && (!wanted || run_specials(&run, error));
     ok = run_stop(&run, ok && wanted, error) && ok;
-    free(own.segments);
+    row_free_segments(&own);
     return ok;
 }

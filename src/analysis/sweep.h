@@ -81,18 +81,18 @@ typedef bool block_visitor(void *context, const struct block *block);
 bool sweep_visit(const struct sweep *sweep, const struct row *row, block_visitor *visit, void *context,
                  struct error *error);
 
-/* Runs one row, which need not be among the sweep's own. */
+/* The stages of sweep_run, for shards: tell the progress of the work; then run each row, which need not be among the
+ * sweep's own. A shard's row is left with its segments, and row_conclude folds those into the figures. */
+void sweep_announce(const struct sweep *sweep);
 bool row_run(const struct sweep *sweep, struct row *row, struct error *error);
-/* The stages of that, for joining shards: lay out the segments; then, once all are done, fold them into the figures. */
-void row_lay_out(struct row *row);
 void row_conclude(const struct sweep *sweep, struct row *row);
 
 enum { MAX_SHARDS = 1000000 };
 
 /* Neighbouring segments cost about the same, so dealing them out in turn evens the shards. */
-static inline bool shard_takes(uint64_t shard, uint64_t shard_count, size_t segment)
+static inline bool sweep_takes(const struct sweep *sweep, size_t segment)
 {
-    return segment % shard_count == shard - 1;
+    return !sweep->shard || segment % sweep->shard_count == sweep->shard - 1;
 }
 
 #endif

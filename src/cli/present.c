@@ -2,7 +2,6 @@
 
 #include "analysis/advice.h"
 #include "analysis/breakdown.h"
-#include "analysis/shard.h"
 #include "cli/progress_bar.h"
 #include "output/sweep_json.h"
 #include "output/sweep_text.h"
@@ -16,23 +15,18 @@ void present_prepare(const struct invocation *invocation, struct sweep *sweep)
 {
     for (size_t i = 0; by_range(invocation) && i < sweep->row_count; i++) {
         sweep->rows[i].wants_bands = true;
-        if (invocation->arguments->command == COMMAND_SWEEP && !sweep->shard)
+        if (invocation->arguments->command == COMMAND_SWEEP)
             breakdown_prepare(sweep, &sweep->rows[i]);
     }
 }
 
 void present_sweep(const struct invocation *invocation, struct sweep *sweep)
 {
-    if (!sweep->shard && !wants_data(invocation))
+    if (!wants_data(invocation))
         sweep_advise(sweep);
     progress_bar_stop();
-    if (sweep->shard) {
-        json_t *const part = shard_json(sweep);
-        json_write(invocation->out, part);
-        json_decref(part);
-    } else if (wants_data(invocation)) {
+    if (wants_data(invocation))
         write_data(invocation, sweep_json(sweep, by_range(invocation)), by_range(invocation) ? "by_range" : NULL);
-    } else {
+    else
         sweep_write_text(invocation->out, sweep, by_range(invocation));
-    }
 }

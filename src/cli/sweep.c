@@ -1,7 +1,20 @@
 /* actprec, with no command: the sweep. */
+#include "analysis/shard.h"
 #include "cli/gating.h"
 #include "cli/present.h"
+#include "cli/progress_bar.h"
 #include "cli/study.h"
+
+static bool write_part(const struct invocation *invocation, struct sweep *sweep, struct error *error)
+{
+    json_t *const part = shard_run(sweep, error);
+    if (!part)
+        return false;
+    progress_bar_stop();
+    json_write(invocation->out, part);
+    json_decref(part);
+    return true;
+}
 
 bool command_sweep(struct invocation *invocation, struct error *error)
 {
@@ -13,8 +26,11 @@ bool command_sweep(struct invocation *invocation, struct error *error)
     bool ok = study_open(invocation->arguments, ANY_ROWS, invocation->progress, &study, error);
     if (ok)
         present_prepare(invocation, &study.sweep);
-    ok = ok && gating_open_sweep(&gating, invocation->arguments, &study.sweep, error) &&
-         sweep_run(&study.sweep, error) && gating_present(&gating, invocation, &study.sweep, error);
+    ok = ok && gating_open_sweep(&gating, invocation->arguments, &study.sweep, error);
+    if (ok && value[SETTING_SHARD])
+        ok = write_part(invocation, &study.sweep, error);
+    else if (ok)
+        ok = sweep_run(&study.sweep, error) && gating_present(&gating, invocation, &study.sweep, error);
     gating_close(&gating);
     study_close(&study);
     return ok;

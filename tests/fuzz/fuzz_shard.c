@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     char *path = string_printf("/proc/self/fd/%d", file);
     struct merger merger;
     struct error error;
-    if (merger_open(path, &merger, &error) && merger_join(&merger, &(struct words){&path, 1}, &error)) {
+    if (merger_open(&(struct words){&path, 1}, &merger, &error) && merger_join(&merger, &error)) {
         FILE *nowhere = fopen("/dev/null", "we");
         json_write_results(nowhere, sweep_json(&merger.sweep, false));
         sweep_write_text(nowhere, &merger.sweep, false);
