@@ -1,10 +1,10 @@
 # `make lint` checks layout, clang-tidy, warnings under both compilers, and the direction of includes.
 # `make lint FILES='a.c b.h'` checks only those; `make format` mends the layout.
 
-FILES ?= $(wildcard src/*/*.[ch] include/*/*.h tests/*/*.[ch] docs/*/*.c)
+FILES ?= $(wildcard src/*/*.[ch] src/*/*/*.[ch] include/*/*.h tests/*/*.[ch] docs/*/*.c)
 TIDIED := $(patsubst %,$(BUILD)/lint/%.tidy,$(filter %.c,$(FILES)))
 TYPED := $(patsubst %,$(BUILD)/lint/%.typed,$(filter src/%.c,$(FILES)))
-HEADERS := $(wildcard src/*/*.h include/*/*.h tests/*/*.h)
+HEADERS := $(wildcard src/*/*.h src/*/*/*.h include/*/*.h tests/*/*.h)
 
 .PHONY: lint format check-format check-layers
 lint: check-format check-layers $(TYPED) $(TIDIED)

@@ -2,7 +2,7 @@
 #ifndef ACTPREC_ANALYSIS_EXPLAIN_H
 #define ACTPREC_ANALYSIS_EXPLAIN_H
 
-#include "analysis/sweep.h"
+#include "analysis/sweep/sweep.h"
 
 enum cause { CAUSE_OVERFLOW, CAUSE_UNDERFLOW, CAUSE_CANCELLATION, CAUSE_INVALID, CAUSE_ROUNDING, CAUSE_COUNT };
 

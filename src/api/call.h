@@ -3,7 +3,7 @@
 #define ACTPREC_API_CALL_H
 
 #include "actprec/actprec.h"
-#include "analysis/sweep.h"
+#include "analysis/sweep/sweep.h"
 
 #include <fenv.h>
 #include <locale.h>

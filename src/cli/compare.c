@@ -1,8 +1,8 @@
 /* actprec compare: two functions as mathematics. */
 #include "cli/commands.h"
 #include "cli/progress_bar.h"
-#include "output/chart.h"
-#include "output/compare_report.h"
+#include "output/chart/chart.h"
+#include "output/compare/report.h"
 
 #include <stdlib.h>
 

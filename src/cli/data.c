@@ -1,6 +1,6 @@
 #include "cli/data.h"
 
-#include "analysis/tensor_census.h"
+#include "analysis/tensor/census.h"
 #include "base/memory.h"
 
 #include <ctype.h>

@@ -1,8 +1,8 @@
 /* actprec depth: a signal through wide layers. */
 #include "cli/commands.h"
 #include "cli/progress_bar.h"
-#include "output/chart.h"
-#include "output/depth_report.h"
+#include "output/chart/chart.h"
+#include "output/depth/report.h"
 
 #include <stdlib.h>
 

@@ -4,10 +4,10 @@
 #include "base/version.h"
 #include "cli/present.h"
 #include "cli/progress_bar.h"
-#include "output/gate_json.h"
-#include "output/gate_text.h"
-#include "output/github.h"
-#include "output/junit.h"
+#include "output/gate/github.h"
+#include "output/gate/json.h"
+#include "output/gate/junit.h"
+#include "output/gate/text.h"
 
 #include <errno.h>
 #include <stdlib.h>

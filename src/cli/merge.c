@@ -1,5 +1,5 @@
 /* actprec merge: joins the parts that --shard wrote. */
-#include "analysis/shard.h"
+#include "analysis/sweep/shard.h"
 #include "cli/gating.h"
 #include "cli/present.h"
 

@@ -2,7 +2,7 @@
 #ifndef ACTPREC_CLI_OPTIONS_H
 #define ACTPREC_CLI_OPTIONS_H
 
-#include "analysis/sweep.h"
+#include "analysis/sweep/sweep.h"
 #include "base/text.h"
 
 /* The first SETTING_COUNT options are the sweep's settings, in their order. */

@@ -1,7 +1,7 @@
 /* actprec plot: a sweep as a picture. */
-#include "output/plot.h"
-#include "analysis/bins.h"
-#include "analysis/window.h"
+#include "output/plot/plot.h"
+#include "analysis/plot/bins.h"
+#include "analysis/plot/window.h"
 #include "base/memory.h"
 #include "base/names.h"
 #include "cli/commands.h"

@@ -1,10 +1,10 @@
 #include "cli/present.h"
 
-#include "analysis/advice.h"
-#include "analysis/breakdown.h"
+#include "analysis/sweep/advice.h"
+#include "analysis/sweep/breakdown.h"
 #include "cli/progress_bar.h"
-#include "output/sweep_json.h"
-#include "output/sweep_text.h"
+#include "output/sweep/json.h"
+#include "output/sweep/text.h"
 
 static bool by_range(const struct invocation *invocation)
 {

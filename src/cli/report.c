@@ -1,11 +1,11 @@
 /* actprec report: a sweep as one HTML page. */
-#include "analysis/advice.h"
-#include "analysis/bins.h"
+#include "analysis/plot/bins.h"
+#include "analysis/sweep/advice.h"
 #include "cli/commands.h"
 #include "cli/progress_bar.h"
 #include "cli/study.h"
-#include "output/chart.h"
-#include "output/html.h"
+#include "output/chart/chart.h"
+#include "output/html/html.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 /* actprec, with no command: the sweep. */
-#include "analysis/shard.h"
+#include "analysis/sweep/shard.h"
 #include "cli/gating.h"
 #include "cli/present.h"
 #include "cli/progress_bar.h"

@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/data.h"
 #include "cli/progress_bar.h"
-#include "output/tensor_report.h"
+#include "output/tensor/report.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef ACTPREC_GATE_KEY_H
 #define ACTPREC_GATE_KEY_H
 
-#include "analysis/sweep.h"
+#include "analysis/sweep/sweep.h"
 #include "base/json.h"
 
 /* Keys sort by these, in this order. */

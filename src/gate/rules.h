@@ -2,7 +2,7 @@
 #ifndef ACTPREC_GATE_RULES_H
 #define ACTPREC_GATE_RULES_H
 
-#include "analysis/row.h"
+#include "analysis/sweep/row.h"
 
 struct waiver {
     double lo, hi;

@@ -1,6 +1,6 @@
 #include "gate/suite.h"
 
-#include "analysis/sweep.h"
+#include "analysis/sweep/sweep.h"
 #include "base/memory.h"
 #include "base/names.h"
 #include "gate/fields.h"

@@ -2,7 +2,7 @@
 #ifndef ACTPREC_GATE_TENSOR_GATE_H
 #define ACTPREC_GATE_TENSOR_GATE_H
 
-#include "analysis/tensor_study.h"
+#include "analysis/tensor/study.h"
 
 /* The first three are shares of a tensor's elements. */
 enum tensor_limit { LIMIT_SATURATED, LIMIT_LOST, LIMIT_NONFINITE, LIMIT_RELATIVE_ERROR, TENSOR_LIMITS };

@@ -1,8 +1,8 @@
 #include "output/explanation.h"
 
-#include "output/phrases.h"
 #include "output/style.h"
-#include "output/sweep_json.h"
+#include "output/sweep/json.h"
+#include "output/sweep/phrases.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include "base/names.h"
 #include "format/values.h"
 #include "output/style.h"
-#include "output/sweep_json.h"
+#include "output/sweep/json.h"
 
 #include <stdlib.h>
 

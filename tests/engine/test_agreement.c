@@ -1,8 +1,8 @@
 /* The fast engine against the plain one, input by input and figure by figure; and each instruction set against the
  * others, byte by byte. */
-#include "analysis/sweep.h"
+#include "analysis/sweep/sweep.h"
 #include "base/memory.h"
-#include "output/sweep_json.h"
+#include "output/sweep/json.h"
 #include "support/check.h"
 #include "support/random_formula.h"
 

@@ -7,7 +7,7 @@ LAYERS: list[str] = "base format expr exact catalog stats tensor engine analysis
 
 
 def breaches(path: Path) -> list[str]:
-    layer: str = path.parent.name
+    layer: str = path.parts[1]
     if layer not in LAYERS:
         return [f"{path}: {layer} is not a layer"]
     allowed: list[str] = LAYERS[:LAYERS.index(layer) + 1] + ["actprec"]
@@ -15,5 +15,5 @@ def breaches(path: Path) -> list[str]:
     return [f"{path}: {layer} may not include {name}" for name in included if name.split("/")[0] not in allowed]
 
 
-found: list[str] = [line for path in sorted(Path("src").glob("*/*.[ch]")) for line in breaches(path)]
+found: list[str] = [line for path in sorted(Path("src").rglob("*.[ch]")) for line in breaches(path)]
 sys.exit("\n".join(found) or None)

@@ -1,0 +1,267 @@
+#include "analysis/sweep/counter.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+
+/* Marks are the classes, then the classes of unexcused inputs, then this. */
+enum { MARK_MEASURED = 2 * CLASS_COUNT, SMALL_BLOCK = 32 };
+
+void counter_start(struct counter *counter, const struct job *job, const struct inputs *inputs, double atol)
+{
+    *counter = (struct counter){
+        .weight = 1, .job = job, .inputs = inputs, .rounder = rounder_for(job->out), .atol = atol, .even_weight = NAN};
+}
+
+void counter_expect(struct counter *counter, struct span span)
+{
+    counter->even_weight = inputs_even_weight(counter->inputs, span);
+}
+
+static void note_class_run(struct counter *counter, enum input_class kind, struct span run, double probability)
+{
+    struct totals *const totals = &counter->tally->totals;
+    const bool alone = counter->job->ranging == INPUT_X;
+    const struct span along_x = alone ? run : (struct span){counter->position[0], counter->position[0]};
+    if (!totals->classes[kind].count)
+        totals->extent[kind].first = along_x.first;
+    totals->extent[kind].last = along_x.last;
+    if (alone)
+        runs_add(&counter->tally->runs[kind], run);
+    if (kind != CLASS_OVERFLOW)
+        return;
+    totals->positive_overflow += probability * inputs_positive_share(counter->inputs, along_x);
+    if (counter->strips)
+        APPEND(counter->strips->items, counter->strips->count,
+               (struct strip){{(uint32_t)counter->position[0], (uint32_t)counter->position[1]},
+                              (uint32_t)run.first,
+                              (uint32_t)run.last});
+}
+
+/* A run's probability comes from the distribution function at its two ends, so no error builds up along it. */
+static void change_marks(struct counter *counter, unsigned marks, uint64_t position)
+{
+    struct totals *const totals = &counter->tally->totals;
+    struct span weighed = {1, 0};
+    struct share share = {0};
+    for (unsigned changed = marks ^ counter->marks; changed; changed &= changed - 1) {
+        const int mark = __builtin_ctz(changed);
+        if (marks >> mark & 1) {
+            counter->run_start[mark] = position;
+            continue;
+        }
+        const struct span run = {counter->run_start[mark], counter->next - 1};
+        if (run.first != weighed.first || run.last != weighed.last)
+            share = (struct share){inputs_elements(counter->inputs, run),
+                                   counter->weight * inputs_mass(counter->inputs, run)};
+        weighed = run;
+        if (mark < CLASS_COUNT)
+            note_class_run(counter, (enum input_class)mark, run, share.probability);
+        struct share *const sum = mark == MARK_MEASURED ? &totals->measured
+                                  : mark < CLASS_COUNT  ? &totals->classes[mark]
+                                                        : &totals->unexcused[mark - CLASS_COUNT];
+        sum->count += share.count;
+        sum->probability += share.probability;
+    }
+    counter->marks = marks;
+}
+
+void counter_finish(struct counter *counter)
+{
+    change_marks(counter, 0, counter->next);
+    counter->even_weight = NAN;
+}
+
+static bool is_excused(const struct counter *counter, const struct verdict *verdict)
+{
+    return verdict->measured && verdict->abs_error <= counter->atol;
+}
+
+bool counter_agree(const struct counter *counter, const struct verdict *a, const struct verdict *b)
+{
+    return a->classes == b->classes && a->measured == b->measured && a->misrounded == b->misrounded &&
+           a->became == b->became && is_excused(counter, a) == is_excused(counter, b);
+}
+
+/* Everything but the errors and the misrounded count. Returns how many inputs the span stands for. */
+static uint64_t classify(struct counter *counter, struct span span, const struct verdict *verdict, bool excused)
+{
+    const unsigned marks = verdict->classes | (excused ? 0 : verdict->classes << CLASS_COUNT) |
+                           (unsigned)verdict->measured << MARK_MEASURED;
+    if (marks != counter->marks)
+        change_marks(counter, marks, span.first);
+    counter->next = span.last + 1;
+    struct totals *const totals = &counter->tally->totals;
+    const uint64_t count = inputs_elements(counter->inputs, span);
+    totals->inputs += count;
+    if (verdict->classes & 1U << CLASS_OVERFLOW)
+        totals->became[verdict->became] += count;
+    return count;
+}
+
+static void offer(const struct counter *counter, struct peak *peak, double error, double x, double y)
+{
+    if (!error_exceeds(error, peak->error))
+        return;
+    *peak = (struct peak){error, {counter->input[0], counter->input[1], counter->input[2]}, y};
+    peak->input[counter->job->ranging] = x;
+}
+
+static void offer_nonfinite(const struct counter *counter, const struct verdict *verdict, double x)
+{
+    if (!(verdict->classes & 1U << CLASS_SPURIOUS_NONFINITE))
+        return;
+    double distance = fabs(x);
+    for (enum input k = INPUT_X; k < counter->job->ranging; k++)
+        distance += fabs(counter->input[k]);
+    /* Of x and -x, the positive one wins. */
+    offer(counter, &counter->tally->totals.nonfinite, (x > 0 ? 1 + 0x1p-30 : 1) / (distance + 0x1p-200), x, 0);
+}
+
+static void add_unweighed(struct counter *counter, struct span span, const struct verdict *verdict, double x, double y)
+{
+    struct totals *const totals = &counter->tally->totals;
+    const bool excused = is_excused(counter, verdict);
+    const uint64_t count = classify(counter, span, verdict, excused);
+    totals->misrounded += verdict->misrounded ? count : 0;
+    totals->ulp_sum += verdict->ulps * (double)count;
+    for (int level = 0; level < ERROR_LEVELS && counter->job->ranging == INPUT_X; level++)
+        if (verdict->ulps > error_levels[level])
+            reach_include(&totals->above[level], span);
+    offer_nonfinite(counter, verdict, x);
+    if (!verdict->measured || isnan(x))
+        return;
+    offer(counter, &totals->worst, verdict->ulps, x, y);
+    offer(counter, &totals->worst_abs, verdict->abs_error, x, y);
+    if (!excused)
+        offer(counter, &totals->worst_unexcused, verdict->ulps, x, y);
+}
+
+void counter_add_alike(struct counter *counter, struct span span, const struct verdict *verdict, double x, double y)
+{
+    add_unweighed(counter, span, verdict, x, y);
+    if (verdict->ulps > 0)
+        counter->tally->totals.weighted_sum += counter->weight * verdict->ulps * inputs_mass(counter->inputs, span);
+}
+
+/* Values in one zone are alike to every class. */
+static int zone_of_y(const struct format *format, double y)
+{
+    const double size = fabs(y);
+    const int zone = (size > 0) + (size >= format->min_normal) + (size > format->max);
+    return y < 0 ? -zone : zone;
+}
+
+static int zone_of_r(const struct format *format, double r)
+{
+    const int zone = (r != 0) + (fabs(r) >= format->least) + format_overflows(format, r);
+    return r < 0 ? -zone : zone;
+}
+
+static bool is_uniform(const struct counter *counter, const struct block *part, struct measurement *sums)
+{
+    const struct format *const format = counter->job->out;
+    if (isnan(sums->ulp_sum)) {
+        sums->y = counter->job->lanes->extent(part->y, part->n);
+        sums->r = counter->job->lanes->extent(part->r, part->n);
+    }
+    if (sums->r.nans || zone_of_r(format, sums->r.lo) != zone_of_r(format, sums->r.hi))
+        return false;
+    if (sums->y.nans)
+        return sums->y.nans == part->n;
+    if (zone_of_y(format, sums->y.lo) != zone_of_y(format, sums->y.hi))
+        return false;
+    if (format_overflows(format, sums->r.lo))
+        return sums->y.lo == sums->y.hi || fmax(fabs(sums->y.lo), fabs(sums->y.hi)) < format->max;
+    return sums->excused == 0 || sums->excused == part->n;
+}
+
+static void find_peaks(struct counter *counter, const struct block *part, const double *ulps,
+                       const struct measurement *sums)
+{
+    struct totals *const totals = &counter->tally->totals;
+    if (error_exceeds(sums->ulp_max, totals->worst.error) ||
+        (!sums->excused && error_exceeds(sums->ulp_max, totals->worst_unexcused.error))) {
+        size_t i = 0;
+        while (error_exceeds(sums->ulp_max, ulps[i]))
+            i++;
+        offer(counter, &totals->worst, ulps[i], part->x[i], part->y[i]);
+        if (!sums->excused)
+            offer(counter, &totals->worst_unexcused, ulps[i], part->x[i], part->y[i]);
+    }
+    /* Where this one lies is not reported, so the search may start from the end, where a rising error has it. */
+    for (size_t i = part->n; error_exceeds(sums->abs_max, totals->worst_abs.error) && i-- > 0;)
+        if (fabs((part->y[i] - part->r[i]) - part->rest[i]) == sums->abs_max)
+            offer(counter, &totals->worst_abs, sums->abs_max, part->x[i], part->y[i]);
+}
+
+static void find_reaches(struct counter *counter, uint64_t first, const double *ulps, size_t n, double largest)
+{
+    for (int level = 0; level < ERROR_LEVELS && largest > error_levels[level] && counter->job->ranging == INPUT_X;
+         level++) {
+        struct reach *const reach = &counter->tally->totals.above[level];
+        size_t low = 0, high = n - 1;
+        while (!reach->any && ulps[low] <= error_levels[level])
+            low++;
+        while (ulps[high] <= error_levels[level])
+            high--;
+        reach_include(reach, (struct span){first + low, first + high});
+    }
+}
+
+static bool add_if_uniform(struct counter *counter, uint64_t first, const struct block *part, double *ulps)
+{
+    const struct lanes *const lanes = counter->job->lanes;
+    struct measurement sums =
+        lanes->measure(&counter->rounder, part->y, part->r, part->rest, counter->atol, ulps, part->n);
+    if (!is_uniform(counter, part, &sums))
+        return false;
+    struct totals *const totals = &counter->tally->totals;
+    const struct verdict verdict = judge_lane(counter->job->out, part, 0);
+    classify(counter, (struct span){first, first + part->n - 1}, &verdict, verdict.measured && sums.excused);
+    if (verdict.measured) {
+        totals->misrounded += sums.misrounded;
+        totals->ulp_sum += sums.ulp_sum;
+        find_peaks(counter, part, ulps, &sums);
+        find_reaches(counter, first, ulps, part->n, sums.ulp_max);
+    } else {
+        totals->misrounded += verdict.misrounded ? part->n : 0;
+        offer_nonfinite(counter, &verdict, part->x[part->x[0] < 0 ? part->n - 1 : 0]);
+        lanes->ramp(ulps, 0, 0, part->n);
+    }
+    return true;
+}
+
+static struct block part_of(const struct block *block, size_t start, size_t n)
+{
+    return (struct block){n, block->x + start, block->y + start, block->r + start, block->rest + start};
+}
+
+void counter_add_block(struct counter *counter, uint64_t first, const struct block *block)
+{
+    struct totals *const totals = &counter->tally->totals;
+    const double sum_before = totals->ulp_sum;
+    totals->ulp_sum = 0;
+    /* The plain engine checks the vector loop too, and repeated values need each their own count. */
+    const bool by_lanes = counter->job->engine == ENGINE_FAST && !counter->inputs->census;
+    const size_t whole = by_lanes ? block->n / LANE_GROUP * LANE_GROUP : 0;
+    const struct block all = part_of(block, 0, whole);
+    size_t done = whole > SMALL_BLOCK && add_if_uniform(counter, first, &all, counter->ulps) ? whole : 0;
+    while (done < block->n) {
+        const struct block part =
+            part_of(block, done, done < whole ? size_min(SMALL_BLOCK, whole - done) : block->n - done);
+        const bool added = done < whole && add_if_uniform(counter, first + done, &part, counter->ulps + done);
+        for (size_t i = 0; !added && i < part.n; i++) {
+            const struct verdict verdict = judge_lane(counter->job->out, &part, i);
+            add_unweighed(counter, (struct span){first + done + i, first + done + i}, &verdict, part.x[i], part.y[i]);
+            counter->ulps[done + i] = verdict.ulps;
+        }
+        done += part.n;
+    }
+    if (totals->ulp_sum > 0 && counter->weight > 0)
+        totals->weighted_sum +=
+            counter->weight * (isnan(counter->even_weight)
+                                   ? inputs_weigh(counter->inputs, counter->job->lanes, first, counter->ulps, block->n)
+                                   : counter->even_weight * totals->ulp_sum);
+    totals->ulp_sum += sum_before;
+}

@@ -1,0 +1,58 @@
+/* Fills a tally from results that arrive in order of position. A block whose inputs all fall in the same classes is
+ * summed by a vector loop; any other is judged input by input. */
+#ifndef ACTPREC_ANALYSIS_SWEEP_COUNTER_H
+#define ACTPREC_ANALYSIS_SWEEP_COUNTER_H
+
+#include "analysis/sweep/inputs.h"
+#include "analysis/sweep/tally.h"
+#include "engine/worker.h"
+
+enum { MARK_COUNT = 2 * CLASS_COUNT + 1 };
+
+/* Inputs that overflow: a span of the ranging input, with the earlier inputs at one position each. */
+struct strip {
+    uint32_t position[INPUT_COUNT - 1];
+    uint32_t first, last;
+};
+
+struct strips {
+    struct strip *items;
+    size_t count;
+};
+
+/* Start it with counter_start, then set `tally`; with several inputs, also the fields up to `strips`. */
+struct counter {
+    struct tally *tally;
+    double input[INPUT_COUNT];          /* the inputs before the ranging one, */
+    uint64_t position[INPUT_COUNT - 1]; /* their positions, */
+    double weight;                      /* and the product of their weights */
+    struct strips *strips;              /* collects the overflows, if given */
+
+    const struct job *job;
+    const struct inputs *inputs;
+    struct rounder rounder;
+    double atol; /* negative for none */
+    double even_weight;
+    unsigned marks; /* the classes and the like whose runs are open */
+    uint64_t run_start[MARK_COUNT], next;
+    double ulps[LANE_ARRAY];
+};
+
+void counter_start(struct counter *counter, const struct job *job, const struct inputs *inputs, double atol);
+/* Optional, before the blocks of a span within one binade: weighs them all at once if it can. */
+void counter_expect(struct counter *counter, struct span span);
+void counter_add_block(struct counter *counter, uint64_t first, const struct block *block);
+/* Adds a span whose inputs all have this verdict. It sets no new peak unless `x` and `y` are those of its one input. */
+void counter_add_alike(struct counter *counter, struct span span, const struct verdict *verdict, double x, double y);
+/* Ends the open runs. The next input need not follow the last. */
+void counter_finish(struct counter *counter);
+
+/* Whether two inputs add the same to every count. */
+bool counter_agree(const struct counter *counter, const struct verdict *a, const struct verdict *b);
+
+static inline struct verdict judge_lane(const struct format *format, const struct block *block, size_t i)
+{
+    return judge(format, block->y[i], (struct truth){block->r[i], block->rest[i]});
+}
+
+#endif

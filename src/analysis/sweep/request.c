@@ -1,0 +1,302 @@
+/* Reads a sweep's options, and lays out its rows. */
+#include "analysis/sweep/sweep.h"
+
+#include "base/memory.h"
+#include "base/names.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { DEFAULT_SAMPLES = 100000, MAX_ROWS = 100000 };
+
+static const double most_exhaustive = 0x1p32;
+
+const char *const setting_names[SETTING_COUNT] = {
+    "fn",    "def",  "up",   "fmt",  "in",      "order", "compute", "impl",    "grad-impl",
+    "range", "dist", "risk", "atol", "samples", "seed",  "engine",  "threads", "shard",
+};
+
+/* The lists that the rows are the product of. */
+struct axes {
+    struct format_list formats;
+    struct format in;
+    enum order orders[ORDER_COUNT];
+    size_t order_count;
+    struct words computes;
+    uint64_t samples;
+};
+
+bool range_parse(const char *text, double *lo, double *hi, struct error *error)
+{
+    struct words ends = words_split(text, ':');
+    const bool ok = ends.count == 2 && number_parse(ends.items[0], lo) && number_parse(ends.items[1], hi);
+    words_free(&ends);
+    if (!ok)
+        return fail_input(error, "'%.200s' is not a range; write LO:HI, such as -8:8 or 0:inf", text);
+    return *lo <= *hi || fail_input(error, "the range '%.200s' is empty; put the lower end first", text);
+}
+
+bool threads_parse(const char *text, size_t *threads, struct error *error)
+{
+    uint64_t count = available_cores();
+    if (text && (!count_parse(text, &count) || count < 1))
+        return fail_input(error, "--threads: '%.200s' is not a whole number of 1 or more", text);
+    *threads = count < MAX_THREADS ? count : MAX_THREADS;
+    return true;
+}
+
+static bool risk_parse(const char *text, double *risk, struct error *error)
+{
+    *risk = 1e-6;
+    return !text || (number_parse(text, risk) && *risk > 0 && *risk < 1) ||
+           fail_input(error, "--risk: '%.200s' is not a probability above 0 and below 1, such as 1e-6", text);
+}
+
+static bool read_shard(const char *text, struct sweep *sweep, struct error *error)
+{
+    if (sweep->request.census)
+        return fail_input(error, "--shard '%.200s' divides a format, not --data; leave one out", text);
+    struct words parts = words_split(text, '/');
+    const bool ok = parts.count == 2 && count_parse(parts.items[0], &sweep->shard) &&
+                    count_parse(parts.items[1], &sweep->shard_count) && sweep->shard >= 1 &&
+                    sweep->shard <= sweep->shard_count && sweep->shard_count <= MAX_SHARDS;
+    words_free(&parts);
+    return ok || fail_input(error, "--shard: '%.200s' is not I/N with 1 <= I <= N <= %d", text, MAX_SHARDS);
+}
+
+static bool read_numbers(struct sweep *sweep, struct axes *axes, struct error *error)
+{
+    static const char *const engines[] = {"fast", "mpfr"};
+    const char *const *const text = sweep->request.text;
+    size_t engine = ENGINE_FAST;
+    if (text[SETTING_ENGINE] &&
+        !name_choose(text[SETTING_ENGINE], "engine", engines, COUNT_OF(engines), &engine, error))
+        return fail_within(error, "--engine");
+    sweep->engine = (enum engine)engine;
+    if (sweep->ranged && !range_parse(text[SETTING_RANGE], &sweep->lo, &sweep->hi, error))
+        return fail_within(error, "--range");
+    if (text[SETTING_DIST] && sweep->request.census)
+        return fail_input(error, "--dist '%.200s' and --data both say how inputs are weighed; keep one",
+                          text[SETTING_DIST]);
+    if (text[SETTING_DIST] && !distribution_parse(text[SETTING_DIST], &sweep->distribution, error))
+        return fail_within(error, "--dist");
+    if (text[SETTING_ATOL] &&
+        (!number_parse(text[SETTING_ATOL], &sweep->atol) || sweep->atol < 0 || isinf(sweep->atol)))
+        return fail_input(error, "--atol: '%.200s' is not a finite number of 0 or more", text[SETTING_ATOL]);
+    if (text[SETTING_SAMPLES] && (!count_parse(text[SETTING_SAMPLES], &axes->samples) || axes->samples < 1 ||
+                                  (double)axes->samples > most_exhaustive))
+        return fail_input(error, "--samples: '%.200s' is not a whole number from 1 to 2^32", text[SETTING_SAMPLES]);
+    if (text[SETTING_SEED] && !count_parse(text[SETTING_SEED], &sweep->seed))
+        return fail_input(error, "--seed: '%.200s' is not a whole number", text[SETTING_SEED]);
+    return risk_parse(text[SETTING_RISK], &sweep->risk, error) &&
+           threads_parse(text[SETTING_THREADS], &sweep->threads, error) &&
+           (!text[SETTING_SHARD] || read_shard(text[SETTING_SHARD], sweep, error));
+}
+
+static bool read_orders(const char *text, struct axes *axes, struct error *error)
+{
+    struct words words = words_split(text, ',');
+    bool ok = true, seen[ORDER_COUNT] = {false};
+    for (size_t i = 0, order; ok && i < words.count; i++) {
+        ok = name_choose(words.items[i], "order", order_names, ORDER_COUNT, &order, error);
+        if (ok && !seen[order]) {
+            axes->orders[axes->order_count++] = (enum order)order;
+            seen[order] = true;
+        }
+    }
+    words_free(&words);
+    return ok || fail_within(error, "--order");
+}
+
+static bool read_axes(const struct request *request, struct axes *axes, struct error *error)
+{
+    const char *const *const text = request->text;
+    if (!text[SETTING_FMT] && request->one_row)
+        return fail_input(error, "name one format with --fmt, such as --fmt bf16");
+    if (!format_list_parse(text[SETTING_FMT] ? text[SETTING_FMT] : "e4m3,e5m2,fp16,bf16", &axes->formats, error))
+        return fail_within(error, "--fmt");
+    if (text[SETTING_IN] && !format_parse(text[SETTING_IN], &axes->in, error))
+        return fail_within(error, "--in");
+    if (axes->in.flush)
+        return fail_input(error, "--in: '%.200s': inputs are not rounded; flush them with --compute", text[SETTING_IN]);
+    for (enum setting i = SETTING_COMPUTE; request->source && i <= SETTING_GRAD_IMPL; i++)
+        if (text[i])
+            return fail_input(error, "--%s '%.200s' describes an emulation, which %s replaces; leave it out",
+                              setting_names[i], text[i], request->source->description);
+    const bool single = request->one_row || request->source;
+    axes->computes = words_split(text[SETTING_COMPUTE] ? text[SETTING_COMPUTE]
+                                 : single              ? "native"
+                                                       : "native,fp32",
+                                 ',');
+    if (!read_orders(text[SETTING_ORDER] ? text[SETTING_ORDER] : single ? "value" : "value,grad", axes, error))
+        return false;
+    if (request->source && axes->order_count > 1)
+        return fail_input(error, "--order '%.200s': a real kernel computes one order", text[SETTING_ORDER]);
+    return true;
+}
+
+static bool read_arithmetic(const char *word, struct row *row, struct error *error)
+{
+    static const char *const words[] = {"native", "eager", "exact"};
+    row->arithmetic = (struct arithmetic){ARITHMETIC_FORMAT, row->format};
+    if (names_equal(word, "eager"))
+        row->arithmetic = (struct arithmetic){ARITHMETIC_EAGER, format_named("fp32")};
+    else if (names_equal(word, "exact"))
+        row->arithmetic.kind = ARITHMETIC_EXACT;
+    else if (!names_equal(word, "native") && !format_parse(word, &row->arithmetic.format, error)) {
+        struct suggestion suggestion = {.typed = word};
+        for (size_t i = 0; i < COUNT_OF(words); i++)
+            suggestion_consider(&suggestion, words[i]);
+        if (suggestion.distance <= 2)
+            fail_unknown(error, "arithmetic", &suggestion, "Choose from: native, eager, exact, or a format");
+        return fail_within(error, "--compute");
+    }
+    row->native = row->arithmetic.kind == ARITHMETIC_FORMAT && format_equal(&row->arithmetic.format, &row->format);
+    return true;
+}
+
+static const struct inputs *inputs_for(struct sweep *sweep, const struct format *given)
+{
+    const struct format format = format_unmodified(given);
+    for (size_t i = 0; i < sweep->inputs_count; i++)
+        if (strcmp(sweep->inputs[i]->format.name, format.name) == 0)
+            return sweep->inputs[i];
+    sweep->inputs = grow(sweep->inputs, sweep->inputs_count, sizeof(struct inputs *));
+    return sweep->inputs[sweep->inputs_count++] = inputs_new(&format, &sweep->distribution, sweep->request.census);
+}
+
+/* Adds a row for the variant or formula that --impl names, or one for each variant. */
+static bool add_implementations(struct sweep *sweep, struct row row, struct error *error)
+{
+    const char *const *const text = sweep->request.text;
+    const bool emulated = row.arithmetic.kind <= ARITHMETIC_EAGER;
+    const size_t count = sweep->all_variants && emulated ? function_variant_count(row.function) : 1;
+    for (size_t i = 0; i < count; i++) {
+        const char *const impl = sweep->all_variants ? function_variant(row.function, i).name : text[SETTING_IMPL];
+        APPEND(sweep->rows, sweep->row_count, row);
+        struct implementation *const added = &sweep->rows[sweep->row_count - 1].implementation;
+        /* A malformed formula is an error even where no row would use it. */
+        const enum order checked = text[SETTING_GRAD_IMPL] ? ORDER_GRAD : row.order;
+        if (!function_implement(row.function, checked, impl, text[SETTING_GRAD_IMPL], added, error))
+            return false;
+        if (!emulated || checked != row.order)
+            implementation_free(added);
+        if (emulated && checked != row.order &&
+            !function_implement(row.function, row.order, impl, text[SETTING_GRAD_IMPL], added, error))
+            return false;
+    }
+    return sweep->row_count <= MAX_ROWS || fail_input(error, "the lists ask for more than %d rows", MAX_ROWS);
+}
+
+static bool add_arithmetics(struct sweep *sweep, const struct axes *axes, struct row row, struct error *error)
+{
+    const size_t first = sweep->row_count;
+    for (size_t i = 0; i < axes->computes.count; i++) {
+        if (!read_arithmetic(axes->computes.items[i], &row, error))
+            return false;
+        if (sweep->request.source) {
+            row.arithmetic.kind = ARITHMETIC_EXTERNAL;
+            row.native = false;
+        }
+        bool repeated = false;
+        for (size_t k = first; k < sweep->row_count; k++)
+            repeated |= sweep->rows[k].arithmetic.kind == row.arithmetic.kind &&
+                        format_equal(&sweep->rows[k].arithmetic.format, &row.arithmetic.format);
+        if (!repeated && !add_implementations(sweep, row, error))
+            return false;
+    }
+    return true;
+}
+
+static bool choose_inputs(struct sweep *sweep, const struct axes *axes, struct row *row, struct error *error)
+{
+    const struct request *const request = &sweep->request;
+    row->inputs = inputs_for(sweep, request->text[SETTING_IN] ? &axes->in : &row->format);
+    const struct format *const in = &row->inputs->format;
+    if (!inputs_within(row->inputs, sweep->lo, sweep->hi, &row->span)) {
+        if (request->census)
+            return fail_input(error, "%s has no finite element%s", request->data_name,
+                              sweep->ranged ? " within --range" : "");
+        return fail_input(error, "--range: '%.200s' holds no %s value; they run from -%s to %s. Widen the range",
+                          request->text[SETTING_RANGE], in->name, format_digits(in, in->max).text,
+                          format_digits(in, in->max).text);
+    }
+    if (row->input_count > 1 && (request->source || request->census))
+        return fail_input(error, "%.200s has several inputs, and a real kernel or --data gives one%s",
+                          row->function->name, row->input_count == 2 ? "; fix u with --up NUMBER or --up x" : "");
+    if ((double)span_length(row->span) * pow((double)row->inputs->count, row->input_count - 1) > most_exhaustive) {
+        row->samples = axes->samples;
+        if (inputs_mass(row->inputs, row->span) == 0)
+            return fail_input(error, "--range: '%.200s' has no probability under %s, so no sample can be drawn",
+                              request->text[SETTING_RANGE], sweep->distribution.name);
+    }
+    return !request->source || !request->source->accepts ||
+           request->source->accepts(request->source, in, &row->format, error);
+}
+
+static bool add_rows(struct sweep *sweep, const struct axes *axes, const struct function *function, struct error *error)
+{
+    for (size_t f = 0; f < axes->formats.count; f++) {
+        struct row row = {
+            .function = function, .format = axes->formats.items[f], .input_count = function_input_count(function)};
+        if (!choose_inputs(sweep, axes, &row, error))
+            return false;
+        for (size_t k = 0; k < axes->order_count; k++) {
+            row.order = axes->orders[k];
+            if (row.order == ORDER_GRAD_UP && function->named_inputs < 2)
+                return fail_input(error, "--order: grad_up is the derivative in u, which %.200s does not have",
+                                  function->name);
+            row.reference = tables_get(sweep->tables, function_exact(function, row.order));
+            if (!add_arithmetics(sweep, axes, row, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool sweep_prepare(const struct request *request, struct sweep *sweep, struct error *error)
+{
+    *sweep =
+        (struct sweep){.request = *request,
+                       .distribution = distribution_normal(0, 1),
+                       .ranged = request->text[SETTING_RANGE] != NULL,
+                       .all_variants = request->text[SETTING_IMPL] && names_equal(request->text[SETTING_IMPL], "all"),
+                       .lo = -INFINITY,
+                       .hi = INFINITY,
+                       .atol = -1,
+                       .lanes = lanes_best(),
+                       .tables = tables_new()};
+    const char *const *const text = request->text;
+    struct axes axes = {.samples = DEFAULT_SAMPLES};
+    bool ok = function_list_choose(text[SETTING_FN], text[SETTING_DEF], text[SETTING_UP], &sweep->functions, error) &&
+              read_numbers(sweep, &axes, error) && read_axes(request, &axes, error);
+    for (size_t i = 0; ok && i < sweep->functions.count; i++)
+        ok = add_rows(sweep, &axes, &sweep->functions.items[i], error);
+    free(axes.formats.items);
+    words_free(&axes.computes);
+    if (ok && request->one_row && sweep->row_count > 1)
+        return fail_input(error,
+                          "this takes one row, and the options make %zu; give --fn, --fmt, --order, --compute "
+                          "and --impl one value each",
+                          sweep->row_count);
+    return ok;
+}
+
+void sweep_free(struct sweep *sweep)
+{
+    for (size_t i = 0; i < sweep->row_count; i++)
+        row_free(&sweep->rows[i]);
+    for (size_t i = 0; i < sweep->inputs_count; i++)
+        inputs_free(sweep->inputs[i]);
+    free(sweep->rows);
+    free(sweep->inputs);
+    tables_free(sweep->tables);
+    function_list_free(&sweep->functions);
+    *sweep = (struct sweep){0};
+}
+
+const char *sweep_distribution_name(const struct sweep *sweep)
+{
+    return sweep->request.census ? sweep->request.data_name : sweep->distribution.name;
+}

@@ -1,0 +1,101 @@
+#include "analysis/sweep/tally.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const double error_levels[ERROR_LEVELS] = {0.5, 1};
+
+struct totals totals_empty(void)
+{
+    return (struct totals){
+        .worst.error = -1, .worst_abs.error = -1, .nonfinite.error = -1, .worst_unexcused.error = -1};
+}
+
+static void merge_share(struct share *share, struct share more)
+{
+    share->count += more.count;
+    share->probability = fmin(share->probability + more.probability, 1);
+}
+
+static void merge_peak(struct peak *peak, const struct peak *later)
+{
+    if (later->error >= 0 && error_exceeds(later->error, peak->error))
+        *peak = *later;
+}
+
+void totals_merge(struct totals *totals, const struct totals *later)
+{
+    totals->inputs += later->inputs;
+    totals->misrounded += later->misrounded;
+    merge_share(&totals->measured, later->measured);
+    for (int c = 0; c < CLASS_COUNT; c++) {
+        struct span *const extent = &totals->extent[c];
+        if (later->classes[c].count && (!totals->classes[c].count || later->extent[c].first < extent->first))
+            extent->first = later->extent[c].first;
+        if (later->classes[c].count && later->extent[c].last > extent->last)
+            extent->last = later->extent[c].last;
+        merge_share(&totals->classes[c], later->classes[c]);
+        merge_share(&totals->unexcused[c], later->unexcused[c]);
+    }
+    for (int level = 0; level < ERROR_LEVELS; level++)
+        if (later->above[level].any)
+            reach_include(&totals->above[level], later->above[level].span);
+    for (int b = 0; b < BECAME_COUNT; b++)
+        totals->became[b] += later->became[b];
+    totals->positive_overflow += later->positive_overflow;
+    totals->ulp_sum += later->ulp_sum;
+    totals->weighted_sum += later->weighted_sum;
+    merge_peak(&totals->worst, &later->worst);
+    merge_peak(&totals->worst_abs, &later->worst_abs);
+    merge_peak(&totals->nonfinite, &later->nonfinite);
+    merge_peak(&totals->worst_unexcused, &later->worst_unexcused);
+}
+
+double totals_max_ulp(const struct totals *totals)
+{
+    return totals->measured.count ? totals->worst.error : NAN;
+}
+
+double totals_mean_ulp(const struct totals *totals)
+{
+    return totals->measured.count ? totals->ulp_sum / (double)totals->measured.count : NAN;
+}
+
+double totals_weighted_ulp(const struct totals *totals)
+{
+    /* Below this the single inputs' weights underflow. */
+    return totals->measured.probability >= 1e-305 ? totals->weighted_sum / totals->measured.probability : NAN;
+}
+
+void runs_add(struct runs *runs, struct span span)
+{
+    runs->count++;
+    if (runs->kept < KEPT_RUNS)
+        APPEND(runs->spans, runs->kept, span);
+}
+
+void tally_merge(struct tally *tally, const struct tally *later)
+{
+    for (int c = 0; c < CLASS_COUNT; c++) {
+        struct runs *const runs = &tally->runs[c];
+        const struct runs *const more = &later->runs[c];
+        const bool joined = runs->count && more->count && tally->totals.extent[c].last + 1 == more->spans[0].first;
+        const uint64_t count = runs->count + more->count - joined;
+        if (joined && runs->count == runs->kept)
+            runs->spans[runs->kept - 1].last = more->spans[0].last;
+        for (size_t i = joined; i < more->kept; i++)
+            runs_add(runs, more->spans[i]);
+        runs->count = count;
+    }
+    totals_merge(&tally->totals, &later->totals);
+}
+
+void tally_free(struct tally *tally)
+{
+    for (int c = 0; c < CLASS_COUNT; c++) {
+        free(tally->runs[c].spans);
+        tally->runs[c] = (struct runs){0};
+    }
+}

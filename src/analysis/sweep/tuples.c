@@ -1,0 +1,120 @@
+/* Formulas of several inputs. The last input ranges, and the engine sees the others as constants. */
+#include "analysis/sweep/walk.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void fix_inputs(struct walker *walker, const uint64_t position[INPUT_COUNT])
+{
+    struct counter *const counter = &walker->counter;
+    counter->weight = 1;
+    for (int k = 0; k < walker->row->input_count - 1; k++) {
+        counter->position[k] = position[k];
+        counter->input[k] = row_x(walker->row, position[k]);
+        counter->weight *= inputs_mass(walker->row->inputs, (struct span){position[k], position[k]});
+    }
+}
+
+/* Cuts the span where walk_span needs it cut. Zero goes apart, since a plan learns little from a range that has it. */
+static void walk_column(struct walker *walker, struct span column)
+{
+    const struct inputs *const inputs = walker->row->inputs;
+    const uint64_t zero = format_rank(&inputs->format, 0), negatives = inputs->count - zero - 1;
+    for (uint64_t first = column.first, last; first <= column.last; first = last + 1) {
+        last = !inputs->values     ? inputs_binade(inputs, first).last
+               : first < negatives ? negatives - 1
+               : first <= zero     ? first
+                                   : column.last;
+        last = last < column.last ? last : column.last;
+        walk_span(walker, (struct span){first, last}, NULL);
+    }
+    counter_finish(&walker->counter);
+}
+
+static struct cell cell_of(const struct totals *totals)
+{
+    struct cell cell = {.max_ulp = (float)fmin(totals->worst.error, 1e38)};
+    for (int c = 0; c < CLASS_COUNT; c++)
+        cell.classes |= (unsigned)(totals->classes[c].count > 0) << c;
+    return cell;
+}
+
+void walk_tuples(struct walker *walker, struct segment *segment)
+{
+    const struct row *const row = walker->row;
+    const struct span all = {0, row->inputs->count - 1};
+    struct span columns[MAP_CELLS] = {all}, part;
+    size_t column_count = 1;
+    for (size_t j = 0; row->wants_map && map_part(all, j, &part); j++) {
+        columns[j] = part;
+        column_count = j + 1;
+    }
+    struct tally *const tallies = allocate(column_count, sizeof *tallies);
+    for (size_t j = 0; j < column_count; j++)
+        tallies[j].totals = totals_empty();
+    walker->counter.strips = &segment->strips;
+    const uint64_t middles = row->input_count == 3 ? row->inputs->count : 1;
+    for (uint64_t i = 0; i < span_length(segment->span) * middles; i++) {
+        fix_inputs(walker, (const uint64_t[INPUT_COUNT]){segment->span.first + i / middles, i % middles});
+        worker_fix(walker->worker, walker->counter.input);
+        for (size_t j = 0; j < column_count; j++) {
+            walker->counter.tally = &tallies[j];
+            walk_column(walker, columns[j]);
+        }
+    }
+    segment->cells = row->wants_map ? allocate(MAP_CELLS, sizeof *segment->cells) : NULL;
+    for (size_t j = 0; j < column_count; j++) {
+        tally_merge(&segment->tally, &tallies[j]);
+        if (segment->cells)
+            segment->cells[j] = cell_of(&tallies[j].totals);
+    }
+    free(tallies);
+}
+
+/* SplitMix64's output at a point of its sequence, as a number in (0, 1). */
+static double uniform_at(uint64_t seed, uint64_t index)
+{
+    uint64_t z = seed * UINT64_C(0xD1342543DE82EF95) + (index + 1) * UINT64_C(0x9E3779B97F4A7C15);
+    z = (z ^ z >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
+    z = (z ^ z >> 27) * UINT64_C(0x94D049BB133111EB);
+    return ((double)((z ^ z >> 31) >> 12) + 0.5) * 0x1p-52;
+}
+
+static uint64_t position_at(const struct inputs *inputs, struct span span, double share)
+{
+    const double wanted = share * inputs_mass(inputs, span);
+    uint64_t low = span.first, high = span.last;
+    while (low < high) {
+        const uint64_t middle = (low + high) / 2;
+        if (inputs_mass(inputs, (struct span){span.first, middle}) < wanted)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Samples are drawn from the distribution, so each weighs the same. */
+void walk_samples(struct walker *walker, struct segment *segment)
+{
+    const struct row *const row = walker->row;
+    struct counter *const counter = &walker->counter;
+    const enum input last = walker->job->ranging;
+    const double weight = inputs_mass(row->inputs, row->span) / (double)row->samples;
+    for (uint64_t sample = segment->span.first; sample <= segment->span.last; sample++) {
+        uint64_t position[INPUT_COUNT] = {0};
+        for (enum input k = INPUT_X; k <= last; k++)
+            position[k] = position_at(row->inputs, k == INPUT_X ? row->span : (struct span){0, row->inputs->count - 1},
+                                      uniform_at(walker->sweep->seed, sample * INPUT_COUNT + k));
+        const struct span own = {position[last], position[last]};
+        fix_inputs(walker, position);
+        counter->weight = weight / inputs_mass(row->inputs, own);
+        counter->input[last] = row_x(row, position[last]);
+        const struct block block = worker_run_point(walker->worker, counter->input, NULL);
+        const struct verdict verdict = judge_lane(&row->format, &block, 0);
+        counter_add_alike(counter, own, &verdict, block.x[0], block.y[0]);
+        counter_finish(counter);
+    }
+}

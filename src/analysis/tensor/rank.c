@@ -1,0 +1,122 @@
+#include "analysis/tensor/rank.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const double tolerable_loss = 0.01;
+
+/* The relative error that rounding alone can reach, with no limit on the exponent. */
+static double rounding_error(const struct format *format)
+{
+    const bool nearest = format->rounding == ROUND_NEAREST_EVEN || format->rounding == ROUND_NEAREST_AWAY;
+    return power_of_two(-format->precision + !nearest);
+}
+
+static struct grade grade_of(const struct tensor_study *study, const struct tensor_result *result, size_t storage)
+{
+    const double relative = tensor_relative_error(result, storage), error = isnan(relative) ? INFINITY : relative;
+    const uint64_t lost = result->damage[storage].lost;
+    const double loss = lost ? (double)lost / (double)tensor_nonzeros(result) : 0;
+    return (struct grade){storage, error, loss, error + loss,
+                          loss > tolerable_loss || error > rounding_error(&study->storages[storage].format)};
+}
+
+static struct grade worst_grade(const struct tensor_study *study, size_t storage)
+{
+    struct grade worst = {.storage = storage};
+    for (size_t i = 0; i < study->result_count; i++) {
+        const struct grade grade = grade_of(study, study->results[i], storage);
+        worst = (struct grade){storage, fmax(worst.error, grade.error), fmax(worst.loss, grade.loss),
+                               fmax(worst.score, grade.score), worst.failures + grade.failures};
+    }
+    return worst;
+}
+
+/* nvfp4 is the same storage under every format. */
+static bool is_repeat(const struct tensor_study *study, size_t index)
+{
+    const struct storage *const storage = &study->storages[index];
+    for (const struct storage *other = study->storages; other < storage; other++)
+        if (format_equal(&other->format, &storage->format) && strcmp(other->recipe.name, storage->recipe.name) == 0)
+            return true;
+    return false;
+}
+
+static int order_of(double a, double b, size_t a_number, size_t b_number)
+{
+    return a != b ? (a > b) - (a < b) : (a_number > b_number) - (a_number < b_number);
+}
+
+static int compare_grades(const void *a, const void *b)
+{
+    const struct grade *const left = a, *const right = b;
+    return order_of(left->score, right->score, left->storage, right->storage);
+}
+
+/* The tensor that more storages fail is worse; of equals, the one whose best storage does worse. */
+static int compare_rankings(const void *a, const void *b)
+{
+    const struct ranking *const left = a, *const right = b;
+    int excess = 0;
+    for (size_t i = 0; i < left->count; i++)
+        excess += (int)right->grades[i].failures - (int)left->grades[i].failures;
+    return excess ? excess : order_of(right->grades->score, left->grades->score, left->number, right->number);
+}
+
+static struct ranking rank(const struct tensor_study *study, const struct tensor_result *result, size_t number)
+{
+    struct ranking ranking = {result, number, allocate(study->storage_count, sizeof *ranking.grades), 0};
+    for (size_t i = 0; i < study->storage_count; i++)
+        if (!is_repeat(study, i))
+            ranking.grades[ranking.count++] = result ? grade_of(study, result, i) : worst_grade(study, i);
+    qsort(ranking.grades, ranking.count, sizeof *ranking.grades, compare_grades);
+    return ranking;
+}
+
+static int width_of(const struct tensor_study *study, const struct grade *grade)
+{
+    return format_width(&study->storages[grade->storage].format);
+}
+
+static enum recipe_kind kind_of(const struct tensor_study *study, const struct grade *grade)
+{
+    return study->storages[grade->storage].recipe.kind;
+}
+
+static void choose(const struct tensor_study *study, struct league *league)
+{
+    const struct grade *const grades = league->overall.grades, *const end = grades + league->overall.count;
+    const struct grade *choice = grades;
+    for (const struct grade *grade = grades; grade < end; grade++)
+        if (!grade->failures && (choice->failures || width_of(study, grade) < width_of(study, choice)))
+            choice = grade;
+    league->choice = choice;
+    /* A plain cast is no advice: it holds only until the tensor's scale drifts. */
+    for (const struct grade *grade = grades; grade < end && !league->simpler; grade++)
+        if (!grade->failures && width_of(study, grade) == width_of(study, choice) &&
+            kind_of(study, grade) == RECIPE_TENSOR && kind_of(study, choice) >= RECIPE_BLOCK)
+            league->simpler = grade;
+}
+
+struct league league_of(const struct tensor_study *study)
+{
+    struct league league = {.tensors = allocate(study->result_count, sizeof *league.tensors),
+                            .tensor_count = study->result_count,
+                            .overall = rank(study, NULL, 0)};
+    for (size_t i = 0; i < study->result_count; i++)
+        league.tensors[i] = rank(study, study->results[i], i);
+    qsort(league.tensors, league.tensor_count, sizeof *league.tensors, compare_rankings);
+    choose(study, &league);
+    return league;
+}
+
+void league_free(struct league *league)
+{
+    for (size_t i = 0; i < league->tensor_count; i++)
+        free(league->tensors[i].grades);
+    free(league->tensors);
+    free(league->overall.grades);
+    *league = (struct league){0};
+}

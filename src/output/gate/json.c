@@ -1,0 +1,89 @@
+#include "output/gate/json.h"
+
+#include "output/gate/words.h"
+#include "output/sweep/json.h"
+
+#include <stdlib.h>
+
+json_t *gate_rows_json(const struct gate *gate, bool by_range)
+{
+    json_t *const rows = json_array();
+    for (size_t i = 0; i < gate->ruling_count && gate->rulings[i].row; i++) {
+        const struct ruling *const ruling = &gate->rulings[i];
+        json_t *const row =
+            json_pack("{s:o, s:b}", "check", json_text(ruling->check->name), "passed", ruling->failures.count == 0);
+        json_object_update_new(row, row_json(ruling->check->sweep, ruling->row, by_range));
+        json_array_append_new(rows, row);
+    }
+    return rows;
+}
+
+static json_t *taken_json(char *text)
+{
+    json_t *const json = json_text(text);
+    free(text);
+    return json;
+}
+
+static const char *figure_name(const struct remark *remark)
+{
+    static const char *const names[] = {[SUBJECT_COUNT] = "count",
+                                        [SUBJECT_PROBABILITY] = "probability",
+                                        [SUBJECT_SPECIAL] = "special",
+                                        [SUBJECT_NEW_ROW] = "new_row",
+                                        [SUBJECT_LOST_ROW] = "lost_row"};
+    return remark->subject == SUBJECT_ERROR ? figure_names[remark->figure] : names[remark->subject];
+}
+
+static json_t *witness_json(const struct row *row, const struct witness *witness)
+{
+    static const char *const names[INPUT_COUNT] = {"x", "u", "v"};
+    if (!witness->found)
+        return json_null();
+    json_t *const json = json_object();
+    for (int k = 0; k < row->input_count && k < INPUT_COUNT; k++)
+        json_object_set_new(json, names[k], json_double(witness->input[k]));
+    json_object_update_new(json, json_pack("{s:o, s:o, s:o}", "computed", json_double(witness->y), "correct",
+                                           json_double(witness->correct), "ulp", json_figure(witness->ulps)));
+    return json;
+}
+
+static json_t *remark_json(const struct ruling *ruling, const struct remark *remark)
+{
+    const struct row *const row = ruling->row;
+    const bool has_range = remark->subject <= SUBJECT_PROBABILITY;
+    const bool has_class = has_range && remark->subject != SUBJECT_ERROR;
+    return json_pack("{s:o, s:s, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o}", "row", key_json(&ruling->key), "rule",
+                     rule_names[remark->rule], "figure", figure_name(remark), "class",
+                     has_class ? class_names[remark->kind] : NULL, remark->rule == RULE_BASELINE ? "before" : "limit",
+                     json_figure(remark->before), "value", json_figure(remark->after), "range",
+                     has_range && !row->samples
+                         ? json_pack("[f, f]", row_x(row, remark->span.first), row_x(row, remark->span.last))
+                         : json_null(),
+                     "at", witness_json(row, &remark->witness), "message", taken_json(remark_sentence(ruling, remark)),
+                     "command", taken_json(remark_command(ruling, remark)));
+}
+
+static json_t *waiver_json(const struct check *check, const struct waiver *waiver)
+{
+    return json_pack("{s:o, s:[o, o], s:o, s:b, s:o, s:b}", "check", json_text(check->name), "range",
+                     json_double(waiver->lo), json_double(waiver->hi), "reason", json_text(waiver->reason), "nonfinite",
+                     waiver->nonfinite, "inputs", json_count(waiver->inputs), "needed", waiver->needed);
+}
+
+json_t *gate_json(const struct gate *gate)
+{
+    json_t *const failures = json_array(), *const improvements = json_array(), *const waivers = json_array();
+    for (size_t i = 0; i < gate->ruling_count; i++) {
+        const struct ruling *const ruling = &gate->rulings[i];
+        for (size_t k = 0; k < ruling->failures.count; k++)
+            json_array_append_new(failures, remark_json(ruling, &ruling->failures.items[k]));
+        for (size_t k = 0; k < ruling->improvements.count; k++)
+            json_array_append_new(improvements, remark_json(ruling, &ruling->improvements.items[k]));
+    }
+    for (size_t i = 0; i < gate->check_count; i++)
+        for (size_t k = 0; k < gate->checks[i].rules.waivers.count; k++)
+            json_array_append_new(waivers, waiver_json(&gate->checks[i], &gate->checks[i].rules.waivers.items[k]));
+    return json_pack("{s:b, s:o, s:o, s:o}", "passed", gate->failed == 0, "failures", failures, "improvements",
+                     improvements, "waivers", waivers);
+}

@@ -1,0 +1,189 @@
+#include "output/gate/words.h"
+
+#include "base/text.h"
+#include "output/sweep/phrases.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+char *gate_headline(const struct gate *gate)
+{
+    const struct digits rows = digits_grouped(gate->ruling_count);
+    const char *const s = plural(gate->ruling_count);
+    struct text text = {0};
+    if (gate->failed)
+        text_printf(&text, "Gate failed: %s of %s row%s.", digits_grouped(gate->failed).text, rows.text, s);
+    else
+        text_printf(&text, "Gate passed: %s row%s.", rows.text, s);
+    if (gate->use == BASELINE_UPDATE)
+        text_printf(&text, " Wrote the baseline %s.", gate->baseline_path);
+    if (gate->improved)
+        text_printf(&text, " %s improved%s.", digits_grouped(gate->improved).text,
+                    gate->failed ? "" : "; lock that in with --update");
+    return text_take(&text);
+}
+
+static void add_inputs(struct text *text, const struct row *row, struct span span)
+{
+    if (row->samples)
+        text_add(text, "the samples");
+    else
+        add_span(text, row, span, BOTH_ENDS);
+}
+
+/* The fewest digits, from three on, that tell two figures apart. */
+static int digits_apart(double a, double b)
+{
+    int significant = 3;
+    while (significant < 17 && strcmp(digits_rounded(a, significant).text, digits_rounded(b, significant).text) == 0)
+        significant++;
+    return significant;
+}
+
+static void add_breach(struct text *text, const struct ruling *ruling, const struct remark *remark)
+{
+    const struct digits after = digits_rounded(remark->after, digits_apart(remark->before, remark->after));
+    const struct digits limit = digits_rounded(remark->before, 15);
+    const uint64_t count = remark->subject == SUBJECT_COUNT ? (uint64_t)remark->after : 0;
+    const char *const kind = class_names[remark->kind];
+    if (remark->subject == SUBJECT_ERROR)
+        text_printf(text, "The largest error is %s ULP, above --max-ulp %s, which is exceeded within ", after.text,
+                    limit.text);
+    else if (remark->subject == SUBJECT_COUNT)
+        text_printf(text, "%s input%s %s, which --%s forbids, within ", digits_grouped(count).text,
+                    count == 1 ? " is" : "s are", kind, rule_names[remark->rule]);
+    else
+        text_printf(text, "The probability of %s under %s is %s, above --fail-on's %s, within ", kind,
+                    sweep_distribution_name(ruling->check->sweep), remark->after > 0 ? after.text : "under 1e-300",
+                    limit.text);
+    add_inputs(text, ruling->row, remark->span);
+}
+
+static void add_change(struct text *text, const struct row *row, const struct remark *remark)
+{
+    const bool rose = !(remark->after < remark->before);
+    const char *const moved = rose ? "rose" : "fell";
+    if (remark->subject == SUBJECT_COUNT) {
+        text_printf(text, "The count of %s %s from %s to %s within ",
+                    remark->kind == CLASS_OVERFLOW ? "overflows that became infinite or NaN"
+                                                   : class_names[remark->kind],
+                    moved, digits_grouped((uint64_t)remark->before).text, digits_grouped((uint64_t)remark->after).text);
+    } else {
+        const int significant = digits_apart(remark->before, remark->after);
+        text_printf(text, "The %s error %s from %s to %s ULP for ", remark->figure == FIGURE_MAX ? "largest" : "mean",
+                    moved, isnan(remark->before) ? "none" : digits_rounded(remark->before, significant).text,
+                    digits_rounded(remark->after, significant).text);
+    }
+    add_inputs(text, row, remark->span);
+    if (remark->subject == SUBJECT_ERROR && remark->binades > 1) {
+        text_printf(text, "; it %s in %zu binades within ", moved, remark->binades);
+        add_inputs(text, row, remark->reach);
+    }
+    if (remark->was_waived && rose)
+        text_add(text, ". The baseline lacks inputs there that were waived then; --update adds them");
+}
+
+char *remark_sentence(const struct ruling *ruling, const struct remark *remark)
+{
+    const struct witness *const witness = &remark->witness;
+    struct text text = {0};
+    if (remark->subject == SUBJECT_NEW_ROW)
+        text_add(&text, "The baseline has no such row. If it is new, add it with --update");
+    else if (remark->subject == SUBJECT_LOST_ROW)
+        text_add(&text, "The baseline has this row, and it was not run. If it is meant to go, drop it with --update");
+    else if (remark->subject == SUBJECT_SPECIAL)
+        text_printf(&text, "The result at x = %s is %s the function's limit", digits_exact(witness->input[0]).text,
+                    same_value(witness->y, witness->correct) ? "now" : "no longer");
+    else if (remark->rule == RULE_BASELINE)
+        add_change(&text, ruling->row, remark);
+    else
+        add_breach(&text, ruling, remark);
+    text_add(&text, ".");
+    return text_take(&text);
+}
+
+static void add_ruling_options(struct text *command, const struct ruling *ruling)
+{
+    struct row row = *ruling->row;
+    row.native |= row.arithmetic.kind == ARITHMETIC_EXTERNAL; /* which leaves --compute out */
+    row.implementation.name = ruling->key.field[KEY_VARIANT];
+    add_row_options(command, ruling->check->sweep, &row);
+    text_add(command, ruling->check->kernel_options ? ruling->check->kernel_options : "");
+}
+
+/* A formula is explained step by step. A real kernel has no steps, so its one result is listed; that at an
+ * infinity or NaN comes with any sweep. */
+char *remark_command(const struct ruling *ruling, const struct remark *remark)
+{
+    const struct row *const row = ruling->row;
+    if (!remark->witness.found)
+        return NULL;
+    const double *const input = remark->witness.input;
+    const bool special = !isfinite(input[0]), explained = row->arithmetic.kind != ARITHMETIC_EXTERNAL;
+    struct text command = {0};
+    text_add(&command, explained ? "actprec explain" : special ? "actprec" : "actprec table");
+    add_ruling_options(&command, ruling);
+    for (int k = 0; explained && k < row->input_count; k++)
+        text_printf(&command, "%s%a", k ? "," : " --at ", input[k]);
+    if (!explained)
+        text_printf(&command, special ? " --range 0:0 --json" : " --range %a:%a", input[0], input[0]);
+    return text_take(&command);
+}
+
+static void add_value(struct text *text, const char *label, const struct format *format, double value)
+{
+    if (isfinite(value) && value != 0)
+        text_printf(text, "%s%s (%a)", label, format_digits(format, value).text, value);
+    else
+        text_printf(text, "%s%s", label, digits_exact(value).text);
+}
+
+static void add_witness(struct text *text, const struct ruling *ruling, const struct remark *remark)
+{
+    static const char *const labels[INPUT_COUNT] = {"At x = ", ", u = ", ", v = "};
+    const struct row *const row = ruling->row;
+    const struct witness *const witness = &remark->witness;
+    for (int k = 0; k < row->input_count && k < INPUT_COUNT; k++)
+        add_value(text, labels[k], &row->inputs->format, witness->input[k]);
+    add_value(text, ": computed ", &row->format, witness->y);
+    add_value(text, ", correct ", &row->format, witness->correct);
+    char *const command = remark_command(ruling, remark);
+    text_printf(text, command ? ".\n$ %s\n" : ".\n", command);
+    free(command);
+}
+
+static bool share_witness(const struct remark *a, const struct remark *b)
+{
+    bool same = b->witness.found;
+    for (int k = 0; k < INPUT_COUNT; k++)
+        same = same && same_value(a->witness.input[k], b->witness.input[k]);
+    return same;
+}
+
+char *ruling_account(const struct ruling *ruling)
+{
+    struct text text = {0};
+    for (size_t i = 0; i < ruling->failures.count; i++) {
+        const struct remark *const remark = &ruling->failures.items[i];
+        char *const sentence = remark_sentence(ruling, remark);
+        text_printf(&text, "%s\n", sentence);
+        free(sentence);
+        if (remark->witness.found && (i + 1 == ruling->failures.count || !share_witness(remark, remark + 1)))
+            add_witness(&text, ruling, remark);
+    }
+    return text_take(&text);
+}
+
+char *waiver_sentence(const struct check *check, const struct waiver *waiver)
+{
+    return string_printf(
+        "%s%s%s:%s, %s input%s%s: \"%s\"%s", check->name ? check->name : "", check->name ? ": " : "",
+        digits_exact(waiver->lo).text, digits_exact(waiver->hi).text, digits_grouped(waiver->inputs).text,
+        plural(waiver->inputs), waiver->nonfinite ? ", non-finite results too" : "", waiver->reason,
+        waiver->needed ? "" : ". This waiver is no longer needed; remove it, and --update any baseline.");
+}

@@ -1,0 +1,20 @@
+/* The parts of the HTML page. Each adds its markup to `page`. */
+#ifndef ACTPREC_OUTPUT_HTML_PARTS_H
+#define ACTPREC_OUTPUT_HTML_PARTS_H
+
+#include "output/plot/plot.h"
+
+/* Any bytes as text, in an element or a quoted attribute. */
+void html_add_text(struct text *page, const char *text);
+/* <tag>text</tag>; the tag may carry attributes. */
+void html_add_element(struct text *page, const char *tag, const char *text);
+void html_add_style(struct text *page);
+
+/* Functions by formats, coloured by the worst thing in each. */
+void html_add_overview(struct text *page, const struct sweep *sweep);
+/* A line for each of the function's rows. */
+void html_add_figures(struct text *page, const struct sweep *sweep, const struct function *function);
+/* The plots of one function, in about `budget` bytes at most; those that do not fit are left out with a remark. */
+bool html_add_plots(struct text *page, const struct subject *subject, size_t budget, struct error *error);
+
+#endif

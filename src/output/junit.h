@@ -1,9 +1,0 @@
-/* The gates' rulings as JUnit XML: a test case for each row. */
-#ifndef ACTPREC_OUTPUT_JUNIT_H
-#define ACTPREC_OUTPUT_JUNIT_H
-
-#include "gate/gate.h"
-
-void junit_write(FILE *out, const struct gate *gate);
-
-#endif

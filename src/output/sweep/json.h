@@ -1,0 +1,18 @@
+/* A sweep's rows as JSON. */
+#ifndef ACTPREC_OUTPUT_SWEEP_JSON_H
+#define ACTPREC_OUTPUT_SWEEP_JSON_H
+
+#include "analysis/sweep/sweep.h"
+#include "base/json.h"
+
+json_t *parameters_json(const struct function *function);
+/* The fields that say which row it is. */
+json_t *row_identity_json(const struct sweep *sweep, const struct row *row);
+json_t *row_json(const struct sweep *sweep, const struct row *row, bool by_range);
+/* The array of all rows. */
+json_t *sweep_json(const struct sweep *sweep, bool by_range);
+
+/* The variant's name, or "exact" or "external". */
+const char *row_impl_name(const struct row *row);
+
+#endif

@@ -1,0 +1,15 @@
+/* The tables of the text report. */
+#ifndef ACTPREC_OUTPUT_SWEEP_TABLES_H
+#define ACTPREC_OUTPUT_SWEEP_TABLES_H
+
+#include "analysis/sweep/sweep.h"
+#include "output/style.h"
+
+/* A function's main figures, with its formats side by side. */
+void print_summary(const struct page *page, const struct sweep *sweep, const struct function *function);
+/* Its variants, best first. */
+void print_ranking(const struct page *page, const struct sweep *sweep, const struct function *function);
+/* One row, by band of input. */
+void print_breakdown(const struct page *page, const struct row *row);
+
+#endif

@@ -1,0 +1,92 @@
+#include "output/tensor/report.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_PANELS = 6 };
+
+/* How many binades the axis reaches beyond the data, at most, to show where a format's range ends. */
+enum { AXIS_MARGIN = 12 };
+
+static double binade_start(size_t bin)
+{
+    return power_of_two((int)bin + LEAST_MAGNITUDE_EXPONENT);
+}
+
+static struct scale magnitude_scale(const struct tensor_result *result)
+{
+    size_t first = 0;
+    while (first < MAGNITUDE_BINADES && !result->magnitudes[first])
+        first++;
+    const bool empty = first == MAGNITUDE_BINADES;
+    return (struct scale){.kind = SCALE_LOG,
+                          .lo = empty ? power_of_two(-AXIS_MARGIN) : binade_start(first) / 4,
+                          .hi = (empty ? 1 : result->amax) * power_of_two(AXIS_MARGIN)};
+}
+
+static bool is_new_format(const struct tensor_study *study, size_t index)
+{
+    for (size_t i = 0; i < index; i++)
+        if (strcmp(study->storages[i].format.name, study->storages[index].format.name) == 0)
+            return false;
+    return true;
+}
+
+static void add_ranges(struct panel *panel, const struct tensor_study *study, const struct tensor_result *result)
+{
+    static const struct recipe per_tensor = {.kind = RECIPE_TENSOR};
+    for (size_t i = 0, shown = 0; i < study->storage_count; i++) {
+        const struct format *const format = &study->storages[i].format;
+        if (!is_new_format(study, i))
+            continue;
+        const uint32_t colour = chart_colour(shown++);
+        panel_add_band(panel, format->name, colour, format->least, format->max, false);
+        if (format->exp_bits == 8)
+            continue;
+        const double unit = recipe_scaling(&per_tensor, format, 0, result->amax).unit;
+        char *const label = string_printf("%s, tensor scaling", format->name);
+        panel_add_band(panel, label, colour, format->least * unit, format->max * unit, false);
+        free(label);
+    }
+}
+
+static void add_histogram(struct chart *chart, const struct tensor_study *study, const struct tensor_result *result)
+{
+    static const double foot = 0.5; /* below the least count, so that a lone outlier shows */
+    uint64_t tallest = 1;
+    for (size_t bin = 0; bin < MAGNITUDE_BINADES; bin++)
+        tallest = size_max(tallest, result->magnitudes[bin]);
+    char *const title = tensor_label(study, result);
+    struct panel *const panel =
+        chart_add_panel(chart, title, (struct axis){.label = "magnitude", .scale = magnitude_scale(result)},
+                        (struct axis){.label = "elements per binade",
+                                      .scale = {.kind = SCALE_LOG, .lo = foot, .hi = 2 * (double)tallest}});
+    free(title);
+    struct chart_series *const bars = panel_add_series(panel, NULL, SERIES_BOXES, COLOUR_GREY);
+    for (size_t bin = 0; bin < MAGNITUDE_BINADES; bin++) {
+        if (result->magnitudes[bin]) {
+            series_add(bars, binade_start(bin), foot);
+            series_add(bars, binade_start(bin + 1), (double)result->magnitudes[bin]);
+        }
+    }
+    add_ranges(panel, study, result);
+}
+
+struct chart tensor_chart(const struct tensor_study *study, const struct league *league, const char *command)
+{
+    char *const title = string_printf("Magnitudes of %s against each format's range",
+                                      study->functions.count ? study->functions.items->label : "the elements");
+    struct chart chart = chart_new(title, command);
+    free(title);
+    if (league->tensor_count > MOST_PANELS)
+        chart_set_note(&chart,
+                       "The worst %d of %zu tensors. A bar runs from a format's least positive value to its largest.",
+                       MOST_PANELS, league->tensor_count);
+    else
+        chart_set_note(&chart, "A bar runs from a format's least positive value to its largest. Zeros are left out.");
+    for (size_t i = 0; i < size_min(league->tensor_count, MOST_PANELS); i++)
+        add_histogram(&chart, study, league->tensors[i].result);
+    return chart;
+}

@@ -1,0 +1,17 @@
+/* A tensor study as JSON, as text and as a picture. */
+#ifndef ACTPREC_OUTPUT_TENSOR_REPORT_H
+#define ACTPREC_OUTPUT_TENSOR_REPORT_H
+
+#include "analysis/tensor/rank.h"
+#include "base/json.h"
+#include "gate/tensor_gate.h"
+#include "output/chart/chart.h"
+
+/* The array of all rows. */
+json_t *tensor_json(const struct tensor_study *study, const struct tensor_gate *gate);
+void tensor_text(FILE *out, const struct tensor_study *study, const struct league *league,
+                 const struct tensor_gate *gate);
+/* The magnitudes of the worst tensors, against each format's range. */
+struct chart tensor_chart(const struct tensor_study *study, const struct league *league, const char *command);
+
+#endif

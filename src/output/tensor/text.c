@@ -1,0 +1,205 @@
+/* The answer, then each tensor's ranking, worst tensor first, then the recommendation. */
+#include "output/tensor/report.h"
+
+#include "base/memory.h"
+#include "output/style.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { FAILURES_SHOWN = 20, LABEL_WIDTH = 6 };
+
+struct report {
+    struct page page;
+    const struct tensor_study *study;
+    const struct league *league;
+};
+
+static struct digits digits_share(double share)
+{
+    if (isinf(share))
+        return (struct digits){"not finite"};
+    return share > 1 ? digits_rounded(share, 3) : digits_probability(share, false);
+}
+
+static void add_storage(struct text *text, const struct report *report, const struct grade *grade)
+{
+    const struct storage *const storage = &report->study->storages[grade->storage];
+    if (storage->recipe.kind == RECIPE_NONE)
+        text_printf(text, "%s with no scaling", storage->format.name);
+    else
+        text_printf(text, "%s with %s scaling", storage->format.name, storage->recipe.name);
+}
+
+static void add_figures(struct text *text, const struct report *report, const struct grade *grade)
+{
+    text_printf(text, "%s%s error, %s of the non-zeros lost", report->study->result_count > 1 ? "at worst " : "",
+                isinf(grade->error) ? "unbounded" : digits_share(grade->error).text,
+                grade->loss > 0 ? digits_share(grade->loss).text : "none");
+}
+
+static void print_text(const struct report *report, struct text *text)
+{
+    page_paragraph(&report->page, 0, TONE_PLAIN, "", text_string(text));
+    text_free(text);
+}
+
+static bool has_nonzeros(const struct tensor_study *study)
+{
+    for (size_t i = 0; i < study->result_count; i++)
+        if (tensor_nonzeros(study->results[i]))
+            return true;
+    return false;
+}
+
+static void print_answer(const struct report *report)
+{
+    const struct tensor_study *const study = report->study;
+    const struct grade *const choice = report->league->choice;
+    struct text text = {0};
+    if (study->functions.count)
+        text_printf(&text, "%s of ", study->functions.items->label);
+    text_printf(&text, "%s tensor%s: ", digits_grouped(study->result_count).text, study->result_count > 1 ? "s" : "");
+    if (!has_nonzeros(study)) {
+        text_add(&text, "every element is zero or not finite.");
+    } else {
+        text_add(&text, choice->failures ? "not held by anything tried; the closest is " : "held by ");
+        add_storage(&text, report, choice);
+        text_add(&text, ".");
+    }
+    print_text(report, &text);
+}
+
+static void print_gate(const struct report *report, const struct tensor_gate *gate)
+{
+    struct words failures = tensor_gate_failures(gate, report->study);
+    page_write(&report->page, failures.count ? TONE_BAD : TONE_GOOD,
+               failures.count ? "The gate failed.\n" : "The gate passed.\n");
+    for (size_t i = 0; i < size_min(failures.count, FAILURES_SHOWN); i++)
+        page_paragraph(&report->page, LABEL_WIDTH, TONE_BAD, "FAIL", failures.items[i]);
+    if (failures.count > FAILURES_SHOWN)
+        fprintf(report->page.out, "%*sand %zu more; --json marks every row\n", LABEL_WIDTH, "",
+                failures.count - FAILURES_SHOWN);
+    words_free(&failures);
+}
+
+static void add_headings(struct grid *grid, const char *list)
+{
+    struct words headings = words_split(list, ',');
+    for (size_t i = 0; i < headings.count; i++)
+        grid_cell(grid, TONE_FAINT, "%s", headings.items[i]);
+    grid_end_row(grid);
+    words_free(&headings);
+}
+
+static void print_ranking(const struct report *report, const struct ranking *ranking)
+{
+    struct grid grid = {.alignment = ranking->result ? "llrrrrl" : "llr"};
+    add_headings(&grid, ranking->result ? "format,scaling,error,non-zeros lost,lost,saturated,held"
+                                        : "format,scaling,worst error,most non-zeros lost,tensors held");
+    for (const struct grade *grade = ranking->grades; grade < ranking->grades + ranking->count; grade++) {
+        const struct storage *const storage = &report->study->storages[grade->storage];
+        const enum tone verdict = grade->failures ? TONE_BAD : TONE_GOOD;
+        grid_cell(&grid, TONE_PLAIN, "%s", storage->format.name);
+        grid_cell(&grid, TONE_PLAIN, "%s", storage->recipe.name);
+        grid_cell(&grid, TONE_PLAIN, "%s", digits_share(grade->error).text);
+        grid_cell(&grid, grade->loss > tolerable_loss ? TONE_WARNING : TONE_PLAIN, "%s",
+                  digits_share(grade->loss).text);
+        if (ranking->result) {
+            const struct damage *const damage = &ranking->result->damage[grade->storage];
+            grid_cell(&grid, TONE_PLAIN, "%s", digits_grouped(damage->lost).text);
+            grid_cell(&grid, TONE_PLAIN, "%s", digits_grouped(damage->saturated).text);
+            grid_cell(&grid, verdict, "%s", grade->failures ? "no" : "yes");
+        } else {
+            const size_t count = report->study->result_count;
+            grid_cell(&grid, verdict, "%zu of %zu", count - grade->failures, count);
+        }
+        grid_end_row(&grid);
+    }
+    grid_print(&grid, &report->page, 2);
+}
+
+static void print_heading(const struct report *report, const char *heading)
+{
+    fputc('\n', report->page.out);
+    page_write(&report->page, TONE_HEADING, heading);
+    fputc('\n', report->page.out);
+}
+
+static void print_tensor(const struct report *report, const struct ranking *ranking)
+{
+    const struct tensor_result *const result = ranking->result;
+    char *const label = tensor_label(report->study, result);
+    print_heading(report, label);
+    free(label);
+    struct text text = {0};
+    text_printf(&text, "%s in %s; largest magnitude %s; %s zero", result->shape, result->format.name,
+                digits_rounded(result->amax, 5).text,
+                result->true_zero ? digits_share((double)result->true_zero / (double)result->elements).text : "none");
+    if (result->nonfinite)
+        text_printf(&text, "; %s infinite or NaN, and left out", digits_grouped(result->nonfinite).text);
+    page_paragraph(&report->page, 2, TONE_PLAIN, "", text_string(&text));
+    text_free(&text);
+    if (tensor_nonzeros(result))
+        print_ranking(report, ranking);
+}
+
+static void add_way_out(struct text *text, const struct report *report)
+{
+    const struct storage *const storage = &report->study->storages[report->league->choice->storage];
+    if (!storage->recipe.block && format_width(&storage->format) <= 8)
+        text_add(text, " Try a scale for each block (--scaling block:32,mx:ceil), or a wider format.");
+    else if (storage->format.exp_bits < 8)
+        text_printf(text,
+                    " Try a format with more range (--fmt %s), unless the smallest values are of no use to the model.",
+                    storage->format.exp_bits < 4    ? "fp8"
+                    : storage->format.exp_bits == 4 ? "e5m2,bf16"
+                                                    : "bf16");
+}
+
+static void print_recommendation(const struct report *report)
+{
+    const struct league *const league = report->league;
+    struct text text = {0};
+    text_printf(&text,
+                "\nRecipes are ranked by the relative L2 error plus the share of non-zeros stored as zero, since a few "
+                "outliers can dominate the norm. A tensor is held if at most %s of its non-zeros are lost and the "
+                "error is no more than rounding can explain.",
+                digits_share(tolerable_loss).text);
+    print_text(report, &text);
+    print_heading(report, "Recommendation");
+    text_add(&text, league->choice->failures ? "Nothing tried holds all the data. The least harm is done by " : "Use ");
+    add_storage(&text, report, league->choice);
+    text_add(&text, ": ");
+    add_figures(&text, report, league->choice);
+    text_add(&text, ".");
+    if (league->choice->failures)
+        add_way_out(&text, report);
+    if (league->simpler) {
+        text_add(&text, " If you want one scale for each tensor, ");
+        add_storage(&text, report, league->simpler);
+        text_add(&text, " will do: ");
+        add_figures(&text, report, league->simpler);
+        text_add(&text, ".");
+    }
+    page_paragraph(&report->page, 2, TONE_PLAIN, "", text_string(&text));
+    text_free(&text);
+}
+
+void tensor_text(FILE *out, const struct tensor_study *study, const struct league *league,
+                 const struct tensor_gate *gate)
+{
+    const struct report report = {page_on(out), study, league};
+    print_answer(&report);
+    if (gate->active)
+        print_gate(&report, gate);
+    for (size_t i = 0; i < league->tensor_count; i++)
+        print_tensor(&report, &league->tensors[i]);
+    if (!has_nonzeros(study))
+        return;
+    if (league->tensor_count > 1) {
+        print_heading(&report, "All the tensors (above, the worst come first)");
+        print_ranking(&report, &league->overall);
+    }
+    print_recommendation(&report);
+}
