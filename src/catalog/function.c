@@ -68,7 +68,15 @@ static bool count_inputs(struct function *function, struct error *error)
     function->named_inputs = used >> INPUT_V & 1 ? 3 : used >> INPUT_U & 1 ? 2 : 1;
     if (function->named_inputs == 3 && !(used >> INPUT_U & 1))
         return fail_input(error, "'%.200s' uses v but not u; call the second input u", function->definition);
-    return root != NO_NODE;
+    if (root == NO_NODE || function->named_inputs == INPUT_COUNT)
+        return root != NO_NODE;
+    /* From here on the definition is read with only the inputs that its result uses. */
+    scope = scope_open(function);
+    const bool readable = expr_parse(scope.expr, function->definition, scope.names, scope.count, error) != NO_NODE;
+    expr_free(scope.expr);
+    return readable ||
+           fail_input(error, "'%.200s' names u or v in a binding that its result does not use; remove that binding",
+                      function->definition);
 }
 
 static bool find_activation(const char *name, struct function *function, struct error *error)

@@ -38,6 +38,7 @@ class BadInput(Case):
                 ("--fn relu --impl 'max(x)'", "2 arguments"), ("--fn relu --impl '0<x<6'", "do not chain"),
                 ("--fn relu --impl 'x//2'", "'/'"), ("--fn relu --impl 'x+1/0'", "no real value"),
                 ("--fn relu --order value --grad-impl 'y+'", "--grad-impl"), ("--fn relu --order grad_up", "grad_up"),
+                ("--def 't=tanh(u); 1.5'", "--def", "binding"), ("--def 't=v; x*u'", "--def", "binding"),
                 ("--fn relu --up x", "--up"), ("--fn relu --shard 3/2", "--shard", "3/2"),
                 ("table --fn relu,gelu --fmt bf16", "one row"), ("table --fn swiglu --fmt e4m3", "--up"),
                 ("explain --fn relu --fmt e4m3", "--at"), ("explain --fn relu --fmt e4m3 --at 1000", "448"),

@@ -6,16 +6,14 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-static void sweep_by(const char *formula, const char *order, const char *engine, uint64_t counts[2])
+static void sweep_by(struct request request, const char *engine, uint64_t counts[2])
 {
-    const struct request request = {.text = {[SETTING_DEF] = formula,
-                                             [SETTING_FMT] = "fp16",
-                                             [SETTING_IN] = "ieee_e2m5",
-                                             [SETTING_RANGE] = "1:1.1",
-                                             [SETTING_ORDER] = order,
-                                             [SETTING_THREADS] = "1",
-                                             [SETTING_ENGINE] = engine},
-                                    .one_row = true};
+    request.text[SETTING_FMT] = "fp16";
+    request.text[SETTING_IN] = "ieee_e2m5";
+    request.text[SETTING_RANGE] = "1:1.1";
+    request.text[SETTING_THREADS] = "1";
+    request.text[SETTING_ENGINE] = engine;
+    request.one_row = true;
     struct sweep sweep;
     struct explanation explanation = {0};
     struct error error = {0};
@@ -35,11 +33,19 @@ static void sweep_by(const char *formula, const char *order, const char *engine,
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     char *formula = copy_bytes((const char *)bytes, size);
-    uint64_t fast[2] = {0}, plain[2] = {0};
-    sweep_by(formula, order_names[size % 3], "fast", fast);
-    sweep_by(formula, order_names[size % 3], "mpfr", plain);
-    if (fast[1] == plain[1] && fast[0] != plain[0])
-        abort();
+    const char *const order = order_names[size % ORDER_COUNT], *const up = size % 3 ? "x" : "2";
+    const struct request uses[] = {
+        {.text = {[SETTING_DEF] = formula, [SETTING_ORDER] = order_names[size % 3]}},
+        {.text = {[SETTING_DEF] = formula, [SETTING_UP] = up, [SETTING_ORDER] = order}},
+        {.text = {[SETTING_FN] = "swiglu", [SETTING_UP] = up, [SETTING_IMPL] = formula, [SETTING_ORDER] = order}},
+        {.text = {[SETTING_FN] = "elu", [SETTING_GRAD_IMPL] = formula, [SETTING_ORDER] = order_names[1 + size % 2]}}};
+    for (size_t i = 0; i < COUNT_OF(uses); i++) {
+        uint64_t fast[2] = {0}, plain[2] = {0};
+        sweep_by(uses[i], "fast", fast);
+        sweep_by(uses[i], "mpfr", plain);
+        if (fast[1] == plain[1] && fast[0] != plain[0])
+            abort();
+    }
     free(formula);
     return 0;
 }
