@@ -52,10 +52,9 @@ struct actprec_request {
     size_t threads;    /* above 1, the kernel is called from that many threads at once; else only from yours */
 };
 
-#define ACTPREC_REQUEST_INIT                                                                                           \
-    {                                                                                                                  \
-        sizeof(struct actprec_request), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0                              \
-    }
+/* clang-format off */
+#define ACTPREC_REQUEST_INIT {sizeof(struct actprec_request), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0}
+/* clang-format on */
 
 /* Sets correct[i] to the exact result at x[i], rounded once to `fmt`; the arrays may be the same. At an infinity that
  * is the limit. It is NaN where the function has no real value, or no known limit. */

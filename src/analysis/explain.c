@@ -201,12 +201,13 @@ bool explain(const struct sweep *sweep, const struct row *row, const char *at, s
         explanation->truth = reference_at(&evaluator, table_formula(row->reference), explanation->input, &row->format);
     explanation->computed = format_round(&row->format, explanation->truth.value);
     if (row->implementation.text) {
-        explanation->program = program_compile(&row->implementation.formula, &row->arithmetic, &row->inputs->format,
-                                               &row->format, sweep->tables);
-        const size_t n = explanation->program.count;
+        const struct program program = program_compile(&row->implementation.formula, &row->arithmetic,
+                                                       &row->inputs->format, &row->format, sweep->tables);
+        explanation->program = program;
+        const size_t n = program.count;
         double *const numbers = allocate(3 * n, sizeof *numbers);
         const struct trace trace = {numbers, numbers + n, numbers + 2 * n, allocate(n, sizeof(bool)),
-                                    allocate(explanation->program.expr->count, sizeof(int))};
+                                    allocate(program.expr->count, sizeof(int))};
         explanation->computed = program_run(&explanation->program, explanation->input, trace.value, &evaluator);
         compare_with_exact(explanation, &trace);
         mark_feeders(&explanation->program, &trace);

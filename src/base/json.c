@@ -126,7 +126,8 @@ json_t *json_read_file(const char *path, struct error *error)
     const bool wide = first == 0xFF || first == 0xFE;
     if (first == 0xEF && getc(file) == 0xBB && getc(file) == 0xBF)
         first = getc(file);
-    ungetc(first, file);
+    if (!ferror(file))
+        ungetc(first, file);
     json_error_t cause;
     json_t *const json = json_loadf(file, JSON_REJECT_DUPLICATES, &cause);
     fclose(file);

@@ -18,7 +18,7 @@ static struct {
 
 static void draw(double share, double elapsed)
 {
-    const int filled = (int)(share * BAR_WIDTH);
+    const int filled = (int)(share * (double)BAR_WIDTH);
     const long left = (long)ceil(elapsed * (1 - share) / share);
     fprintf(stderr, "\r[%.*s%*s] %3.0f%%  %ld:%02ld left\033[K", filled, "##############################",
             BAR_WIDTH - filled, "", floor(100 * share), left / 60, left % 60);

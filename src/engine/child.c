@@ -117,7 +117,7 @@ bool child_wait(struct child *child, double seconds)
         else
             usleep((useconds_t)(pause * 1e6));
         seconds -= pause;
-        pause = fmin(2 * pause, 1e-3 * MOMENT_MILLISECONDS);
+        pause = fmin(2 * pause, 1e-3 * (double)MOMENT_MILLISECONDS);
     }
     return true;
 }
@@ -144,7 +144,7 @@ struct fate child_fate(const struct child *child)
 enum readiness await_briefly(int descriptor, short events, size_t signs, struct patience *patience)
 {
     const bool ready = poll(&(struct pollfd){.fd = descriptor, .events = events}, 1, MOMENT_MILLISECONDS) > 0;
-    patience->silent = ready || signs != patience->signs ? 0 : patience->silent + 1e-3 * MOMENT_MILLISECONDS;
+    patience->silent = ready || signs != patience->signs ? 0 : patience->silent + 1e-3 * (double)MOMENT_MILLISECONDS;
     patience->signs = signs;
     return ready ? READY : patience->silent >= patience->limit ? TIMED_OUT : NOT_YET;
 }

@@ -149,6 +149,7 @@ static bool read_batch(struct command_source *self, const float *x, float *y, si
         const enum readiness state = await_briefly(stream->results, POLLIN, atomic_load(&stream->bytes_fed), &patience);
         if (state == NOT_YET)
             continue;
+        /* NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): the lock is this batch's turn at the pipe */
         const ssize_t got = state == READY ? read(stream->results, (char *)y + done, size - done) : 0;
         if (got <= 0)
             return fail_short(self, state, x, n, done / sizeof *y, error);

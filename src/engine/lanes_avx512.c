@@ -1,4 +1,4 @@
 /* The loops for AVX-512. The Makefile enables it for this file alone. */
 #include "engine/loops.h"
 
-const struct lanes lanes_avx512 = LANES_NAMED("avx512");
+const struct lanes lanes_avx512 = {"avx512", EVERY_LOOP};

@@ -366,9 +366,6 @@ static struct measurement measure(const struct rounder *rounder, const double *y
     return measure_as(*rounder, y, r, rest, atol, ulps, n, false);
 }
 
-#define LANES_NAMED(name)                                                                                              \
-    {                                                                                                                  \
-        name, ramp, extent, dot, round_lanes, operate, approximate, multiply, measure                                  \
-    }
+#define EVERY_LOOP ramp, extent, dot, round_lanes, operate, approximate, multiply, measure
 
 #endif

@@ -130,7 +130,7 @@ static double input_grain(const struct piece *piece)
 
 static bool is_short(const struct piece *piece)
 {
-    return fabs(piece->centre) * piece->inverse_step > SHORT_PIECE;
+    return fabs(piece->centre) * piece->inverse_step > (double)SHORT_PIECE;
 }
 
 /* The largest bound that is of use, if |r| is at least `size`. */

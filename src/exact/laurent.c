@@ -12,8 +12,9 @@ enum {
     CANCELLED_POWERS = 5, /* so many more are kept */
     MAX_MULTIPLIED = 16,
     MAX_ORDER = 64,
-    MAX_GUESSED_DENOMINATOR = 1 << 24,
 };
+
+static const double max_guessed_denominator = 0x1p24;
 
 static int useful_powers(const struct variable *s)
 {
@@ -283,7 +284,7 @@ static mpq_srcptr short_rational(struct arena *arena, double value)
     int exponent;
     const double target = frexp(value, &exponent);
     double numerator[2] = {0, 1}, denominator[2] = {1, 0}, left = target;
-    while (isnormal(value) && denominator[1] <= MAX_GUESSED_DENOMINATOR) {
+    while (isnormal(value) && denominator[1] <= max_guessed_denominator) {
         if (fabs(target * denominator[1] - numerator[1]) <= 0x1p-51 * denominator[1]) {
             mpq_ptr result = arena_rational(arena), divisor = arena_rational(arena);
             mpq_set_d(result, ldexp(numerator[1], exponent - 1));

@@ -63,7 +63,7 @@ static bool may_replace(const char *path, struct error *error)
 {
     struct stat status;
     json_t *const old = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? json_read_file(path, error) : NULL;
-    const bool is_newer = json_number_value(json_object_get(old, "schema")) > BASELINE_SCHEMA;
+    const bool is_newer = json_number_value(json_object_get(old, "schema")) > (double)BASELINE_SCHEMA;
     const bool ok = json_object_get(old, "checks") ? fail_input(error, "it is a suite, not a baseline")
                                                    : !is_newer || schema_check(old, BASELINE_SCHEMA, error);
     json_decref(old);

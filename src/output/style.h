@@ -23,14 +23,16 @@ void page_write(const struct page *page, enum tone tone, const char *text);
  * begins with "$ " is a command, which is broken only as a shell allows. */
 void page_paragraph(const struct page *page, int indent, enum tone tone, const char *label, const char *text);
 
+struct grid_cell {
+    char *text;
+    enum tone tone;
+    size_t row, column;
+};
+
 /* Cells in rows. Start it as {.alignment = "lrr"}: a letter for each column, left or right; the last one repeats. */
 struct grid {
     const char *alignment;
-    struct grid_cell {
-        char *text;
-        enum tone tone;
-        size_t row, column;
-    } * cells;
+    struct grid_cell *cells;
     size_t count, row, column;
 };
 

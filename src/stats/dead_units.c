@@ -35,7 +35,7 @@ double dead_unit_share(double gain, double bias, double fan_in, double samples)
     const double lo = reach(fan_in, -1), hi = reach(fan_in, 1);
     double dead = 0, all = 0;
     for (int i = 0; i <= STEPS; i++) {
-        const double t = lo + (hi - lo) * i / STEPS, weight = exp(log_density(fan_in, t));
+        const double t = lo + (hi - lo) * i / (double)STEPS, weight = exp(log_density(fan_in, t));
         dead += weight * exp(samples * log_normal_below(-bias / (sqrt(gain) * exp(t / 2))));
         all += weight;
     }

@@ -28,7 +28,7 @@ static void gather(const struct tensor *tensor, uint64_t place, uint64_t stride,
         const unsigned char *const element = data + i * stride * width;
         codes[i] = width == 1 ? element[0] : width == 2 ? little_endian(element, 2) : little_endian(element, width);
     }
-    for (size_t i = 0; tensor->big_endian && i < n; i++)
+    for (size_t i = 0; tensor->big_endian && width > 1 && i < n; i++)
         codes[i] = __builtin_bswap64(codes[i]) >> (64 - 8 * width);
 }
 

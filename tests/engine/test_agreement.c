@@ -8,12 +8,14 @@
 
 #include <stdlib.h>
 
+struct result {
+    double x, y;
+    struct verdict verdict;
+};
+
 struct results {
     const struct format *format;
-    struct result {
-        double x, y;
-        struct verdict verdict;
-    } * items;
+    struct result *items;
     size_t count;
 };
 
@@ -162,7 +164,8 @@ TEST(windows_in_every_binade_of_fp32)
     for (size_t f = 0; f < one_input_functions(); f++) {
         struct sweep sweep;
         prepare((struct request){.text = {[SETTING_FN] = catalog[f].name, [SETTING_FMT] = "fp32"}}, &sweep);
-        for (uint64_t binade = effort() > 1 ? 0 : f % 20; binade<510; binade += effort()> 1 ? 1 : 20)
+        const uint64_t stride = effort() > 1 ? 1 : 20;
+        for (uint64_t binade = f % stride; binade < 510; binade += stride)
             compare_window(&sweep, (binade << 23) + (random_below(&seed, 4) ? random_below(&seed, 1 << 23) : 0),
                            20 + 4 * effort());
         sweep_free(&sweep);

@@ -230,7 +230,8 @@ TEST(the_catalogue_is_never_undecided)
     for (const struct function *function = all.items; function < all.items + all.count; function++) {
         for (enum order order = ORDER_VALUE; order <= ORDER_GRAD2; order++) {
             const struct formula exact = function_exact(function, order);
-            for (uint64_t rank = 0; rank<format_value_count(&bf16); rank += effort()> 1 ? 1 : 127) {
+            const uint64_t stride = effort() > 1 ? 1 : 127;
+            for (uint64_t rank = 0; rank < format_value_count(&bf16); rank += stride) {
                 const double x = format_value(&bf16, rank);
                 if (isnan(truth_of(&exact, x, "fp32:rtz").value) || isnan(truth_of(&exact, x, "fp32").value))
                     fail_msg("%s %s is undecided at %a", function->label, order_names[order], x);

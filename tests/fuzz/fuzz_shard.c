@@ -19,6 +19,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     struct error error;
     if (merger_open(&(struct words){&path, 1}, &merger, &error) && merger_join(&merger, &error)) {
         FILE *nowhere = fopen("/dev/null", "we");
+        if (!nowhere)
+            abort();
         json_write_results(nowhere, sweep_json(&merger.sweep, false));
         sweep_write_text(nowhere, &merger.sweep, false);
         fclose(nowhere);

@@ -31,7 +31,7 @@ static inline bool identical(double a, double b)
 #define assert_close(got, want, relative)                                                                              \
     do {                                                                                                               \
         const double got_value = (got), want_value = (want);                                                           \
-        if (!(fabs(got_value - want_value) <= (relative)*fabs(want_value)))                                            \
+        if (!(fabs(got_value - want_value) <= fabs(want_value) * (relative)))                                          \
             fail_msg("%s: got %.17g, want %.17g", #got, got_value, want_value);                                        \
     } while (0)
 

@@ -103,7 +103,7 @@ static struct gap whole_gap(const struct fit *fit, double value)
 static void open_scan(struct fit *fit)
 {
     for (int i = -SCAN_SIDE; i <= SCAN_SIDE; i++) {
-        const double value = i == 0 ? 0 : copysign(exp2((abs(i) - 1) / 2.0 - OCTAVES), i);
+        const double value = i == 0 ? 0 : copysign(exp2((abs(i) - 1) / 2.0 - (double)OCTAVES), i);
         const struct trial trial = trial_open(fit, value);
         if (trial.difference.expr)
             fit->scan[fit->scan_count++] = trial;

@@ -26,7 +26,7 @@ static uint64_t bin_start(const struct row *row, const struct scale *scale, size
 {
     if (span_length(row->span) <= PLOT_BINS)
         return row->span.first + bin;
-    return inputs_below(row->inputs, scale_value(scale, (double)bin / PLOT_BINS));
+    return inputs_below(row->inputs, scale_value(scale, (double)bin / (double)PLOT_BINS));
 }
 
 void bins_prepare(const struct sweep *sweep, struct row *row)

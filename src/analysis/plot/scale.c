@@ -5,8 +5,8 @@
 /* Multiplies the part of a logarithm that lies beyond the focus. */
 static double stretch(double decades, double factor)
 {
-    const double beyond = fabs(decades) - FOCUS_DECADES;
-    return beyond > 0 ? copysign(FOCUS_DECADES + beyond * factor, decades) : decades;
+    const double beyond = fabs(decades) - (double)FOCUS_DECADES;
+    return beyond > 0 ? copysign((double)FOCUS_DECADES + beyond * factor, decades) : decades;
 }
 
 static double log_length(const struct scale *scale, double magnitude)
@@ -76,7 +76,7 @@ struct scale scale_focused(struct scale scale)
 {
     const double far = log10(fmax(-scale.lo, scale.hi));
     const double near = log10(fmax(scale.kind == SCALE_LOG ? 0 : scale.linear_below, fmax(scale.lo, -scale.hi)));
-    const double beyond = fmax(far, -near) - FOCUS_DECADES;
+    const double beyond = fmax(far, -near) - (double)FOCUS_DECADES;
     if (scale.kind != SCALE_LINEAR && near <= 0 && far >= 0 && beyond > 9)
         scale.squeeze = beyond / 2.5;
     return scale;

@@ -4,13 +4,13 @@
 
 #include <math.h>
 
-enum { NARROW_RATIO = 64, NARROW_ACROSS_ZERO = 128 };
+static const double narrow_ratio = 64, narrow_across_zero = 128;
 
 bool sweep_range_is_narrow(const struct sweep *sweep)
 {
     const double near = fmin(fabs(sweep->lo), fabs(sweep->hi)), far = fmax(fabs(sweep->lo), fabs(sweep->hi));
     const bool holds_zero = sweep->lo <= 0 && sweep->hi >= 0;
-    return far <= (holds_zero ? NARROW_ACROSS_ZERO : NARROW_RATIO * near);
+    return far <= (holds_zero ? narrow_across_zero : narrow_ratio * near);
 }
 
 void breakdown_prepare(const struct sweep *sweep, struct row *row)
@@ -18,7 +18,7 @@ void breakdown_prepare(const struct sweep *sweep, struct row *row)
     row->wants_bands = true;
     for (int i = 0; sweep_range_is_narrow(sweep) && i < EQUAL_PARTS; i++) {
         row->parts[row->part_count++] =
-            inputs_below(row->inputs, sweep->lo + (sweep->hi - sweep->lo) * i / EQUAL_PARTS);
+            inputs_below(row->inputs, sweep->lo + (sweep->hi - sweep->lo) * i / (double)EQUAL_PARTS);
         row_add_cut(row, row->parts[i]);
     }
 }

@@ -6,8 +6,7 @@
 #include <stdlib.h>
 
 /* The middle probe may be half an input off centre, which so many make negligible. */
-enum { FEWEST_SUMMED = 1 << 19 };
-
+static const double fewest_summed = 0x1p19;
 static const double level_enough = 0x1p-26; /* ULP */
 
 struct walker *walker_new(const struct sweep *sweep, const struct row *row, const struct job *job)
@@ -62,7 +61,7 @@ static bool settle_inside(const struct walker *walker, struct span inside, const
         return true;
     /* Simpson's rule for a sum, which is exact for a cubic. It needs evenly spaced inputs of even weight. */
     verdict->ulps += (n - 1) / (3 * (n + 1)) * ((first + last) / 2 - verdict->ulps);
-    return n >= FEWEST_SUMMED && !isnan(inputs_even_weight(walker->row->inputs, inside));
+    return n >= fewest_summed && !isnan(inputs_even_weight(walker->row->inputs, inside));
 }
 
 /* The two ends go singly: they settle a flat span, and they are where a power of two or a zero weighs differently. */

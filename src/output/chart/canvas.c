@@ -28,7 +28,7 @@ static double byte_width(const struct canvas *canvas, enum face face, char byte)
     if (continues_character(byte))
         return 0;
     if (canvas->terminal)
-        return CELL_WIDTH;
+        return cell_width;
     double ems = 0.63;
     if (face != FACE_CODE && strchr(" .,:;'|!()ijlftr-/", byte))
         ems = 0.36;
@@ -77,12 +77,12 @@ struct words canvas_wrap(const struct canvas *canvas, enum face face, const char
 /* gnuplot puts the ends of the screen on the first and last character, and rounds down. */
 static double across(const struct canvas *canvas, double x)
 {
-    return canvas->terminal ? (floor(x / CELL_WIDTH) + 0.25) / (canvas->width / CELL_WIDTH - 1) : x / canvas->width;
+    return canvas->terminal ? (floor(x / cell_width) + 0.25) / (canvas->width / cell_width - 1) : x / canvas->width;
 }
 
 static double up(const struct canvas *canvas, double y)
 {
-    return canvas->terminal ? 1 - (floor(y / LINE_HEIGHT) - 0.25) / (canvas->height / LINE_HEIGHT - 1)
+    return canvas->terminal ? 1 - (floor(y / line_height) - 0.25) / (canvas->height / line_height - 1)
                             : 1 - y / canvas->height;
 }
 
@@ -137,7 +137,7 @@ void canvas_add_dot(const struct canvas *canvas, uint32_t colour, double weight)
 /* gnuplot rounds an arrow to other cells than it does data, so a terminal gets a row or a column of dots. */
 static void add_dots(const struct canvas *canvas, struct point from, struct point to)
 {
-    const struct point step = from.y == to.y ? (struct point){2 * CELL_WIDTH, 0} : (struct point){0, LINE_HEIGHT};
+    const struct point step = from.y == to.y ? (struct point){2 * cell_width, 0} : (struct point){0, line_height};
     for (struct point at = from; at.x <= to.x && at.y <= to.y; at = (struct point){at.x + step.x, at.y + step.y}) {
         text_add(canvas->script, "set label '.' back");
         add_place(canvas, "at", at);

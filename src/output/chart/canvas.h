@@ -5,11 +5,13 @@
 #include "base/text.h"
 #include "output/chart/chart.h"
 
-enum { TEXT_SIZE = 12, LINE_HEIGHT = 16, CELL_WIDTH = 8 };
+enum { TEXT_SIZE = 12 };
+
+static const double line_height = 16, cell_width = 8;
 
 struct canvas {
     struct text *script;
-    bool terminal; /* it is a grid of characters, each CELL_WIDTH by LINE_HEIGHT */
+    bool terminal; /* it is a grid of characters, each cell_width by line_height */
     double width, height;
 };
 

@@ -23,10 +23,10 @@ static double pixel_x(const struct view *view, double x)
 static struct ticks view_ticks(const struct view *view, enum rule_direction along)
 {
     const struct box frame = view->frame;
-    const double character = view->canvas->terminal ? CELL_WIDTH * 1.3 : digit_width;
+    const double character = view->canvas->terminal ? cell_width * 1.3 : digit_width;
     return along == RULE_AT_X
                ? axis_ticks(&view->x, view->panel->x.whole, along, (frame.right - frame.left) / character)
-               : axis_ticks(&view->y, view->panel->y.whole, along, (frame.bottom - frame.top) / LINE_HEIGHT);
+               : axis_ticks(&view->y, view->panel->y.whole, along, (frame.bottom - frame.top) / line_height);
 }
 
 static bool share_lane(const struct stretch *a, const struct stretch *b)
@@ -85,10 +85,10 @@ struct box panel_margins(const struct canvas *canvas, const struct panel *panel,
     const struct view view = view_of(canvas, panel, (struct box){0, 0, width, height});
     const struct ticks ticks = view_ticks(&view, RULE_AT_Y);
     const bool sideways_label = *panel->y.label && !canvas->terminal;
-    struct box margins = {.right = 16, .bottom = LINE_HEIGHT * (*panel->x.label ? 3 : 2)};
+    struct box margins = {.right = 16, .bottom = line_height * (*panel->x.label ? 3 : 2)};
     for (size_t i = 0; i < ticks.count; i++)
         margins.left = fmax(margins.left, (ticks.items[i].width + canvas->terminal) * digit_width);
-    margins.left += 14 + (sideways_label ? LINE_HEIGHT : 0);
+    margins.left += 14 + (sideways_label ? line_height : 0);
     for (size_t i = 0; i < panel->rule_count; i++)
         if (rule_shows(&view, &panel->rules[i], RULE_AT_Y))
             margins.right = fmax(margins.right, canvas_text_width(canvas, FACE_SMALL, panel->rules[i].label) +
@@ -97,7 +97,7 @@ struct box panel_margins(const struct canvas *canvas, const struct panel *panel,
     struct box *const labels = allocate(panel->rule_count + 1, sizeof *labels);
     const size_t lanes = band_lanes(panel) + place_rule_labels(&view, labels);
     free(labels);
-    margins.top = LINE_HEIGHT * (double)(lanes + (*panel->title || canvas->terminal)) + (canvas->terminal ? 0 : 6);
+    margins.top = line_height * (double)(lanes + (*panel->title || canvas->terminal)) + (canvas->terminal ? 0 : 6);
     return margins;
 }
 
@@ -121,7 +121,7 @@ static void draw_bar(const struct view *view, const struct stretch *band, struct
 {
     const struct canvas *const canvas = view->canvas;
     if (canvas->terminal) {
-        const size_t count = (size_t)(floor(bar.right / CELL_WIDTH) - floor(bar.left / CELL_WIDTH)) + 1;
+        const size_t count = (size_t)(floor(bar.right / cell_width) - floor(bar.left / cell_width)) + 1;
         char *const bar_text = memset(allocate(count + 1, 1), '=', count);
         canvas_text(canvas, (struct point){bar.left, bar.top + 6}, ANCHOR_LEFT, FACE_SMALL, band->colour, bar_text);
         free(bar_text);
@@ -168,7 +168,7 @@ static void draw_lane(const struct view *view, size_t first, double middle)
 
 static double lane_middle(const struct view *view, double lane)
 {
-    return view->frame.top - (lane + 0.5) * LINE_HEIGHT - 1;
+    return view->frame.top - (lane + 0.5) * line_height - 1;
 }
 
 static void draw_level_rules(const struct view *view, double room)
@@ -185,7 +185,7 @@ static void draw_level_rules(const struct view *view, double room)
                     true);
         if (!*rule->label)
             continue;
-        const double spacing = view->canvas->terminal ? LINE_HEIGHT : TEXT_SIZE;
+        const double spacing = view->canvas->terminal ? line_height : (double)TEXT_SIZE;
         double way = 0;
         for (size_t j = 0; j < count;) {
             const bool clash = fabs(y - taken[j]) < spacing - 0.5;
@@ -247,11 +247,11 @@ static void draw_names(const struct view *view, struct box margins)
     short_text(canvas, (struct point){frame.left, frame.top - margins.top + 7.5}, ANCHOR_LEFT, FACE_HEADING, title,
                width);
     free(title);
-    short_text(canvas, (struct point){frame.left + width / 2, frame.bottom + 2 * LINE_HEIGHT + 1}, ANCHOR_CENTRE,
+    short_text(canvas, (struct point){frame.left + width / 2, frame.bottom + 2 * line_height + 1}, ANCHOR_CENTRE,
                FACE_PLAIN, panel->x.label, width + 2 * fmin(margins.left, margins.right));
     if (!canvas->terminal)
         short_text(canvas, (struct point){frame.left - margins.left + 10, (frame.top + frame.bottom) / 2},
-                   ANCHOR_UPRIGHT, FACE_PLAIN, panel->y.label, frame.bottom - frame.top + 2 * LINE_HEIGHT);
+                   ANCHOR_UPRIGHT, FACE_PLAIN, panel->y.label, frame.bottom - frame.top + 2 * line_height);
 }
 
 void panel_script(const struct canvas *canvas, const struct chart *chart, size_t index, struct box frame,

@@ -10,7 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EDGE = 16, SAMPLE_WIDTH = 24, COLOUR_FAINT = 0x595959, TERMINAL_COLUMNS = 100, TERMINAL_PANEL_LINES = 14 };
+enum { EDGE = 16, COLOUR_FAINT = 0x595959 };
+
+static const double sample_width = 24, terminal_columns = 100, terminal_panel_lines = 14;
 
 /* Cairo draws no larger picture. */
 static const double most_pixels = 32000;
@@ -23,9 +25,9 @@ static double edge(const struct canvas *canvas)
 /* Each of these draws from `top` down, and returns where it ended. */
 static double draw_paragraph(const struct canvas *canvas, double top, enum face face, const char *text)
 {
-    const double height = face == FACE_TITLE && !canvas->terminal ? 22 : LINE_HEIGHT;
+    const double height = face == FACE_TITLE && !canvas->terminal ? 22 : line_height;
     struct words lines =
-        canvas_wrap(canvas, face, text, canvas->width - 2 * edge(canvas) - CELL_WIDTH, face == FACE_TITLE ? 2 : 8);
+        canvas_wrap(canvas, face, text, canvas->width - 2 * edge(canvas) - cell_width, face == FACE_TITLE ? 2 : 8);
     for (size_t i = 0; i < lines.count; i++, top += height)
         canvas_text(canvas, (struct point){edge(canvas), top + height / 2}, ANCHOR_LEFT, face,
                     face == FACE_TITLE ? COLOUR_INK : COLOUR_FAINT, lines.items[i]);
@@ -42,7 +44,7 @@ static void draw_sample(const struct canvas *canvas, const struct chart *chart, 
         sample[1] = ' ';
     if (series->style == SERIES_POINTS)
         sample[0] = sample[1] = ' ';
-    const struct point middle = {at.x + SAMPLE_WIDTH / 2.0, at.y}, end = {at.x + SAMPLE_WIDTH, at.y};
+    const struct point middle = {at.x + sample_width / 2.0, at.y}, end = {at.x + sample_width, at.y};
     if (canvas->terminal)
         canvas_text(canvas, at, ANCHOR_LEFT, FACE_PLAIN, series->colour, sample);
     else if (series->style == SERIES_BOXES)
@@ -63,27 +65,27 @@ static bool is_listed(const struct words *labels, const char *label)
 
 static double draw_legend(const struct canvas *canvas, const struct chart *chart, double top)
 {
-    const double line_height = canvas->terminal ? LINE_HEIGHT : 19, right = canvas->width - edge(canvas);
+    const double pitch = canvas->terminal ? line_height : 19, right = canvas->width - edge(canvas);
     struct words listed = {0};
-    struct point at = {INFINITY, top - line_height / 2};
+    struct point at = {INFINITY, top - pitch / 2};
     for (size_t i = 0; i < chart->panel_count; i++)
         for (size_t j = 0; j < chart->panels[i]->series_count; j++) {
             const struct chart_series *const series = chart->panels[i]->series[j];
             if (!*series->label || is_listed(&listed, series->label))
                 continue;
             words_add(&listed, series->label);
-            struct words line = canvas_wrap(canvas, FACE_PLAIN, series->label, right - 3 * SAMPLE_WIDTH, 1);
-            const double width = SAMPLE_WIDTH + CELL_WIDTH + canvas_text_width(canvas, FACE_PLAIN, line.items[0]);
+            struct words line = canvas_wrap(canvas, FACE_PLAIN, series->label, right - 3 * sample_width, 1);
+            const double width = sample_width + cell_width + canvas_text_width(canvas, FACE_PLAIN, line.items[0]);
             if (at.x + width > right)
-                at = (struct point){edge(canvas), at.y + line_height};
+                at = (struct point){edge(canvas), at.y + pitch};
             draw_sample(canvas, chart, series, at);
-            canvas_text(canvas, (struct point){at.x + SAMPLE_WIDTH + CELL_WIDTH, at.y}, ANCHOR_LEFT, FACE_PLAIN,
+            canvas_text(canvas, (struct point){at.x + sample_width + cell_width, at.y}, ANCHOR_LEFT, FACE_PLAIN,
                         COLOUR_INK, line.items[0]);
-            at.x += width + 2 * CELL_WIDTH;
+            at.x += width + 2 * cell_width;
             words_free(&line);
         }
     words_free(&listed);
-    return at.y + line_height / 2;
+    return at.y + pitch / 2;
 }
 
 static size_t column_count(const struct canvas *canvas, const struct chart *chart)
@@ -94,7 +96,7 @@ static size_t column_count(const struct canvas *canvas, const struct chart *char
 static double frame_height(const struct canvas *canvas, const struct chart *chart)
 {
     if (canvas->terminal)
-        return TERMINAL_PANEL_LINES * LINE_HEIGHT;
+        return terminal_panel_lines * line_height;
     if (chart->panel_height)
         return chart->panel_height;
     return chart->panel_count > column_count(canvas, chart) ? 200 : 340;
@@ -118,8 +120,8 @@ static struct box snapped(const struct canvas *canvas, struct box box)
 {
     if (!canvas->terminal)
         return box;
-    return (struct box){(floor(box.left / CELL_WIDTH) + 0.5) * CELL_WIDTH, box.top + LINE_HEIGHT / 2.0,
-                        (floor(box.right / CELL_WIDTH) + 0.5) * CELL_WIDTH, box.bottom + LINE_HEIGHT / 2.0};
+    return (struct box){(floor(box.left / cell_width) + 0.5) * cell_width, box.top + line_height / 2.0,
+                        (floor(box.right / cell_width) + 0.5) * cell_width, box.bottom + line_height / 2.0};
 }
 
 static double draw_panels(const struct canvas *canvas, const struct chart *chart, double top, bool measuring)
@@ -138,7 +140,7 @@ static double draw_panels(const struct canvas *canvas, const struct chart *chart
             panel_script(canvas, chart, i, snapped(canvas, (struct box){left, top, left + width, top + height}),
                          margins);
         }
-        top += height + margins.bottom + (canvas->terminal ? LINE_HEIGHT : 0);
+        top += height + margins.bottom + (canvas->terminal ? line_height : 0);
     }
     return top;
 }
@@ -148,7 +150,7 @@ static double draw_page(const struct canvas *canvas, const struct chart *chart, 
     const double gap = canvas->terminal ? 0 : 6;
     double top = draw_paragraph(canvas, 1.5 * gap, FACE_TITLE, chart->title);
     top = draw_paragraph(canvas, top, FACE_PLAIN, chart->note);
-    top = draw_legend(canvas, chart, top + gap) + (canvas->terminal ? LINE_HEIGHT : gap);
+    top = draw_legend(canvas, chart, top + gap) + (canvas->terminal ? line_height : gap);
     /* Labels are drawn by the next plot command, so the foot of the page comes before the panels. */
     const double bottom = draw_paragraph(canvas, draw_panels(canvas, chart, top, true), FACE_CODE, chart->command);
     if (!measuring)
@@ -162,8 +164,8 @@ static void add_terminal(const struct canvas *canvas, enum medium medium)
     static const char *const common = "enhanced font 'sans-serif,12' background 'white'";
     const double zoom = fmin(canvas->width * canvas->height > 4e6 ? 1 : 2, most_pixels / canvas->height);
     if (medium == MEDIUM_TERMINAL)
-        text_printf(canvas->script, "set terminal dumb nofeed noenhanced size %.0f,%.0f\n", canvas->width / CELL_WIDTH,
-                    canvas->height / LINE_HEIGHT);
+        text_printf(canvas->script, "set terminal dumb nofeed noenhanced size %.0f,%.0f\n", canvas->width / cell_width,
+                    canvas->height / line_height);
     else if (medium == MEDIUM_PNG)
         text_printf(canvas->script,
                     "set terminal pngcairo size %.0f,%.0f %s fontscale %g linewidth %g rounded\ndot = %g\n",
@@ -181,9 +183,9 @@ static void add_terminal(const struct canvas *canvas, enum medium medium)
 void chart_script(const struct chart *chart, enum medium medium, struct text *script)
 {
     struct text scratch = {0};
-    struct canvas canvas = {.script = &scratch, .terminal = medium == MEDIUM_TERMINAL, .height = 2 * LINE_HEIGHT};
+    struct canvas canvas = {.script = &scratch, .terminal = medium == MEDIUM_TERMINAL, .height = 2 * line_height};
     const double usual_width = fmax(880, 540 * (double)column_count(&canvas, chart));
-    canvas.width = canvas.terminal ? TERMINAL_COLUMNS * CELL_WIDTH : chart->width ? chart->width : usual_width;
+    canvas.width = canvas.terminal ? terminal_columns * cell_width : chart->width ? chart->width : usual_width;
     canvas.height = draw_page(&canvas, chart, true);
     canvas.script = script;
     text_free(&scratch);

@@ -50,9 +50,9 @@ static void add_cells(const struct view *view, struct point from, struct point t
 {
     const bool filled = style == SERIES_BOXES;
     const struct point a = place_of(view, from, filled), b = place_of(view, to, filled);
-    const double columns = (view->frame.right - view->frame.left) / CELL_WIDTH;
+    const double columns = (view->frame.right - view->frame.left) / cell_width;
     const int across = (int)(fabs(b.x - a.x) * columns) + 1;
-    const int up = (int)(fabs(b.y - a.y) * (view->frame.bottom - view->frame.top) / LINE_HEIGHT) + 1;
+    const int up = (int)(fabs(b.y - a.y) * (view->frame.bottom - view->frame.top) / line_height) + 1;
     const int steps = across > up ? across : up;
     for (int i = 0; i < (filled ? (across + 1) * (up + 1) : steps + 1); i++) {
         const int row = i / (across + 1);

@@ -178,8 +178,8 @@ static void add_arithmetic(struct sheet *sheet, const struct row *like)
 
 static bool is_first_on_line(const struct sweep *sweep, const struct row *row)
 {
-    for (const struct row *earlier = row; earlier-- > sweep->rows && earlier->function == row->function;)
-        if (same_line(earlier, row))
+    for (const struct row *earlier = row; earlier > sweep->rows && earlier[-1].function == row->function; earlier--)
+        if (same_line(earlier - 1, row))
             return false;
     return true;
 }
