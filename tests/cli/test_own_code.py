@@ -53,6 +53,15 @@ class Formulas(Case):
             self.assertEqual(self.table("--fmt e4m3 --order grad --def", formula)[x], (want, want), formula)
         self.assertEqual(self.table("--fn relu6 --fmt e4m3 --order grad --grad-impl auto")[6], (1, 0))
 
+    def test_another_spelling_of_a_function_has_its_figures(self):
+        for name, spelling in (("silu", "x*exp(x)/(1+exp(x))"), ("logsigmoid", "log(sigmoid(x))"),
+                               ("tanh", "(exp(x)-exp(-x))/(exp(x)+exp(-x))")):
+            options = f"--impl '{spelling}' --grad-impl auto --fmt bf16:rtz --compute fp32"
+            for own, known in zip(self.rows(f"--def '{spelling}' {options}"), self.rows(f"--fn {name} {options}")):
+                self.assertEqual(own["classes"]["undecided"]["count"], 0, spelling)
+                self.assertEqual(own["ulp"]["misrounded"], known["ulp"]["misrounded"], spelling)
+                self.assertEqual(own["classes"]["zero"], known["classes"]["zero"], spelling)
+
     def test_no_value_and_no_decision_are_reported_not_guessed(self):
         for row in self.rows("--def 'log(x)' --fmt e4m3 --compute exact"):
             self.assertEqual(row["classes"]["undefined"]["ranges"], [[-448, 0]])
