@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 enum { GROUP_BITS = 12 /* the sign, the exponent and three more */, GROUPS = 1 << GROUP_BITS, NARROW_BITS = 16 };
+enum { CEILING_PRECISION = 128 };
 
 struct element {
     uint32_t bits, place;
@@ -27,6 +28,7 @@ struct activator {
     struct format fp32;
     struct oracle *oracle;
     struct memo *memo;
+    float ceiling[GROUPS]; /* above every magnitude of the function in the group; 0 until it is needed */
     uint32_t group_end[GROUPS];
     struct element elements[CHUNK];
     double x[LANE_ARRAY], value[LANE_ARRAY], rest[LANE_ARRAY];
@@ -185,4 +187,53 @@ void activator_run(struct activator *activator, const struct tensor *tensor, uin
         tensor_read_floats(tensor, first, n, results);
         apply(activator, results, n);
     }
+}
+
+static float find_ceiling(struct oracle *oracle, uint32_t group)
+{
+    const double near = float_of(group << (32 - GROUP_BITS)), far = float_of(((group + 1) << (32 - GROUP_BITS)) - 1);
+    if (near == 0 || !isfinite(near))
+        return INFINITY;
+    struct evaluator *const evaluator = &oracle->builder.range;
+    evaluator_reset(evaluator, CEILING_PRECISION);
+    const struct place place = {.range = interval_between(&evaluator->arena, fmin(near, far), fmax(near, far))};
+    const struct node_state *const state = evaluate(evaluator, oracle->cursor.formula, &place);
+    return state->standing != VALUE_KNOWN
+               ? INFINITY
+               : nextafterf((float)interval_magnitude(enclosure_range(&evaluator->domain, state->value)), INFINITY);
+}
+
+static float ceiling_at(struct activator *activator, float x)
+{
+    const uint32_t group = float_bits(x) >> (32 - GROUP_BITS);
+    if (activator->ceiling[group] == 0)
+        activator->ceiling[group] = find_ceiling(activator->oracle, group);
+    return activator->ceiling[group];
+}
+
+/* One promising element is worked out, and then only those whose ceiling is above its result. */
+size_t activator_run_largest(struct activator *activator, const struct tensor *tensor, uint64_t first, size_t n,
+                             float *results)
+{
+    if (!activator->oracle || 8 * tensor->width <= NARROW_BITS) {
+        activator_run(activator, tensor, first, n, results);
+        return n;
+    }
+    tensor_read_floats(tensor, first, n, results);
+    float highest = 0, promising = NAN;
+    for (size_t i = 0; i < n; i++) {
+        const float ceiling = ceiling_at(activator, results[i]);
+        if (ceiling > highest && isfinite(ceiling)) {
+            highest = ceiling;
+            promising = results[i];
+        }
+    }
+    apply(activator, &promising, 1);
+    const float reached = isfinite(promising) ? fabsf(promising) : 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < n; i++)
+        if (activator->ceiling[float_bits(results[i]) >> (32 - GROUP_BITS)] >= reached)
+            results[kept++] = results[i];
+    apply(activator, results, kept);
+    return kept;
 }

@@ -25,6 +25,14 @@ static uint32_t draw_code(const struct format *format, uint64_t *seed)
     }
 }
 
+static float largest_finite(const float *values, size_t n)
+{
+    float largest = 0;
+    for (size_t i = 0; i < n; i++)
+        largest = isfinite(values[i]) ? fmaxf(largest, fabsf(values[i])) : largest;
+    return largest;
+}
+
 static void check_tensor(struct activator *activator, const struct formula *formula, const char *format_name)
 {
     static unsigned char data[COUNT * sizeof(float)];
@@ -46,11 +54,16 @@ static void check_tensor(struct activator *activator, const struct formula *form
             fail_msg("%s %a: got %a, want %a", format_name, x[0], results[i], want);
     }
     piece_builder_free(&builder);
+    float few[COUNT];
+    for (size_t first = 0, n = 1; first + n <= COUNT; first += n++)
+        assert_identical(largest_finite(few, activator_run_largest(activator, &tensor, first, n, few)),
+                         largest_finite(results + first, n));
 }
 
 TEST(values_are_correctly_rounded)
 {
-    static const char *const definitions[] = {"x*erfc(-x/sqrt(2))/2", "max(x,0)^2", "where(x>0.3,log(x),sqrt(x+1))"};
+    static const char *const definitions[] = {"x*erfc(-x/sqrt(2))/2", "max(x,0)^2", "where(x>0.3,log(x),sqrt(x+1))",
+                                              "-exp(-x*x)", "1/(x-1)"};
     static const char *const formats[] = {"fp32", "bf16", "fp16", "e4m3"};
     for (size_t i = 0; i < COUNT_OF(definitions); i++) {
         struct function function = {0};

@@ -147,8 +147,9 @@ static float largest_magnitude(const float *values, size_t n)
 /* For at most a chunk of elements. */
 static float computed_amax(const struct tensor_pass *pass, struct hand *hand, struct slab slab)
 {
-    activator_run(hand->activator, pass->tensor, slab.first, slab.end - slab.first, hand->spare);
-    return largest_magnitude(hand->spare, slab.end - slab.first);
+    const size_t n =
+        activator_run_largest(hand->activator, pass->tensor, slab.first, slab.end - slab.first, hand->spare);
+    return largest_magnitude(hand->spare, n);
 }
 
 static bool survey_task(void *context, size_t thread, size_t chunk, struct error *error)
