@@ -12,9 +12,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TENSOR_ELEMENTS = 1 << 25 };
+/* Other users of the machine only ever add time, so whatever takes seconds is timed by its best of a few runs. */
+enum { TRIES = 3, TENSOR_ELEMENTS = 1 << 25 };
 
 static const double fp32_inputs = 4278190080.0, fp16_inputs = 63488, narrow_inputs = 254 + 248 + 63488 + 65280;
+static const double brief_seconds = 8;
 
 struct cost {
     double processor, wall, megabytes;
@@ -26,7 +28,7 @@ static struct grid table = {.alignment = "lrrlrl"};
 static bool all_met = true;
 
 /* The processor time includes that of a kernel's processes. */
-static struct cost run(const char *options)
+static struct cost run_once(const char *options)
 {
     char *command = string_printf("exec %s %s --json > /dev/null", program, options);
     const double start = seconds_now();
@@ -45,10 +47,21 @@ static struct cost run(const char *options)
                          seconds_now() - start, (double)usage.ru_maxrss * 1024 / 1e6};
 }
 
-static struct cost sweep(const char *what, const char *options)
+static struct cost run(const char *options, int tries)
+{
+    struct cost best = run_once(options);
+    for (int i = 1; i < tries && best.wall < brief_seconds; i++) {
+        const struct cost again = run_once(options);
+        best = (struct cost){fmin(best.processor, again.processor), fmin(best.wall, again.wall),
+                             fmax(best.megabytes, again.megabytes)};
+    }
+    return best;
+}
+
+static struct cost sweep(const char *what, const char *options, int tries)
 {
     char *all = string_printf("%s %s%s", what, options, strstr(options, "--threads") ? "" : " --threads 1");
-    const struct cost cost = run(all);
+    const struct cost cost = run(all, tries);
     most_megabytes = fmax(most_megabytes, cost.megabytes);
     free(all);
     return cost;
@@ -84,8 +97,9 @@ static void bench_catalogue(void)
     for (size_t i = 0; i < 2 * all.count; i++) {
         const char *name = all.items[i / 2].name, *order = order_names[i % 2];
         char *what = string_printf("--fn %s --order %s", name, order), *work = string_printf("fp32: %s value", name);
-        const struct cost cost = sweep(what, "--fmt fp32");
-        if (i % 2 == 0 && (strcmp(name, "silu") == 0 || strcmp(name, "gelu") == 0))
+        const bool headline = i % 2 == 0 && (strcmp(name, "silu") == 0 || strcmp(name, "gelu") == 0);
+        const struct cost cost = sweep(what, "--fmt fp32", headline ? TRIES : 1);
+        if (headline)
             add_ratio(work, cost, fp32_inputs, *name == 's' ? LOOP_SILU_MPFR : LOOP_GELU_MPFR, 1000);
         if (cost.processor > slowest.processor) {
             slowest = cost;
@@ -95,8 +109,8 @@ static void bench_catalogue(void)
         free(work);
     }
     add_ratio(slowest_name, slowest, fp32_inputs, LOOP_SILU_SCALAR, 5);
-    add_ratio("--fn all, the four narrow formats", sweep("--fn all", ""), 4.0 * (double)all.count * narrow_inputs,
-              LOOP_SILU_MPFR, 1);
+    add_ratio("--fn all, the four narrow formats", sweep("--fn all", "", TRIES),
+              4.0 * (double)all.count * narrow_inputs, LOOP_SILU_MPFR, 1);
     function_list_free(&all);
 }
 
@@ -111,7 +125,7 @@ static void bench_tensor(const char *path)
     if (file)
         fclose(file);
     char *options = string_printf("tensor %s --stored fp32 --fn gelu --fmt e4m3 --scaling tensor --threads 1", path);
-    add_ratio("tensor: gelu, tensor scaling", run(options), TENSOR_ELEMENTS, LOOP_SILU_SCALAR, 1);
+    add_ratio("tensor: gelu, tensor scaling", run(options, TRIES), TENSOR_ELEMENTS, LOOP_SILU_SCALAR, 1);
     free(options);
     remove(path);
 }
@@ -126,7 +140,9 @@ int main(int argc, char *argv[])
     program = argv[1];
     printf("Vector loops: %s\n", lanes_best()->name);
     for (enum loop loop = 0; loop < LOOP_COUNT; loop++) {
-        loop_cost[loop] = time_loop(loop);
+        loop_cost[loop] = INFINITY;
+        for (int i = 0; i < TRIES; i++)
+            loop_cost[loop] = fmin(loop_cost[loop], time_loop(loop));
         printf("%s: %.1f ns an input\n", loop_names[loop], loop_cost[loop]);
         fflush(stdout);
     }
@@ -135,23 +151,21 @@ int main(int argc, char *argv[])
 
     bench_catalogue();
     const char *own = "--def 'x*tanh(exp(x))'";
-    add_ratio("fp32: x*tanh(exp(x)) value", sweep(own, "--fmt fp32 --order value"), fp32_inputs, LOOP_SILU_SCALAR, 5);
-    add_ratio("fp32: x*tanh(exp(x)) autograd", sweep(own, "--fmt fp32 --order grad"), fp32_inputs, LOOP_SILU_SCALAR, 5);
-    add_ratio("fp32: x/(1-exp(-x)) autograd", sweep("--def 'x/(1-exp(-x))'", "--fmt fp32 --order grad"), fp32_inputs,
+    add_ratio("fp32: x*tanh(exp(x)) value", sweep(own, "--fmt fp32 --order value", TRIES), fp32_inputs,
               LOOP_SILU_SCALAR, 5);
-    add_ratio("fp32: the C library's tanhf", sweep("--fn tanh", "--fmt fp32 --kernel libm.so.6:tanhf"), fp32_inputs,
-              LOOP_TANH_SCALAR, 1.5);
-    add_ratio("fp16 pairs: swiglu", sweep("--fn swiglu", "--fmt fp16 --order value --compute fp32"),
+    add_ratio("fp32: x*tanh(exp(x)) autograd", sweep(own, "--fmt fp32 --order grad", TRIES), fp32_inputs,
+              LOOP_SILU_SCALAR, 5);
+    add_ratio("fp32: x/(1-exp(-x)) autograd", sweep("--def 'x/(1-exp(-x))'", "--fmt fp32 --order grad", TRIES),
+              fp32_inputs, LOOP_SILU_SCALAR, 5);
+    add_ratio("fp32: the C library's tanhf", sweep("--fn tanh", "--fmt fp32 --kernel libm.so.6:tanhf", TRIES),
+              fp32_inputs, LOOP_TANH_SCALAR, 1.5);
+    add_ratio("fp16 pairs: swiglu", sweep("--fn swiglu", "--fmt fp16 --order value --compute fp32", TRIES),
               fp16_inputs * fp16_inputs, LOOP_SILU_SCALAR, 5);
     bench_tensor(argv[2]);
 
-    /* The clock also counts other users of the machine, so each side takes its best of three. */
-    double alone = INFINITY, paired = INFINITY;
-    for (int i = 0; i < 3; i++) {
-        alone = fmin(alone, sweep("--fn silu,gelu", "--fmt fp32 --threads 1").wall);
-        paired = fmin(paired, sweep("--fn silu,gelu", "--fmt fp32 --threads 2").wall);
-    }
-    const double gain = alone / paired;
+    const char *both = "--fn silu,gelu --order value";
+    const double gain =
+        sweep(both, "--fmt fp32 --threads 1", TRIES).wall / sweep(both, "--fmt fp32 --threads 2", TRIES).wall;
     add_line("two threads", NAN, digits_rounded(gain, 3).text, "one thread", "1.7", gain >= 1.7);
     add_line("peak memory of these sweeps", NAN, digits_rounded(most_megabytes, 2).text, "MB", "< 100",
              most_megabytes < 100);
