@@ -1,4 +1,4 @@
-# `make` builds build/actprec. README.md lists the other targets.
+# `make` builds build/actprec and the library. `make help` lists the targets; V=1 shows every command.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -8,40 +8,48 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -Isrc -Iinc
 COMPILE = $(CC) $(LANGUAGE) $(ISA) $(WARNINGS) -pthread -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 LIBS := -lmpfr -lgmp -ljansson -lzip -lm -ldl -pthread
 
+# $(call brief,CC) before a command prints a short line in its place.
+ifneq ($(V),1)
+brief = @$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,printf '  %-4s %s\n' $(1) $(@:$(BUILD)/src/%=%);)
+endif
+
 SOURCES := $(wildcard src/*/*.c src/*/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PROGRAM := $(BUILD)/actprec
 # Everything but main, for the tests to link.
 PARTS := $(BUILD)/parts.a
 
-.PHONY: all demo clean
+.PHONY: all demo clean help
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(PROGRAM)
+all: $(PROGRAM) ## build the program and the library
 
 include $(sort $(wildcard mk/*.mk))
 
 ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)
-%/lanes_avx2.o %/lanes_avx2.c.tidy %/lanes_avx2.c.typed: ISA := -mavx2
-%/lanes_avx512.o %/lanes_avx512.c.tidy %/lanes_avx512.c.typed: ISA := -mavx512dq
+%_avx2.o %_avx2.c.tidy %_avx2.c.typed: ISA := -mavx2
+%_avx512.o %_avx512.c.tidy %_avx512.c.typed: ISA := -mavx512dq
 endif
 
 $(BUILD)/%.o: %.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	$(COMPILE) -MMD -MP -c $< -o $@
+	$(call brief,CC) $(COMPILE) -MMD -MP -c $< -o $@
 
 $(PARTS): $(filter-out %/cli/main.o,$(OBJECTS))
 	@rm -f $@
-	$(AR) qcs $@ $^
+	$(call brief,AR) $(AR) qcs $@ $^
 
 $(PROGRAM): $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+	$(call brief,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
-demo: $(PROGRAM)
+demo: $(PROGRAM) ## report on squared ReLU, and draw it
 	$(PROGRAM) --fn sqrelu --fmt e4m3,e5m2,fp16,bf16
 
-clean:
+clean: ## remove all that was built
 	rm -rf $(BUILD)
+
+help: ## show this list
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile mk/*.mk | sort | expand -t 26
 
 -include $(shell find $(BUILD)/src $(BUILD)/tests -name '*.d' 2>/dev/null)

@@ -11,6 +11,6 @@ reports: report-choosing
 report-choosing: $(PROGRAM)
 	$(REPORT_ENVIRONMENT) python3 reports/choosing/write.py $(PROGRAM)
 
-report-real-activations: $(PROGRAM)
+report-real-activations: $(PROGRAM) ## rebuild the trial on real models (needs PyTorch)
 	$(TORCH_PYTHON) reports/real-activations/capture.py /usr/share/common-licenses/GPL-3 $(TRIAL_FOLDER)
 	$(REPORT_ENVIRONMENT) $(TORCH_PYTHON) reports/real-activations/write.py $(PROGRAM) $(TRIAL_FOLDER)

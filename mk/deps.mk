@@ -1,7 +1,12 @@
-# `make deps` installs the Debian packages that are missing. Beside `fuzz` or `test-arm`, it adds what they need.
+# `make deps` installs the Debian packages that are missing, and that the other goals on its command line need.
+# Other files of mk/ add theirs to BUILD_PACKAGES or TEST_PACKAGES.
 
-PACKAGES := gcc g++ libc6-dev pkg-config libmpfr-dev libgmp-dev libjansson-dev libzip-dev gnuplot-nox \
-	libcmocka-dev python3 parallel clang clang-format clang-tidy dpkg-dev groff-base
+PACKAGES = $(BUILD_PACKAGES) gcc libc6-dev libmpfr-dev libgmp-dev libjansson-dev libzip-dev gnuplot-nox
+TEST_PACKAGES += g++ pkg-config libcmocka-dev python3 parallel clang clang-format clang-tidy dpkg-dev groff-base
+# Alone, `make deps` prepares for anything.
+ifneq ($(filter-out all demo install,$(or $(filter-out deps,$(MAKECMDGOALS)),test)),)
+PACKAGES += $(TEST_PACKAGES)
+endif
 ifneq ($(filter fuzz%,$(MAKECMDGOALS)),)
 PACKAGES += libclang-rt-dev
 endif
@@ -14,7 +19,7 @@ endif
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
 .PHONY: deps
-deps:
+deps: ## install the Debian packages that the other goals need
 	@missing=; for package in $(PACKAGES); do \
 	    case $$package in *:*) name=$$package ;; *) name=$$package:$$(dpkg --print-architecture) ;; esac; \
 	    dpkg-query -W -f='$${Status}\n' $$name $$package:all 2>/dev/null | grep -q 'ok installed' || \

@@ -6,14 +6,14 @@ FUZZERS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_BUILD := $(BUILD)/fuzz
 
 .PHONY: fuzz fuzzers $(FUZZERS:%=fuzz-%)
-fuzz: $(FUZZERS:%=fuzz-%)
+fuzz: $(FUZZERS:%=fuzz-%) ## run each fuzzer for FUZZ_SECONDS
 
 fuzzers: | $(AFTER_DEPS)
 	$(MAKE) CC=clang BUILD=$(FUZZ_BUILD) $(FUZZERS:%=$(FUZZ_BUILD)/fuzz_%) \
 	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 
 $(FUZZERS:%=$(BUILD)/fuzz_%): $(BUILD)/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(PARTS)
-	$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(LIBS) -o $@
+	$(call brief,LINK) $(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 $(FUZZERS:%=fuzz-%): fuzz-%: fuzzers
 	@mkdir -p $(FUZZ_BUILD)/corpus/$*

@@ -4,8 +4,8 @@
 CATALOGUE_SUITE := tests/gate/catalogue.json
 
 .PHONY: gate gate-update
-gate: $(PROGRAM)
+gate: $(PROGRAM) ## check the catalogue against its committed baseline
 	$(PROGRAM) check $(CATALOGUE_SUITE) --junit $(BUILD)/gate.xml
 
-gate-update: $(PROGRAM)
+gate-update: $(PROGRAM) ## rewrite that baseline
 	$(PROGRAM) check $(CATALOGUE_SUITE) --update

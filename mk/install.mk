@@ -13,18 +13,18 @@ REFRESH_LOADER = if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then PATH="$$PAT
 
 .PHONY: install uninstall deb
 
-$(BUILD)/write-%: docs/man/%.c $(PARTS)
-	$(COMPILE) $(LDFLAGS) $^ $(LIBS) -o $@
+$(BUILD)/write-%: tools/manual/%.c $(PARTS)
+	$(call brief,LINK) $(COMPILE) $(LDFLAGS) $^ $(LIBS) -o $@
 
 $(BUILD)/actprec.1: $(BUILD)/write-manual
-	$< > $@
+	@$< > $@
 
-$(BUILD)/actprec.bash: $(BUILD)/write-completion docs/man/completion.bash
-	{ $< && cat docs/man/completion.bash; } > $@
+$(BUILD)/actprec.bash: $(BUILD)/write-completion tools/manual/completion.bash
+	@{ $< && cat tools/manual/completion.bash; } > $@
 
 install deb tests/api/test_install.py: all $(GENERATED)
 
-install:
+install: ## install under PREFIX
 	install -D -m 755 $(PROGRAM) "$(ROOT)/bin/actprec"
 	install -D -m 644 include/actprec/actprec.h "$(ROOT)/include/actprec/actprec.h"
 	install -D -m 644 $(BUILD)/libactprec.a "$(ROOT)/lib/libactprec.a"
@@ -41,13 +41,13 @@ install:
 	install -m 644 $(MANUAL_PAGES) "$(ROOT)/share/doc/actprec"
 	@$(REFRESH_LOADER)
 
-uninstall:
+uninstall: ## remove that installation
 	rm -f $(INSTALLED:%="$(ROOT)/%")
 	@rmdir "$(ROOT)/include/actprec" "$(ROOT)/share/doc/actprec" 2>/dev/null || true
 	@$(REFRESH_LOADER)
 
 # The package is laid out in a temporary folder, so that `sudo make deb` leaves nothing that `make clean` cannot remove.
-deb:
+deb: ## make a Debian package
 	stage=$$(mktemp -d) && trap 'rm -rf "$$stage"' EXIT && \
 	$(MAKE) install DESTDIR="$$stage/debian/actprec" PREFIX=/usr && \
 	sh mk/deb.sh "$$stage" '$(VERSION)' '$(SUMMARY)' $(BUILD)

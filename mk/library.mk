@@ -11,15 +11,15 @@ all: $(LIBRARIES)
 
 # One object in which only the public names stay global, so that ours cannot clash with a caller's.
 $(BUILD)/libactprec.o: $(filter $(BUILD)/src/api/%,$(OBJECTS)) $(PARTS)
-	$(CC) -r -nostdlib $^ -o $@
-	$(OBJCOPY) --localize-hidden $@
+	$(call brief,LINK) $(CC) -r -nostdlib $^ -o $@
+	@$(OBJCOPY) --localize-hidden $@
 
 $(BUILD)/libactprec.a: $(BUILD)/libactprec.o
 	@rm -f $@
-	$(AR) qcs $@ $<
+	$(call brief,AR) $(AR) qcs $@ $<
 
 $(BUILD)/$(SONAME): $(BUILD)/libactprec.o
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) $< $(LIBRARY_LIBS) -o $@
+	$(call brief,LINK) $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--no-undefined -Wl,-soname,$(SONAME) $< $(LIBRARY_LIBS) -o $@
 
 $(BUILD)/libactprec.so: $(BUILD)/$(SONAME)
-	ln -sf $(SONAME) $@
+	@ln -sf $(SONAME) $@

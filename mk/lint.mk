@@ -1,16 +1,16 @@
 # `make lint` checks layout, clang-tidy, warnings under both compilers, and the direction of includes.
 # `make lint FILES='a.c b.h'` checks only those; `make format` mends the layout.
 
-FILES ?= $(wildcard src/*/*.[ch] src/*/*/*.[ch] include/*/*.h tests/*/*.[ch] docs/*/*.c)
+FILES ?= $(wildcard src/*/*.[ch] src/*/*/*.[ch] include/*/*.h tests/*/*.[ch] tools/*/*.c)
 TIDIED := $(patsubst %,$(BUILD)/lint/%.tidy,$(filter %.c,$(FILES)))
 TYPED := $(patsubst %,$(BUILD)/lint/%.typed,$(filter src/%.c,$(FILES)))
 HEADERS := $(wildcard src/*/*.h src/*/*/*.h include/*/*.h tests/*/*.h)
 
 .PHONY: lint format check-format check-layers
-lint: check-format check-layers $(TYPED) $(TIDIED)
+lint: check-format check-layers $(TYPED) $(TIDIED) ## check layout, clang-tidy, warnings and layers
 
-format:
-	clang-format -i $(FILES)
+format: ## mend the layout of the C code
+	@clang-format -i $(FILES)
 
 check-format: | $(AFTER_DEPS)
 	@clang-format --dry-run -Werror $(FILES)

@@ -2,7 +2,7 @@
 
 .PHONY: reports report-catalogue demo-plot
 
-reports: report-catalogue
+reports: report-catalogue ## rebuild the reference results in reports/
 
 report-catalogue: $(PROGRAM)
 	python3 -B reports/catalogue.py $(PROGRAM) reports

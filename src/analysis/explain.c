@@ -198,11 +198,12 @@ bool explain(const struct sweep *sweep, const struct row *row, const char *at, s
         return false;
     struct evaluator evaluator = {0};
     if (isfinite(explanation->input[0]))
-        explanation->truth = reference_at(&evaluator, table_formula(row->reference), explanation->input, &row->format);
+        explanation->truth =
+            reference_at(&evaluator, piece_cache_formula(row->reference), explanation->input, &row->format);
     explanation->computed = format_round(&row->format, explanation->truth.value);
     if (row->implementation.text) {
         const struct program program = program_compile(&row->implementation.formula, &row->arithmetic,
-                                                       &row->inputs->format, &row->format, sweep->tables);
+                                                       &row->inputs->format, &row->format, sweep->caches);
         explanation->program = program;
         const size_t n = program.count;
         double *const numbers = allocate(3 * n, sizeof *numbers);
@@ -216,7 +217,7 @@ bool explain(const struct sweep *sweep, const struct row *row, const char *at, s
         free(trace.labels);
         free(numbers);
     }
-    explanation->verdict = judge(&row->format, explanation->computed, explanation->truth);
+    explanation->classified = classify(&row->format, explanation->computed, explanation->truth);
     evaluator_free(&evaluator);
     return true;
 }

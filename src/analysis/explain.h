@@ -27,7 +27,7 @@ struct explanation {
     struct program program;
     double input[INPUT_COUNT], computed;
     struct truth truth;
-    struct verdict verdict;
+    struct classification classified;
     struct explained_step *steps;
     size_t count;
     const struct explained_step *culprit; /* NULL if every step is exact */

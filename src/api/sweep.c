@@ -1,7 +1,7 @@
 /* The sweep of a caller's function. */
 #include "api/call.h"
 #include "base/memory.h"
-#include "engine/batch.h"
+#include "external/batch.h"
 
 #include <math.h>
 #include <stdlib.h>

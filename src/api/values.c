@@ -18,7 +18,7 @@ enum actprec_status actprec_round(const char *format, double x, double *rounded)
 static bool find_correct(const struct row *row, struct evaluator *evaluator, double x, float *correct,
                          struct error *error)
 {
-    const struct formula *const formula = table_formula(row->reference);
+    const struct formula *const formula = piece_cache_formula(row->reference);
     struct truth truth = {NAN, VALUE_UNDEFINED};
     if (isinf(x))
         truth.value = reference_limit(evaluator, formula, x < 0, row->function->activation != NULL);

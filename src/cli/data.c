@@ -1,6 +1,6 @@
 #include "cli/data.h"
 
-#include "analysis/tensor/census.h"
+#include "analysis/tensor/histogram.h"
 #include "base/memory.h"
 
 #include <ctype.h>
@@ -10,7 +10,7 @@ enum { NOTES_SHOWN = 10 };
 
 struct data {
     struct format format;
-    struct tensor_census census;
+    struct tensor_histogram histogram;
 };
 
 bool tensor_choice_parse(const struct arguments *arguments, struct format *stored, struct tensor_choice *choice,
@@ -36,25 +36,25 @@ void print_notes(const char *subject, const struct words *notes)
 
 static void note_changes(const struct data *data, struct words *notes)
 {
-    if (data->census.nonfinite)
+    if (data->histogram.nonfinite)
         APPEND(notes->items, notes->count,
-               string_printf("infinite or NaN elements left out: %s", digits_grouped(data->census.nonfinite).text));
-    if (data->census.clipped)
+               string_printf("infinite or NaN elements left out: %s", digits_grouped(data->histogram.nonfinite).text));
+    if (data->histogram.clipped)
         APPEND(notes->items, notes->count,
                string_printf("elements that saturate in %s, the format of the inputs: %s", data->format.name,
-                             digits_grouped(data->census.clipped).text));
+                             digits_grouped(data->histogram.clipped).text));
 }
 
-static bool take_census(struct tensor_file *file, struct request *request, struct data *data, struct error *error)
+static bool take_histogram(struct tensor_file *file, struct request *request, struct data *data, struct error *error)
 {
     data->format = tensor_file_format(file);
     if (!request->text[SETTING_IN])
         request->text[SETTING_IN] = data->format.name;
     else if (!format_parse(request->text[SETTING_IN], &data->format, error))
         return fail_within(error, "--in");
-    if (!tensor_census_take(file, &data->format, request->progress, &data->census, error))
+    if (!tensor_histogram_take(file, &data->format, request->progress, &data->histogram, error))
         return false;
-    request->census = &data->census.census;
+    request->histogram = &data->histogram.histogram;
     request->data_name = file->name;
     note_changes(data, &file->notes);
     print_notes(file->name, &file->notes);
@@ -77,7 +77,7 @@ bool data_open(const struct arguments *arguments, struct request *request, struc
     struct tensor_file file = {0};
     const bool ok = tensor_choice_parse(arguments, &stored, &choice, error) &&
                     (tensor_file_open(value[OPTION_DATA], choice, &file, error) || fail_within(error, "--data")) &&
-                    take_census(&file, request, *data, error);
+                    take_histogram(&file, request, *data, error);
     tensor_file_close(&file);
     return ok;
 }
@@ -85,6 +85,6 @@ bool data_open(const struct arguments *arguments, struct request *request, struc
 void data_close(struct data *data)
 {
     if (data)
-        tensor_census_free(&data->census);
+        tensor_histogram_free(&data->histogram);
     free(data);
 }

@@ -7,7 +7,8 @@
 
 struct data;
 
-/* If --data is given, reads it and sets the request's census, data_name and input format. `*data` stays NULL if not. */
+/* If --data is given, reads it and sets the request's histogram, data_name and input format. `*data` stays NULL if not.
+ */
 bool data_open(const struct arguments *arguments, struct request *request, struct data **data, struct error *error);
 void data_close(struct data *data);
 

@@ -1,4 +1,4 @@
-/* The gate options, as a sweep, merge and check share them: from the arguments to the rulings and their files. */
+/* The gate options, as a sweep, merge and check share them: from the arguments to the verdicts and their files. */
 #ifndef ACTPREC_CLI_GATING_H
 #define ACTPREC_CLI_GATING_H
 

@@ -1,7 +1,7 @@
 /* actprec merge: joins the parts that --shard wrote. */
-#include "analysis/sweep/shard.h"
 #include "cli/gating.h"
 #include "cli/present.h"
+#include "shard/shard.h"
 
 bool command_merge(struct invocation *invocation, struct error *error)
 {

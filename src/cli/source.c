@@ -1,7 +1,7 @@
 #include "cli/source.h"
 
 #include "cli/data.h"
-#include "engine/sources.h"
+#include "external/sources.h"
 
 enum { DEFAULT_TIMEOUT_SECONDS = 60, NO_SOURCE = -1 };
 

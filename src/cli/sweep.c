@@ -1,9 +1,9 @@
 /* actprec, with no command: the sweep. */
-#include "analysis/sweep/shard.h"
 #include "cli/gating.h"
 #include "cli/present.h"
 #include "cli/progress_bar.h"
 #include "cli/study.h"
+#include "shard/shard.h"
 
 static bool write_part(const struct invocation *invocation, struct sweep *sweep, struct error *error)
 {

@@ -18,11 +18,11 @@ static bool print_block(void *context, const struct block *block)
     fputs(listing->heading, listing->out);
     listing->heading = "";
     for (size_t i = 0; i < block->n; i++) {
-        const struct verdict verdict = judge_lane(listing->format, block, i);
+        const struct classification classified = classify_lane(listing->format, block, i);
         /* Errors are good to 1e-6 ULP, and digits far below that would be noise. */
-        const double ulps = verdict.ulps < 1e6 ? rint(verdict.ulps * 1e7) / 1e7 : verdict.ulps;
+        const double ulps = classified.ulps < 1e6 ? rint(classified.ulps * 1e7) / 1e7 : classified.ulps;
         fprintf(listing->out, "%s,%s,%s,%s\n", digits_exact(block->x[i]).text, digits_exact(block->y[i]).text,
-                digits_exact(verdict.correct).text, verdict.measured ? digits_exact(ulps).text : "");
+                digits_exact(classified.correct).text, classified.measured ? digits_exact(ulps).text : "");
     }
     return !ferror(listing->out);
 }

@@ -1,10 +1,11 @@
-/* The oracle is fast on inputs that share a piece. So wide elements are grouped by their leading bits, and a group is
- * halved until one piece covers it. Narrow elements have few bit patterns, each of which is worked out once. */
+/* The fast reference is fast on inputs that share a piece. So wide elements are grouped by their leading bits, and a
+ * group is halved until one piece covers it. Narrow elements have few bit patterns, each of which is worked out once.
+ */
 #include "engine/tensor_activator.h"
 
 #include "base/memory.h"
-#include "engine/oracle.h"
 #include "format/values.h"
+#include "reference/fast_reference.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,7 +27,7 @@ struct memo {
 
 struct activator {
     struct format fp32;
-    struct oracle *oracle;
+    struct fast_reference *reference;
     struct memo *memo;
     float ceiling[GROUPS]; /* above every magnitude of the function in the group; 0 until it is needed */
     uint32_t group_end[GROUPS];
@@ -34,19 +35,19 @@ struct activator {
     double x[LANE_ARRAY], value[LANE_ARRAY], rest[LANE_ARRAY];
 };
 
-struct activator *activator_new(struct table *table, const struct lanes *lanes)
+struct activator *activator_new(struct piece_cache *cache, const struct lanes *lanes)
 {
     struct activator *const activator = allocate(1, sizeof *activator);
     activator->fp32 = format_named("fp32");
-    if (table)
-        activator->oracle = oracle_new(table, INPUT_X, &activator->fp32, &activator->fp32, lanes);
+    if (cache)
+        activator->reference = fast_reference_new(cache, INPUT_X, &activator->fp32, &activator->fp32, lanes);
     return activator;
 }
 
 void activator_free(struct activator *activator)
 {
     if (activator) {
-        oracle_free(activator->oracle);
+        fast_reference_free(activator->reference);
         free(activator->memo);
     }
     free(activator);
@@ -66,7 +67,7 @@ static double float_of(uint32_t bits)
     return value;
 }
 
-/* Within the piece that the oracle has planned, the order of its inputs is of no account. */
+/* Within the piece that the fast reference has planned, the order of its inputs is of no account. */
 static void run_planned(struct activator *activator, const struct element *elements, size_t n, float *results)
 {
     for (size_t done = 0; done < n; done += BLOCK) {
@@ -76,7 +77,7 @@ static void run_planned(struct activator *activator, const struct element *eleme
         /* The loops run on past the end, where stale inputs would only raise false doubts. */
         for (size_t i = count; i < count + LANE_SLACK; i++)
             activator->x[i] = activator->x[0];
-        oracle_run(activator->oracle, activator->x, count, activator->value, activator->rest);
+        fast_reference_run(activator->reference, activator->x, count, activator->value, activator->rest);
         for (size_t i = 0; i < count; i++)
             results[elements[done + i].place] = (float)activator->value[i];
     }
@@ -98,7 +99,7 @@ static size_t partition(struct element *elements, size_t n, uint32_t bit)
 static bool plan(struct activator *activator, uint32_t least, uint32_t most)
 {
     const double near = float_of(least), far = float_of(most);
-    return oracle_plan(activator->oracle, fmin(near, far), fmax(near, far)) != NULL;
+    return fast_reference_plan(activator->reference, fmin(near, far), fmax(near, far)) != NULL;
 }
 
 /* For finite elements whose bits differ only in the lowest `free_bits`. */
@@ -127,7 +128,7 @@ static void run_group(struct activator *activator, struct element *elements, siz
 /* Replaces each finite value by the function's. */
 static void apply(struct activator *activator, float *values, size_t n)
 {
-    if (!activator->oracle || n == 0)
+    if (!activator->reference || n == 0)
         return;
     uint32_t *const end = memset(activator->group_end, 0, sizeof activator->group_end);
     for (size_t i = 0; i < n; i++)
@@ -189,15 +190,15 @@ void activator_run(struct activator *activator, const struct tensor *tensor, uin
     }
 }
 
-static float find_ceiling(struct oracle *oracle, uint32_t group)
+static float find_ceiling(struct fast_reference *reference, uint32_t group)
 {
     const double near = float_of(group << (32 - GROUP_BITS)), far = float_of(((group + 1) << (32 - GROUP_BITS)) - 1);
     if (near == 0 || !isfinite(near))
         return INFINITY;
-    struct evaluator *const evaluator = &oracle->builder.range;
+    struct evaluator *const evaluator = &reference->builder.range;
     evaluator_reset(evaluator, CEILING_PRECISION);
     const struct place place = {.range = interval_between(&evaluator->arena, fmin(near, far), fmax(near, far))};
-    const struct node_state *const state = evaluate(evaluator, oracle->cursor.formula, &place);
+    const struct node_state *const state = evaluate(evaluator, reference->cursor.formula, &place);
     return state->standing != VALUE_KNOWN
                ? INFINITY
                : nextafterf((float)interval_magnitude(enclosure_range(&evaluator->domain, state->value)), INFINITY);
@@ -207,7 +208,7 @@ static float ceiling_at(struct activator *activator, float x)
 {
     const uint32_t group = float_bits(x) >> (32 - GROUP_BITS);
     if (activator->ceiling[group] == 0)
-        activator->ceiling[group] = find_ceiling(activator->oracle, group);
+        activator->ceiling[group] = find_ceiling(activator->reference, group);
     return activator->ceiling[group];
 }
 
@@ -215,7 +216,7 @@ static float ceiling_at(struct activator *activator, float x)
 size_t activator_run_largest(struct activator *activator, const struct tensor *tensor, uint64_t first, size_t n,
                              float *results)
 {
-    if (!activator->oracle || 8 * tensor->width <= NARROW_BITS) {
+    if (!activator->reference || 8 * tensor->width <= NARROW_BITS) {
         activator_run(activator, tensor, first, n, results);
         return n;
     }

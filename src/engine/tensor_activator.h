@@ -3,16 +3,16 @@
 #ifndef ACTPREC_ENGINE_TENSOR_ACTIVATOR_H
 #define ACTPREC_ENGINE_TENSOR_ACTIVATOR_H
 
-#include "engine/lanes.h"
-#include "engine/table.h"
+#include "reference/piece_cache.h"
 #include "tensor/tensor.h"
+#include "vector/lanes.h"
 
 enum { CHUNK = 1 << 16 };
 
 struct activator;
 
-/* `table` holds the function; NULL stands for x itself. */
-struct activator *activator_new(struct table *table, const struct lanes *lanes);
+/* `cache` holds the function; NULL stands for x itself. */
+struct activator *activator_new(struct piece_cache *cache, const struct lanes *lanes);
 void activator_free(struct activator *activator);
 
 /* For n <= CHUNK elements from `first` on. A result is finite only if both the element and its value are. */

@@ -15,7 +15,7 @@ struct worker {
     struct rounder rounder;
     struct place place;
     struct emulator *emulator;
-    struct oracle *oracle;
+    struct fast_reference *reference;
     struct evaluator evaluator;
     double *values; /* of the plain emulation's steps */
 };
@@ -30,7 +30,7 @@ struct worker *worker_new(const struct job *job)
         worker->values = allocate(job->program->count, sizeof *worker->values);
     if (job->engine == ENGINE_FAST) {
         worker->emulator = job->program ? emulator_new(job->program, job->lanes) : NULL;
-        worker->oracle = oracle_new(job->reference, job->ranging, job->in, job->out, job->lanes);
+        worker->reference = fast_reference_new(job->reference, job->ranging, job->in, job->out, job->lanes);
     }
     return worker;
 }
@@ -40,7 +40,7 @@ void worker_free(struct worker *worker)
     if (!worker)
         return;
     emulator_free(worker->emulator);
-    oracle_free(worker->oracle);
+    fast_reference_free(worker->reference);
     evaluator_free(&worker->evaluator);
     free(worker->values);
     free(worker);
@@ -49,8 +49,8 @@ void worker_free(struct worker *worker)
 void worker_fix(struct worker *worker, const double input[INPUT_COUNT])
 {
     memcpy(worker->place.value, input, sizeof worker->place.value);
-    if (worker->oracle)
-        oracle_fix(worker->oracle, input);
+    if (worker->reference)
+        fast_reference_fix(worker->reference, input);
 }
 
 static bool is_monotonic_cubic(const struct piece *piece)
@@ -107,7 +107,7 @@ bool worker_plan(struct worker *worker, double lo, double hi)
 {
     if (worker->job.engine == ENGINE_MPFR)
         return false;
-    const struct piece *const piece = oracle_plan(worker->oracle, lo, hi);
+    const struct piece *const piece = fast_reference_plan(worker->reference, lo, hi);
     const double least_input = fmin(fabs(lo), fabs(hi));
     struct shape y = {0};
     if (worker->emulator)
@@ -124,7 +124,7 @@ static void run_plain(struct worker *worker, const double input[INPUT_COUNT], co
     const struct job *const job = &worker->job;
     struct truth truth = {NAN, VALUE_UNDEFINED};
     if (isfinite(input[job->ranging]))
-        truth = reference_at(&worker->evaluator, table_formula(job->reference), input, job->out);
+        truth = reference_at(&worker->evaluator, piece_cache_formula(job->reference), input, job->out);
     worker->r[lane] = truth.value;
     worker->rest[lane] = truth.rest;
     worker->y[lane] = job->program ? program_run(job->program, input, worker->values, &worker->evaluator)
@@ -147,7 +147,7 @@ struct block worker_run(struct worker *worker, const double *x, const float *out
         }
         return block;
     }
-    oracle_run(worker->oracle, x, n, worker->r, worker->rest);
+    fast_reference_run(worker->reference, x, n, worker->r, worker->rest);
     for (size_t i = 0; outside && i < n; i++)
         worker->y[i] = outside[i];
     if (worker->emulator)

@@ -2,8 +2,8 @@
 #ifndef ACTPREC_ENGINE_WORKER_H
 #define ACTPREC_ENGINE_WORKER_H
 
-#include "engine/emulator.h"
-#include "engine/oracle.h"
+#include "emulation/emulator.h"
+#include "reference/fast_reference.h"
 
 enum engine { ENGINE_FAST, ENGINE_MPFR };
 
@@ -13,7 +13,7 @@ struct job {
     const struct lanes *lanes;
     const struct format *in, *out;
     const struct program *program; /* NULL if y is the correct result, or comes from outside */
-    struct table *reference;
+    struct piece_cache *reference;
     enum input ranging; /* the last input */
 };
 

@@ -1,5 +1,5 @@
 /* --max-ulp and --fail-on. */
-#include "gate/ruling.h"
+#include "gate/verdict.h"
 
 #include "base/memory.h"
 
@@ -26,12 +26,12 @@ static struct span span_above(const struct band *band, double limit)
     return span;
 }
 
-static void judge_error(struct ruling *ruling, const struct totals *counted)
+static void judge_error(struct verdict *verdict, const struct totals *counted)
 {
-    const struct row *const row = ruling->row;
-    const struct rules *const rules = &ruling->check->rules;
+    const struct row *const row = verdict->row;
+    const struct rules *const rules = &verdict->check->rules;
     const struct witness worst = witness_of_peak(row, &counted->worst_unexcused);
-    ruling->max_ulp = worst.ulps;
+    verdict->max_ulp = worst.ulps;
     if (!(worst.ulps > rules->max_ulp))
         return;
     struct span hull = {UINT64_MAX, 0};
@@ -40,7 +40,7 @@ static void judge_error(struct ruling *ruling, const struct totals *counted)
         if (error > rules->max_ulp + band_slack || error == counted->worst_unexcused.error)
             widen(&hull, span_above(&row->bands[i], rules->max_ulp));
     }
-    APPEND(ruling->failures.items, ruling->failures.count,
+    APPEND(verdict->failures.items, verdict->failures.count,
            (struct remark){RULE_MAX_ULP, SUBJECT_ERROR, FIGURE_MAX, .before = rules->max_ulp, .after = worst.ulps,
                            .span = hull, .reach = hull, .witness = worst});
 }
@@ -55,9 +55,9 @@ static bool breaks(const struct row *row, const struct totals *totals, struct ba
                                 inputs_reach(row->inputs, totals->extent[ban.kind])));
 }
 
-static void judge_ban(struct ruling *ruling, const struct totals *counted, enum rule rule, struct ban ban)
+static void judge_ban(struct verdict *verdict, const struct totals *counted, enum rule rule, struct ban ban)
 {
-    const struct row *const row = ruling->row;
+    const struct row *const row = verdict->row;
     if (!breaks(row, counted, ban))
         return;
     const bool by_count = isnan(ban.probability);
@@ -72,7 +72,7 @@ static void judge_ban(struct ruling *ruling, const struct totals *counted, enum 
     struct span likeliest = {0};
     double most = -1;
     for (size_t i = 0; i < row->band_count; i++) {
-        const struct totals band = band_counted(row, &row->bands[i], ruling->check->rules.waivers);
+        const struct totals band = band_counted(row, &row->bands[i], verdict->check->rules.waivers);
         const struct span extent = band.extent[ban.kind];
         const double probability = band.unexcused[ban.kind].probability;
         if (band.unexcused[ban.kind].count == 0)
@@ -85,8 +85,8 @@ static void judge_ban(struct ruling *ruling, const struct totals *counted, enum 
         }
     }
     remark.reach = remark.span;
-    remark.witness = witness_search(ruling, &remark, likeliest);
-    APPEND(ruling->failures.items, ruling->failures.count, remark);
+    remark.witness = witness_search(verdict, &remark, likeliest);
+    APPEND(verdict->failures.items, verdict->failures.count, remark);
 }
 
 static bool needs_waiver(const struct row *row, const struct rules *rules, const struct waiver *waiver,
@@ -112,22 +112,22 @@ static void review_waiver(const struct row *row, const struct rules *rules, stru
     waiver->needed = waiver->needed || needs_waiver(row, rules, waiver, inside);
 }
 
-void judge_budgets(struct ruling *ruling)
+void judge_budgets(struct verdict *verdict)
 {
-    const struct row *const row = ruling->row;
-    const struct rules *const rules = &ruling->check->rules;
+    const struct row *const row = verdict->row;
+    const struct rules *const rules = &verdict->check->rules;
     struct totals counted = totals_empty();
     for (size_t i = 0; i < row->band_count; i++) {
         const struct totals band = band_counted(row, &row->bands[i], rules->waivers);
         totals_merge(&counted, &band);
     }
-    judge_error(ruling, &counted);
+    judge_error(verdict, &counted);
     if (!isnan(rules->max_ulp)) {
-        judge_ban(ruling, &counted, RULE_MAX_ULP, (struct ban){CLASS_SPURIOUS_NONFINITE, NAN});
-        judge_ban(ruling, &counted, RULE_MAX_ULP, (struct ban){CLASS_UNDECIDED, NAN});
+        judge_ban(verdict, &counted, RULE_MAX_ULP, (struct ban){CLASS_SPURIOUS_NONFINITE, NAN});
+        judge_ban(verdict, &counted, RULE_MAX_ULP, (struct ban){CLASS_UNDECIDED, NAN});
     }
     for (size_t i = 0; i < rules->ban_count; i++)
-        judge_ban(ruling, &counted, RULE_FAIL_ON, rules->bans[i]);
+        judge_ban(verdict, &counted, RULE_FAIL_ON, rules->bans[i]);
     for (size_t i = 0; i < rules->waivers.count; i++)
         review_waiver(row, rules, &rules->waivers.items[i]);
 }

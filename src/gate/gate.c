@@ -30,7 +30,7 @@ bool gate_add_check(struct gate *gate, struct check check, struct error *error)
     for (size_t i = 0; i < check.sweep->row_count; i++) {
         struct row *const row = &check.sweep->rows[i];
         row->wants_bands = true;
-        APPEND(gate->rulings, gate->ruling_count, (struct ruling){key_of(check.name, check.sweep, row), .row = row});
+        APPEND(gate->verdicts, gate->verdict_count, (struct verdict){key_of(check.name, check.sweep, row), .row = row});
     }
     for (size_t i = 0; i < check.rules.waivers.count; i++)
         if (!cut_around(check.sweep, &check.rules.waivers.items[i], error))
@@ -49,8 +49,8 @@ static struct key key_copy(const struct key *key)
 /* A record without figures for each row. */
 static bool lay_out_records(const struct gate *gate, struct baseline *baseline, struct error *error)
 {
-    for (size_t i = 0; i < gate->ruling_count; i++) {
-        APPEND(baseline->records, baseline->count, (struct record){.key = key_copy(&gate->rulings[i].key)});
+    for (size_t i = 0; i < gate->verdict_count; i++) {
+        APPEND(baseline->records, baseline->count, (struct record){.key = key_copy(&gate->verdicts[i].key)});
         if (!record_lay_out(&baseline->records[i], error))
             return false;
     }
@@ -95,38 +95,38 @@ bool gate_use_baseline(struct gate *gate, const char *path, enum baseline_use us
     return read_baseline(path, &gate->baseline, error);
 }
 
-static void fail_unmatched(struct ruling *ruling, enum subject subject)
+static void fail_unmatched(struct verdict *verdict, enum subject subject)
 {
-    APPEND(ruling->failures.items, ruling->failures.count,
+    APPEND(verdict->failures.items, verdict->failures.count,
            (struct remark){RULE_BASELINE, subject, .before = NAN, .after = NAN});
 }
 
 /* Returns the row's record, if it has one. */
-static const struct record *judge_row(struct gate *gate, struct ruling *ruling)
+static const struct record *judge_row(struct gate *gate, struct verdict *verdict)
 {
-    judge_budgets(ruling);
+    judge_budgets(verdict);
     if (gate->use == BASELINE_NONE)
         return NULL;
-    struct record *const record = baseline_find(&gate->baseline, &ruling->key);
+    struct record *const record = baseline_find(&gate->baseline, &verdict->key);
     if (!record) {
-        fail_unmatched(ruling, SUBJECT_NEW_ROW);
+        fail_unmatched(verdict, SUBJECT_NEW_ROW);
         return NULL;
     }
     /* A row passes against its own new record, which is compared all the same for what it says of the waivers. */
     if (gate->use == BASELINE_UPDATE)
-        record_fill(record, ruling->row, ruling->check->rules.waivers);
-    judge_against(ruling, record);
+        record_fill(record, verdict->row, verdict->check->rules.waivers);
+    judge_against(verdict, record);
     return record;
 }
 
 void gate_judge(struct gate *gate)
 {
     bool *const matched = allocate(gate->baseline.count + 1, sizeof *matched);
-    struct ruling *ruling = gate->rulings;
+    struct verdict *verdict = gate->verdicts;
     for (size_t i = 0; i < gate->check_count; i++) {
-        for (size_t k = 0; k < gate->checks[i].sweep->row_count; k++, ruling++) {
-            ruling->check = &gate->checks[i];
-            const struct record *const record = judge_row(gate, ruling);
+        for (size_t k = 0; k < gate->checks[i].sweep->row_count; k++, verdict++) {
+            verdict->check = &gate->checks[i];
+            const struct record *const record = judge_row(gate, verdict);
             if (record)
                 matched[record - gate->baseline.records] = true;
         }
@@ -134,14 +134,14 @@ void gate_judge(struct gate *gate)
     for (size_t i = 0; i < gate->baseline.count; i++) {
         if (matched[i])
             continue;
-        APPEND(gate->rulings, gate->ruling_count,
-               (struct ruling){key_copy(&gate->baseline.records[i].key), .max_ulp = NAN});
-        fail_unmatched(&gate->rulings[gate->ruling_count - 1], SUBJECT_LOST_ROW);
+        APPEND(gate->verdicts, gate->verdict_count,
+               (struct verdict){key_copy(&gate->baseline.records[i].key), .max_ulp = NAN});
+        fail_unmatched(&gate->verdicts[gate->verdict_count - 1], SUBJECT_LOST_ROW);
     }
     free(matched);
-    for (size_t i = 0; i < gate->ruling_count; i++) {
-        gate->failed += gate->rulings[i].failures.count > 0;
-        gate->improved += gate->rulings[i].improvements.count > 0 && gate->rulings[i].failures.count == 0;
+    for (size_t i = 0; i < gate->verdict_count; i++) {
+        gate->failed += gate->verdicts[i].failures.count > 0;
+        gate->improved += gate->verdicts[i].improvements.count > 0 && gate->verdicts[i].failures.count == 0;
     }
 }
 
@@ -151,12 +151,12 @@ void gate_free(struct gate *gate)
         rules_free(&gate->checks[i].rules);
         free(gate->checks[i].kernel_options);
     }
-    for (size_t i = 0; i < gate->ruling_count; i++) {
-        key_free(&gate->rulings[i].key);
-        free(gate->rulings[i].failures.items);
-        free(gate->rulings[i].improvements.items);
+    for (size_t i = 0; i < gate->verdict_count; i++) {
+        key_free(&gate->verdicts[i].key);
+        free(gate->verdicts[i].failures.items);
+        free(gate->verdicts[i].improvements.items);
     }
     free(gate->checks);
-    free(gate->rulings);
+    free(gate->verdicts);
     baseline_free(&gate->baseline);
 }

@@ -1,8 +1,8 @@
-/* A run of the gates: checks and a baseline go in, and a ruling on each row comes out. */
+/* A run of the gates: checks and a baseline go in, and a verdict on each row comes out. */
 #ifndef ACTPREC_GATE_GATE_H
 #define ACTPREC_GATE_GATE_H
 
-#include "gate/ruling.h"
+#include "gate/verdict.h"
 
 enum baseline_use { BASELINE_NONE, BASELINE_COMPARE, BASELINE_UPDATE };
 
@@ -14,8 +14,8 @@ struct gate {
     const char *baseline_path;
     struct baseline baseline; /* the one that was read, or the one to write */
 
-    struct ruling *rulings; /* one for each row of each check, in order; then the rows that only the baseline has */
-    size_t ruling_count, failed, improved;
+    struct verdict *verdicts; /* one for each row of each check, in order; then the rows that only the baseline has */
+    size_t verdict_count, failed, improved;
 };
 
 /* Takes the check's rules and kernel options, on failure too. Call it between preparing the sweep and running it. */

@@ -1,5 +1,5 @@
 /* --baseline: a row against its record, binade by binade. */
-#include "gate/ruling.h"
+#include "gate/verdict.h"
 
 #include "base/memory.h"
 
@@ -40,7 +40,7 @@ static enum trend trend_of(enum figure figure, const double *before, const struc
 
 /* One remark for all the binades in which the figure has this trend. It adds up counts; of errors, it gives those of
  * the binade that moved most. */
-static void compare_figure(struct ruling *ruling, const struct record *record, struct binades binades,
+static void compare_figure(struct verdict *verdict, const struct record *record, struct binades binades,
                            enum figure figure, enum trend trend)
 {
     const bool is_error = figure_is_error(figure), worse = trend == TREND_WORSE;
@@ -51,7 +51,7 @@ static void compare_figure(struct ruling *ruling, const struct record *record, s
     for (size_t i = 0; i < binades.count; i++) {
         const struct binade *const binade = &binades.items[i];
         const double *const before = record_figures(record, binade->number);
-        if (trend_of(figure, before, binade, ruling->check->rules.tolerance) != trend)
+        if (trend_of(figure, before, binade, verdict->check->rules.tolerance) != trend)
             continue;
         const struct span span = worse && !is_error ? binade->counted.extent[remark.kind] : binade->span;
         remark.reach = (struct span){remark.binades++ ? remark.reach.first : span.first, span.last};
@@ -72,16 +72,16 @@ static void compare_figure(struct ruling *ruling, const struct record *record, s
         remark.after = most->figure[figure];
     }
     if (worse)
-        remark.witness = is_error ? witness_of_peak(ruling->row, &most->counted.worst)
-                                  : witness_search(ruling, &remark, most->counted.extent[remark.kind]);
-    struct remarks *const remarks = worse ? &ruling->failures : &ruling->improvements;
+        remark.witness = is_error ? witness_of_peak(verdict->row, &most->counted.worst)
+                                  : witness_search(verdict, &remark, most->counted.extent[remark.kind]);
+    struct remarks *const remarks = worse ? &verdict->failures : &verdict->improvements;
     APPEND(remarks->items, remarks->count, remark);
 }
 
-static void compare_special(struct ruling *ruling, const struct record *record, const struct special *special)
+static void compare_special(struct verdict *verdict, const struct record *record, const struct special *special)
 {
-    const struct waivers waivers = ruling->check->rules.waivers;
-    const bool was = record->at_limit[special_index(special->x)], is = special_is_limit(ruling->row, special);
+    const struct waivers waivers = verdict->check->rules.waivers;
+    const bool was = record->at_limit[special_index(special->x)], is = special_is_limit(verdict->row, special);
     bool waived = false;
     for (size_t i = 0; i < waivers.count; i++) {
         const bool covered =
@@ -92,18 +92,18 @@ static void compare_special(struct ruling *ruling, const struct record *record, 
     if (was == is || waived)
         return;
     const struct witness witness = {
-        true, {special->x}, special->y, format_round(&ruling->row->format, special->limit), NAN};
-    struct remarks *const remarks = was ? &ruling->failures : &ruling->improvements;
+        true, {special->x}, special->y, format_round(&verdict->row->format, special->limit), NAN};
+    struct remarks *const remarks = was ? &verdict->failures : &verdict->improvements;
     APPEND(remarks->items, remarks->count,
            (struct remark){RULE_BASELINE, SUBJECT_SPECIAL, .before = NAN, .after = NAN, .witness = witness});
 }
 
 /* Where the record has the waived inputs, the waiver is needed if they are worse. Where it left them out, it is needed
  * as the budgets say; with no budget, while they hold a fault or an error above 1 ULP. */
-static bool needs_waiver(const struct ruling *ruling, const struct record *record, const struct waiver *waiver,
+static bool needs_waiver(const struct verdict *verdict, const struct record *record, const struct waiver *waiver,
                          const struct band *band, const struct binade *whole)
 {
-    const struct rules *const rules = &ruling->check->rules;
+    const struct rules *const rules = &verdict->check->rules;
     const double *const before = record_figures(record, whole->number);
     const struct totals *const totals = &band->totals;
     const uint64_t still_counted = waiver->nonfinite ? 0 : totals->classes[CLASS_SPURIOUS_NONFINITE].count;
@@ -116,31 +116,31 @@ static bool needs_waiver(const struct ruling *ruling, const struct record *recor
     return worse;
 }
 
-static void review_waivers(const struct ruling *ruling, const struct record *record)
+static void review_waivers(const struct verdict *verdict, const struct record *record)
 {
-    const struct row *const row = ruling->row;
-    const struct waivers waivers = ruling->check->rules.waivers;
+    const struct row *const row = verdict->row;
+    const struct waivers waivers = verdict->check->rules.waivers;
     const struct binades whole = binades_of(row, (struct waivers){0});
     const struct binade *binade = whole.items;
     for (size_t i = 0; i < row->band_count; i++) {
         binade += row->bands[i].span.first > binade->span.last;
         for (size_t k = 0; k < waivers.count; k++)
             waivers.items[k].needed |= waiver_covers(&waivers.items[k], row_x(row, row->bands[i].span.first)) &&
-                                       needs_waiver(ruling, record, &waivers.items[k], &row->bands[i], binade);
+                                       needs_waiver(verdict, record, &waivers.items[k], &row->bands[i], binade);
     }
     free(whole.items);
 }
 
-void judge_against(struct ruling *ruling, const struct record *record)
+void judge_against(struct verdict *verdict, const struct record *record)
 {
-    const struct binades binades = binades_of(ruling->row, ruling->check->rules.waivers);
+    const struct binades binades = binades_of(verdict->row, verdict->check->rules.waivers);
     for (enum figure figure = 0; figure < FIGURE_WAIVED; figure++) {
-        compare_figure(ruling, record, binades, figure, TREND_WORSE);
-        compare_figure(ruling, record, binades, figure, TREND_BETTER);
+        compare_figure(verdict, record, binades, figure, TREND_WORSE);
+        compare_figure(verdict, record, binades, figure, TREND_BETTER);
     }
     free(binades.items);
-    for (size_t i = 0; i < ruling->row->special_count; i++)
-        compare_special(ruling, record, &ruling->row->special[i]);
-    if (ruling->check->rules.waivers.count)
-        review_waivers(ruling, record);
+    for (size_t i = 0; i < verdict->row->special_count; i++)
+        compare_special(verdict, record, &verdict->row->special[i]);
+    if (verdict->check->rules.waivers.count)
+        review_waivers(verdict, record);
 }

@@ -67,17 +67,17 @@ struct words tensor_gate_judge(const struct tensor_gate *gate, const struct tens
     return failures;
 }
 
-struct words tensor_gate_failures(const struct tensor_gate *gate, const struct tensor_study *study)
+struct words tensor_gate_failures(const struct tensor_gate *gate, const struct tensor_analysis *analysis)
 {
     struct words all = {0};
-    for (size_t r = 0; gate->active && r < study->result_count; r++) {
-        char *const label = tensor_label(study, study->results[r]);
-        for (size_t s = 0; s < study->storage_count; s++) {
-            struct words failures = tensor_gate_judge(gate, study->results[r], s);
+    for (size_t r = 0; gate->active && r < analysis->result_count; r++) {
+        char *const label = tensor_label(analysis, analysis->results[r]);
+        for (size_t s = 0; s < analysis->storage_count; s++) {
+            struct words failures = tensor_gate_judge(gate, analysis->results[r], s);
             for (size_t i = 0; i < failures.count; i++)
                 APPEND(all.items, all.count,
-                       string_printf("%s, %s %s: %s", label, study->storages[s].format.name,
-                                     study->storages[s].recipe.name, failures.items[i]));
+                       string_printf("%s, %s %s: %s", label, analysis->storages[s].format.name,
+                                     analysis->storages[s].recipe.name, failures.items[i]));
             words_free(&failures);
         }
         free(label);

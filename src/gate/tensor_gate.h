@@ -1,8 +1,8 @@
-/* Budgets for the rows of a tensor study. */
+/* Budgets for the rows of a tensor analysis. */
 #ifndef ACTPREC_GATE_TENSOR_GATE_H
 #define ACTPREC_GATE_TENSOR_GATE_H
 
-#include "analysis/tensor/study.h"
+#include "analysis/tensor/analysis.h"
 
 /* The first three are shares of a tensor's elements. */
 enum tensor_limit { LIMIT_SATURATED, LIMIT_LOST, LIMIT_NONFINITE, LIMIT_RELATIVE_ERROR, TENSOR_LIMITS };
@@ -18,7 +18,7 @@ bool tensor_gate_parse(const char *fail_on, const char *max_relative_error, stru
                        struct error *error);
 /* A sentence for each budget that the row breaks. The caller frees them. */
 struct words tensor_gate_judge(const struct tensor_gate *gate, const struct tensor_result *result, size_t storage);
-/* The same for the whole study, each sentence naming its row. */
-struct words tensor_gate_failures(const struct tensor_gate *gate, const struct tensor_study *study);
+/* The same for the whole analysis, each sentence naming its row. */
+struct words tensor_gate_failures(const struct tensor_gate *gate, const struct tensor_analysis *analysis);
 
 #endif

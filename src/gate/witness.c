@@ -1,5 +1,5 @@
 /* Finds the input that a failure is shown by. A tally keeps the results at its peaks only, so others are run again. */
-#include "gate/ruling.h"
+#include "gate/verdict.h"
 
 #include "base/memory.h"
 
@@ -10,7 +10,7 @@
 enum { MOST_TUPLES = 1 << 16 };
 
 struct search {
-    const struct ruling *ruling;
+    const struct verdict *verdict;
     const struct remark *remark;
     struct witness witness;
 };
@@ -20,7 +20,7 @@ struct witness witness_of_peak(const struct row *row, const struct peak *peak)
     if (peak->error < 0)
         return (struct witness){.ulps = NAN};
     struct witness witness = {true, {peak->input[0], peak->input[1], peak->input[2]}, peak->y, NAN, peak->error};
-    const struct formula *const formula = table_formula(row->reference);
+    const struct formula *const formula = piece_cache_formula(row->reference);
     struct evaluator evaluator = {0};
     const struct truth truth = reference_at(&evaluator, formula, peak->input, &row->format);
     if (truth_standing(truth) == VALUE_KNOWN) {
@@ -31,15 +31,15 @@ struct witness witness_of_peak(const struct row *row, const struct peak *peak)
     return witness;
 }
 
-static void consider(struct search *search, const double input[INPUT_COUNT], double y, struct verdict verdict)
+static void consider(struct search *search, const double input[INPUT_COUNT], double y, struct classification classified)
 {
     const struct remark *const remark = search->remark;
     const bool counted = remark->rule == RULE_BASELINE
                              ? remark->kind != CLASS_OVERFLOW || !isfinite(y)
-                             : !verdict.measured || verdict.abs_error > search->ruling->check->sweep->atol;
-    if (counted && verdict.classes >> remark->kind & 1)
+                             : !classified.measured || classified.abs_error > search->verdict->check->sweep->atol;
+    if (counted && classified.classes >> remark->kind & 1)
         search->witness = (struct witness){
-            true, {input[0], input[1], input[2]}, y, verdict.correct, verdict.measured ? verdict.ulps : NAN};
+            true, {input[0], input[1], input[2]}, y, classified.correct, classified.measured ? classified.ulps : NAN};
 }
 
 static bool search_block(void *context, const struct block *block)
@@ -47,44 +47,44 @@ static bool search_block(void *context, const struct block *block)
     struct search *const search = context;
     for (size_t i = 0; i < block->n && !search->witness.found; i++)
         consider(search, (const double[INPUT_COUNT]){block->x[i]}, block->y[i],
-                 judge_lane(&search->ruling->row->format, block, i));
+                 classify_lane(&search->verdict->row->format, block, i));
     return !search->witness.found;
 }
 
 static void search_tuples(struct search *search, double x)
 {
-    const struct row *const row = search->ruling->row;
+    const struct row *const row = search->verdict->row;
     const uint64_t count = row->inputs->count, tuples = row->input_count == 2 ? count : count * count;
     if (row->samples || tuples > MOST_TUPLES)
         return;
     struct program program = {0};
     if (row->implementation.text)
         program = program_compile(&row->implementation.formula, &row->arithmetic, &row->inputs->format, &row->format,
-                                  search->ruling->check->sweep->tables);
+                                  search->verdict->check->sweep->caches);
     double *const values = allocate(program.count + 1, sizeof *values);
     struct evaluator evaluator = {0};
     for (uint64_t i = 0; i < tuples && !search->witness.found; i++) {
         const double input[INPUT_COUNT] = {x, row_x(row, i % count), row->input_count == 3 ? row_x(row, i / count) : 0};
-        const struct truth truth = reference_at(&evaluator, table_formula(row->reference), input, &row->format);
+        const struct truth truth = reference_at(&evaluator, piece_cache_formula(row->reference), input, &row->format);
         const double y =
             program.count ? program_run(&program, input, values, &evaluator) : format_round(&row->format, truth.value);
-        consider(search, input, y, judge(&row->format, y, truth));
+        consider(search, input, y, classify(&row->format, y, truth));
     }
     evaluator_free(&evaluator);
     free(values);
     program_free(&program);
 }
 
-struct witness witness_search(const struct ruling *ruling, const struct remark *remark, struct span span)
+struct witness witness_search(const struct verdict *verdict, const struct remark *remark, struct span span)
 {
-    struct search search = {ruling, remark, {.ulps = NAN}};
-    const struct source *const source = ruling->check->sweep->request.source;
-    struct row part = *ruling->row;
+    struct search search = {verdict, remark, {.ulps = NAN}};
+    const struct source *const source = verdict->check->sweep->request.source;
+    struct row part = *verdict->row;
     part.span = span;
     struct error ignored; /* the failure stands with or without an example */
     if (part.input_count > 1)
         search_tuples(&search, row_x(&part, span.first));
     else if (!source || source->fetch) /* joined parts have only their kernel's name */
-        sweep_visit(ruling->check->sweep, &part, search_block, &search, &ignored);
+        sweep_visit(verdict->check->sweep, &part, search_block, &search, &ignored);
     return search.witness;
 }

@@ -69,7 +69,7 @@ static char *cause_in_words(const struct explanation *explanation)
 static void print_outcome(const struct page *page, const struct explanation *explanation)
 {
     const struct row *const row = explanation->row;
-    const struct verdict *const verdict = &explanation->verdict;
+    const struct classification *const classified = &explanation->classified;
     char *const arithmetic = arithmetic_words(row);
     struct text text = {0};
     text_printf(&text, "%s of %.300s in %s (%s) at ", order_words(row->order), row->function->label, row->format.name,
@@ -79,14 +79,15 @@ static void print_outcome(const struct page *page, const struct explanation *exp
     if (!isfinite(explanation->input[0]))
         text_add(&text, ".");
     else if (truth_standing(explanation->truth) != VALUE_KNOWN)
-        text_add(&text, verdict->classes >> CLASS_UNDEFINED & 1 ? "; the definition has no real value there."
-                                                                : "; the exact result could not be decided.");
-    else if (!verdict->measured)
+        text_add(&text, classified->classes >> CLASS_UNDEFINED & 1 ? "; the definition has no real value there."
+                                                                   : "; the exact result could not be decided.");
+    else if (!classified->measured)
         text_printf(&text, "; the exact result is %s, which %s.", shown_unrounded(explanation->truth.value).text,
-                    verdict->classes >> CLASS_OVERFLOW & 1 ? "overflows whatever the formula" : "the format can hold");
-    else if (verdict->misrounded)
-        text_printf(&text, "; the correct result is %s. The error is %s ULP.", shown(verdict->correct).text,
-                    digits_ulp(verdict->ulps).text);
+                    classified->classes >> CLASS_OVERFLOW & 1 ? "overflows whatever the formula"
+                                                              : "the format can hold");
+    else if (classified->misrounded)
+        text_printf(&text, "; the correct result is %s. The error is %s ULP.", shown(classified->correct).text,
+                    digits_ulp(classified->ulps).text);
     else
         text_add(&text, ", which is correctly rounded.");
     page_paragraph(page, 0, TONE_PLAIN, "The", text_string(&text));
@@ -152,9 +153,10 @@ json_t *explanation_json(const struct sweep *sweep, const struct explanation *ex
     }
     json_object_set_new(json, "computed", json_double(explanation->computed));
     json_object_set_new(json, "correct",
-                        truth_standing(explanation->truth) == VALUE_KNOWN ? json_double(explanation->verdict.correct)
+                        truth_standing(explanation->truth) == VALUE_KNOWN ? json_double(explanation->classified.correct)
                                                                           : json_null());
-    json_object_set_new(json, "ulp", json_figure(explanation->verdict.measured ? explanation->verdict.ulps : NAN));
+    json_object_set_new(json, "ulp",
+                        json_figure(explanation->classified.measured ? explanation->classified.ulps : NAN));
     json_object_set_new(json, "steps", steps);
     json_object_set_new(json, "culprit", culprit);
     return json;

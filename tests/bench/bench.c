@@ -3,8 +3,8 @@
 #include "base/parallel.h"
 #include "bench/loops.h"
 #include "catalog/function.h"
-#include "engine/lanes.h"
 #include "output/style.h"
+#include "vector/lanes.h"
 
 #include <math.h>
 #include <stdlib.h>

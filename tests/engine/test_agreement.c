@@ -10,7 +10,7 @@
 
 struct result {
     double x, y;
-    struct verdict verdict;
+    struct classification classified;
 };
 
 struct results {
@@ -26,7 +26,7 @@ static bool collect(void *context, const struct block *block)
     struct results *results = context;
     for (size_t i = 0; i < block->n; i++)
         APPEND(results->items, results->count,
-               (struct result){block->x[i], block->y[i], judge_lane(results->format, block, i)});
+               (struct result){block->x[i], block->y[i], classify_lane(results->format, block, i)});
     return true;
 }
 
@@ -47,15 +47,16 @@ static bool compare_inputs(struct sweep *sweep, const struct row *row)
     bool decided = true;
     for (size_t i = 0; i < by[0].count; i++) {
         const struct result *fast = &by[ENGINE_FAST].items[i], *plain = &by[ENGINE_MPFR].items[i];
-        if (!row->function->activation && plain->verdict.classes == 1U << CLASS_UNDECIDED &&
-            fast->verdict.classes != plain->verdict.classes)
+        if (!row->function->activation && plain->classified.classes == 1U << CLASS_UNDECIDED &&
+            fast->classified.classes != plain->classified.classes)
             decided = false;
-        else if (!identical(fast->y, plain->y) || !same_value(fast->verdict.correct, plain->verdict.correct) ||
-                 fast->verdict.classes != plain->verdict.classes ||
-                 !near(fast->verdict.ulps, plain->verdict.ulps, 5e-7))
+        else if (!identical(fast->y, plain->y) || !same_value(fast->classified.correct, plain->classified.correct) ||
+                 fast->classified.classes != plain->classified.classes ||
+                 !near(fast->classified.ulps, plain->classified.ulps, 5e-7))
             fail_msg("%s\nat %a: y %a and %a, correct %a and %a, classes %x and %x, %.9g and %.9g ULP", command,
-                     fast->x, fast->y, plain->y, fast->verdict.correct, plain->verdict.correct, fast->verdict.classes,
-                     plain->verdict.classes, fast->verdict.ulps, plain->verdict.ulps);
+                     fast->x, fast->y, plain->y, fast->classified.correct, plain->classified.correct,
+                     fast->classified.classes, plain->classified.classes, fast->classified.ulps,
+                     plain->classified.ulps);
     }
     free(by[0].items);
     free(by[1].items);
@@ -321,10 +322,10 @@ static bool add_errors(void *context, const struct block *block)
 {
     struct row *row = context;
     for (size_t i = 0; i < block->n; i++) {
-        const struct verdict verdict = judge_lane(&row->format, block, i);
-        row->tally.totals.ulp_sum += verdict.ulps;
-        row->tally.totals.misrounded += verdict.misrounded;
-        row->tally.totals.worst.error = fmax(row->tally.totals.worst.error, verdict.ulps);
+        const struct classification classified = classify_lane(&row->format, block, i);
+        row->tally.totals.ulp_sum += classified.ulps;
+        row->tally.totals.misrounded += classified.misrounded;
+        row->tally.totals.worst.error = fmax(row->tally.totals.worst.error, classified.ulps);
     }
     return true;
 }

@@ -2,8 +2,8 @@
  * small, and wants it to fail. */
 #include "base/memory.h"
 #include "catalog/function.h"
-#include "engine/oracle.h"
 #include "format/values.h"
+#include "reference/fast_reference.h"
 #include "support/check.h"
 #include "support/naive.h"
 #include "support/random_formula.h"
@@ -39,9 +39,9 @@ static void check_point(const char *name, const struct formula *formula, const s
 static void check_pieces(const char *name, struct formula formula, uint64_t *seed, int count)
 {
     const struct format fp32 = format_named("fp32");
-    struct tables *tables = tables_new();
-    struct table *table = tables_get(tables, formula);
-    struct cursor cursor = {.formula = table_formula(table), .table = table, .inputs = &fp32};
+    struct piece_caches *caches = piece_caches_new();
+    struct piece_cache *cache = piece_caches_get(caches, formula);
+    struct cursor cursor = {.formula = piece_cache_formula(cache), .cache = cache, .inputs = &fp32};
     for (int i = 0; i < count; i++) {
         double x = format_value(&fp32, random_below(seed, format_value_count(&fp32)));
         if (i % 2 && x != 0)
@@ -51,7 +51,7 @@ static void check_pieces(const char *name, struct formula formula, uint64_t *see
         for (size_t k = 0; k < COUNT_OF(points); k++)
             check_point(name, cursor.formula, piece, points[k]);
     }
-    tables_free(tables);
+    piece_caches_free(caches);
 }
 
 TEST(the_catalogue_keeps_its_bounds)

@@ -69,13 +69,13 @@ TEST(values_are_correctly_rounded)
         struct function function = {0};
         struct error error;
         assert_true(function_define(definitions[i], &function, &error));
-        struct tables *const tables = tables_new();
-        struct table *const table = tables_get(tables, function_exact(&function, ORDER_VALUE));
-        struct activator *const activator = activator_new(table, lanes_best());
+        struct piece_caches *const caches = piece_caches_new();
+        struct piece_cache *const cache = piece_caches_get(caches, function_exact(&function, ORDER_VALUE));
+        struct activator *const activator = activator_new(cache, lanes_best());
         for (size_t k = 0; k < COUNT_OF(formats); k++)
-            check_tensor(activator, table_formula(table), formats[k]);
+            check_tensor(activator, piece_cache_formula(cache), formats[k]);
         activator_free(activator);
-        tables_free(tables);
+        piece_caches_free(caches);
         function_free(&function);
     }
 }

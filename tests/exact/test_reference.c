@@ -23,7 +23,7 @@ TEST(hard_cases_round_the_right_way)
     static const struct {
         const char *formula, *format;
         double x, want;
-    } table[] = {
+    } cache[] = {
         {"x*sigmoid(x)", "e5m2", 22528, 20480},       /* a tie, less 10^-9779 */
         {"x*sigmoid(x)", "fp32", 0x1p-149, 0x1p-149}, /* a tie, plus 2^-300 */
         {"x*sigmoid(x)", "fp32", -0x1p-149, -0.0},
@@ -50,12 +50,12 @@ TEST(hard_cases_round_the_right_way)
         {"2^x^2", "fp32", 3, 512},
         {"0x1.8p1*x+1e-1*10", "fp32:rtz", 1, 4},
     };
-    for (size_t i = 0; i < COUNT_OF(table); i++) {
-        const struct formula typed = formula_of(table[i].formula), exact = exact_formula(typed.expr, typed.root);
-        const struct format format = format_named(table[i].format);
-        const double got = format_round(&format, truth_of(&exact, table[i].x, table[i].format).value);
-        if (!identical(got, table[i].want))
-            fail_msg("%s at %a in %s: got %a, want %a", table[i].formula, table[i].x, format.name, got, table[i].want);
+    for (size_t i = 0; i < COUNT_OF(cache); i++) {
+        const struct formula typed = formula_of(cache[i].formula), exact = exact_formula(typed.expr, typed.root);
+        const struct format format = format_named(cache[i].format);
+        const double got = format_round(&format, truth_of(&exact, cache[i].x, cache[i].format).value);
+        if (!identical(got, cache[i].want))
+            fail_msg("%s at %a in %s: got %a, want %a", cache[i].formula, cache[i].x, format.name, got, cache[i].want);
         expr_free(typed.expr);
         expr_free(exact.expr);
     }
@@ -67,12 +67,12 @@ TEST(no_value_is_told_from_no_decision)
         const char *formula;
         double x;
         enum standing want;
-    } table[] = {{"log(x)", 0, VALUE_UNDEFINED},           {"1/(x-0.1*10)", 1, VALUE_UNDEFINED},
+    } cache[] = {{"log(x)", 0, VALUE_UNDEFINED},           {"1/(x-0.1*10)", 1, VALUE_UNDEFINED},
                  {"x^0.5", -1, VALUE_UNDEFINED},           {"x^pi", -1, VALUE_UNDEFINED},
                  {"where(x>0,log(x),0)", -1, VALUE_KNOWN}, {"exp(log(x))-x", 3, VALUE_UNKNOWN}};
-    for (size_t i = 0; i < COUNT_OF(table); i++) {
-        const struct formula typed = formula_of(table[i].formula), exact = exact_formula(typed.expr, typed.root);
-        assert_int_equal(truth_standing(truth_of(&exact, table[i].x, "fp32")), table[i].want);
+    for (size_t i = 0; i < COUNT_OF(cache); i++) {
+        const struct formula typed = formula_of(cache[i].formula), exact = exact_formula(typed.expr, typed.root);
+        assert_int_equal(truth_standing(truth_of(&exact, cache[i].x, "fp32")), cache[i].want);
         expr_free(typed.expr);
         expr_free(exact.expr);
     }

@@ -1,9 +1,9 @@
 /* Rounding against MPFR, on every code and midpoint of the narrow formats; and the formats' published limits. */
 #include "base/memory.h"
 #include "base/text.h"
-#include "engine/lanes.h"
 #include "format/values.h"
 #include "support/check.h"
+#include "vector/lanes.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,8 @@ import re
 import sys
 from pathlib import Path
 
-LAYERS: list[str] = "base format expr exact catalog stats tensor engine analysis gate output api cli".split()
+LAYERS: list[str] = ("base format syntax expr exact catalog stats tensor vector reference emulation external engine model "
+                     "analysis shard gate output command api cli").split()
 
 
 def breaches(path: Path) -> list[str]:

@@ -47,7 +47,7 @@ struct profile {
 
 static struct stretch single(const struct format *format, const struct block *block, size_t lane, uint64_t position)
 {
-    const unsigned classes = judge_lane(format, block, lane).classes;
+    const unsigned classes = classify_lane(format, block, lane).classes;
     const double y = block->y[lane];
     const bool finite = isfinite(y) && !(classes & (1U << CLASS_UNDEFINED | 1U << CLASS_UNDECIDED));
     return (struct stretch){
@@ -234,7 +234,7 @@ struct profile *profile_new(const struct sweep *sweep, const struct row *row)
                                           .progress = sweep->request.progress}};
     if (row->implementation.text) {
         profile->program =
-            program_compile(&row->implementation.formula, &row->arithmetic, in, &row->format, sweep->tables);
+            program_compile(&row->implementation.formula, &row->arithmetic, in, &row->format, sweep->caches);
         profile->job.program = &profile->program;
     }
     survey_run(&profile->whole, row->span);

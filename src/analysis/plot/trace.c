@@ -15,7 +15,7 @@ static bool record_block(void *context, const struct block *block)
     struct trace *const trace = recorder->trace;
     for (size_t i = 0; i < block->n && trace->count < TRACE_POINTS; i++)
         trace->computed[trace->count++] =
-            (struct step_point){block->x[i], block->y[i], judge_lane(recorder->format, block, i).classes};
+            (struct step_point){block->x[i], block->y[i], classify_lane(recorder->format, block, i).classes};
     return true;
 }
 
@@ -45,7 +45,7 @@ bool trace_row(const struct sweep *sweep, const struct row *row, const struct sc
     for (size_t i = 0; i < TRACE_POINTS; i++) {
         const double input[INPUT_COUNT] = {spread(scale, i)};
         trace->exact[i] = (struct point){
-            input[0], reference_at(&evaluator, table_formula(row->reference), input, &row->format).value};
+            input[0], reference_at(&evaluator, piece_cache_formula(row->reference), input, &row->format).value};
     }
     evaluator_free(&evaluator);
 
@@ -56,13 +56,13 @@ bool trace_row(const struct sweep *sweep, const struct row *row, const struct sc
         before[i] = i;
     trace->complete = span_length(row->span) <= TRACE_POINTS;
     trace->count = 0;
-    const struct census census = {choose_inputs(row, scale, trace->complete, values), values, before};
-    struct inputs *const inputs = inputs_new(&row->inputs->format, &sweep->distribution, &census);
+    const struct histogram histogram = {choose_inputs(row, scale, trace->complete, values), values, before};
+    struct inputs *const inputs = inputs_new(&row->inputs->format, &sweep->distribution, &histogram);
     struct sweep plain = *sweep;
     plain.engine = ENGINE_MPFR;
     struct row few = *row;
     few.inputs = inputs;
-    few.span = (struct span){0, census.count - 1};
+    few.span = (struct span){0, histogram.count - 1};
     few.cut_count = 0;
     struct recorder recorder = {trace, &row->format};
     const bool ok = sweep_visit(&plain, &few, record_block, &recorder, error);

@@ -8,7 +8,7 @@ static const double least_size = 0x1p-300, most_size = 0x1p300;
 
 bool row_has_window(const struct sweep *sweep, const struct row *row)
 {
-    return !sweep->ranged && !row->inputs->census && !row->samples;
+    return !sweep->ranged && !row->inputs->histogram && !row->samples;
 }
 
 static void find_flushed(struct window *window)
@@ -21,7 +21,8 @@ static void find_flushed(struct window *window)
     bool vanishes[3];
     for (int i = 0; i < 3; i++) {
         const double input[INPUT_COUNT] = {(i - 1) * edge / 2};
-        vanishes[i] = !(fabs(reference_at(&evaluator, table_formula(row->reference), input, &row->format).value) > 0);
+        vanishes[i] =
+            !(fabs(reference_at(&evaluator, piece_cache_formula(row->reference), input, &row->format).value) > 0);
     }
     evaluator_free(&evaluator);
     window->flushed_lo = vanishes[1] && !vanishes[0] ? -edge : 0;

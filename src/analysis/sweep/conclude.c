@@ -61,7 +61,7 @@ static void fold_segments(struct row *row)
 /* The headline errors are measured again on MPFR, so that they carry none of the fast engine's slack. */
 static void refine_peak(struct row *row, struct evaluator *evaluator, struct peak *peak, bool in_ulps)
 {
-    const struct formula *const formula = table_formula(row->reference);
+    const struct formula *const formula = piece_cache_formula(row->reference);
     if (peak->error < 0)
         return;
     const struct truth truth = reference_at(evaluator, formula, peak->input, &row->format);
@@ -78,7 +78,7 @@ static double threshold_between(const struct row *row, struct evaluator *evaluat
         const double input[INPUT_COUNT] = {(inside + outside) / 2};
         if (input[0] == inside || input[0] == outside)
             return inside;
-        const double r = reference_at(evaluator, table_formula(row->reference), input, &row->format).value;
+        const double r = reference_at(evaluator, piece_cache_formula(row->reference), input, &row->format).value;
         *(format_overflows(&row->format, r) ? &inside : &outside) = input[0];
     }
     return outside; /* only zero is approached for so long */
@@ -115,8 +115,8 @@ static void find_limits(struct row *row, struct evaluator *evaluator)
     for (size_t i = 0; i < row->special_count; i++) {
         struct special *const special = &row->special[i];
         special->limit = isnan(special->x) ? NAN
-                                           : reference_limit(evaluator, table_formula(row->reference), special->x < 0,
-                                                             row->function->activation != NULL);
+                                           : reference_limit(evaluator, piece_cache_formula(row->reference),
+                                                             special->x < 0, row->function->activation != NULL);
         special->has_limit = isnan(special->x) || !isnan(special->limit);
         special->has_y = row->arithmetic.kind != ARITHMETIC_EXACT || special->has_limit;
         if (row->arithmetic.kind == ARITHMETIC_EXACT)
@@ -130,7 +130,7 @@ static void try_kink(struct row *row, struct evaluator *evaluator, double x)
     double side[2];
     for (int i = 0; i < 2; i++) {
         const double input[INPUT_COUNT] = {i ? x + nudge : x - nudge};
-        side[i] = reference_at(evaluator, table_formula(row->reference), input, &row->format).value;
+        side[i] = reference_at(evaluator, piece_cache_formula(row->reference), input, &row->format).value;
     }
     bool is_new = fabs(side[0] - side[1]) > 1e-9 * fmax(1, fabs(side[0])) && row->kink_count < MAX_KINKS;
     for (size_t i = 0; i < row->kink_count; i++)
@@ -147,7 +147,7 @@ static void try_kink(struct row *row, struct evaluator *evaluator, double x)
 static void find_kinks(struct row *row, struct evaluator *evaluator)
 {
     enum { MOST_TRIED = 64 };
-    const struct expr *const expr = table_formula(row->reference)->expr;
+    const struct expr *const expr = piece_cache_formula(row->reference)->expr;
     try_kink(row, evaluator, 0);
     for (size_t i = 0; i < size_min(expr->number_count, MOST_TRIED); i++) {
         const double number = mpq_get_d(expr->numbers[i].value);
@@ -174,10 +174,10 @@ void row_conclude(const struct sweep *sweep, struct row *row)
 
     struct span positive;
     const bool any =
-        inputs_within(row->inputs, row->inputs->census ? row->inputs->format.least : 0, INFINITY, &positive);
-    const double chance = !row->inputs->census ? distribution_mass(&sweep->distribution, 0, INFINITY)
-                          : any                ? inputs_mass(row->inputs, positive)
-                                               : 0;
+        inputs_within(row->inputs, row->inputs->histogram ? row->inputs->format.least : 0, INFINITY, &positive);
+    const double chance = !row->inputs->histogram ? distribution_mass(&sweep->distribution, 0, INFINITY)
+                          : any                   ? inputs_mass(row->inputs, positive)
+                                                  : 0;
     /* Where x > 0 is itself rare, a joint probability that underflows says nothing of the ratio. */
     const bool lost = chance < 1e-6 && totals->positive_overflow < 1e-305 && row_class_is_possible(row, CLASS_OVERFLOW);
     row->overflow_given_positive = chance > 0 && !lost ? fmin(totals->positive_overflow / chance, 1) : NAN;

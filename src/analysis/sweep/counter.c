@@ -72,30 +72,31 @@ void counter_finish(struct counter *counter)
     counter->even_weight = NAN;
 }
 
-static bool is_excused(const struct counter *counter, const struct verdict *verdict)
+static bool is_excused(const struct counter *counter, const struct classification *classified)
 {
-    return verdict->measured && verdict->abs_error <= counter->atol;
+    return classified->measured && classified->abs_error <= counter->atol;
 }
 
-bool counter_agree(const struct counter *counter, const struct verdict *a, const struct verdict *b)
+bool counter_agree(const struct counter *counter, const struct classification *a, const struct classification *b)
 {
     return a->classes == b->classes && a->measured == b->measured && a->misrounded == b->misrounded &&
            a->became == b->became && is_excused(counter, a) == is_excused(counter, b);
 }
 
 /* Everything but the errors and the misrounded count. Returns how many inputs the span stands for. */
-static uint64_t classify(struct counter *counter, struct span span, const struct verdict *verdict, bool excused)
+static uint64_t note_classes(struct counter *counter, struct span span, const struct classification *classified,
+                             bool excused)
 {
-    const unsigned marks = verdict->classes | (excused ? 0 : verdict->classes << CLASS_COUNT) |
-                           (unsigned)verdict->measured << MARK_MEASURED;
+    const unsigned marks = classified->classes | (excused ? 0 : classified->classes << CLASS_COUNT) |
+                           (unsigned)classified->measured << MARK_MEASURED;
     if (marks != counter->marks)
         change_marks(counter, marks, span.first);
     counter->next = span.last + 1;
     struct totals *const totals = &counter->tally->totals;
     const uint64_t count = inputs_elements(counter->inputs, span);
     totals->inputs += count;
-    if (verdict->classes & 1U << CLASS_OVERFLOW)
-        totals->became[verdict->became] += count;
+    if (classified->classes & 1U << CLASS_OVERFLOW)
+        totals->became[classified->became] += count;
     return count;
 }
 
@@ -107,9 +108,9 @@ static void offer(const struct counter *counter, struct peak *peak, double error
     peak->input[counter->job->ranging] = x;
 }
 
-static void offer_nonfinite(const struct counter *counter, const struct verdict *verdict, double x)
+static void offer_nonfinite(const struct counter *counter, const struct classification *classified, double x)
 {
-    if (!(verdict->classes & 1U << CLASS_SPURIOUS_NONFINITE))
+    if (!(classified->classes & 1U << CLASS_SPURIOUS_NONFINITE))
         return;
     double distance = fabs(x);
     for (enum input k = INPUT_X; k < counter->job->ranging; k++)
@@ -118,30 +119,32 @@ static void offer_nonfinite(const struct counter *counter, const struct verdict 
     offer(counter, &counter->tally->totals.nonfinite, (x > 0 ? 1 + 0x1p-30 : 1) / (distance + 0x1p-200), x, 0);
 }
 
-static void add_unweighed(struct counter *counter, struct span span, const struct verdict *verdict, double x, double y)
+static void add_unweighed(struct counter *counter, struct span span, const struct classification *classified, double x,
+                          double y)
 {
     struct totals *const totals = &counter->tally->totals;
-    const bool excused = is_excused(counter, verdict);
-    const uint64_t count = classify(counter, span, verdict, excused);
-    totals->misrounded += verdict->misrounded ? count : 0;
-    totals->ulp_sum += verdict->ulps * (double)count;
+    const bool excused = is_excused(counter, classified);
+    const uint64_t count = note_classes(counter, span, classified, excused);
+    totals->misrounded += classified->misrounded ? count : 0;
+    totals->ulp_sum += classified->ulps * (double)count;
     for (int level = 0; level < ERROR_LEVELS && counter->job->ranging == INPUT_X; level++)
-        if (verdict->ulps > error_levels[level])
+        if (classified->ulps > error_levels[level])
             reach_include(&totals->above[level], span);
-    offer_nonfinite(counter, verdict, x);
-    if (!verdict->measured || isnan(x))
+    offer_nonfinite(counter, classified, x);
+    if (!classified->measured || isnan(x))
         return;
-    offer(counter, &totals->worst, verdict->ulps, x, y);
-    offer(counter, &totals->worst_abs, verdict->abs_error, x, y);
+    offer(counter, &totals->worst, classified->ulps, x, y);
+    offer(counter, &totals->worst_abs, classified->abs_error, x, y);
     if (!excused)
-        offer(counter, &totals->worst_unexcused, verdict->ulps, x, y);
+        offer(counter, &totals->worst_unexcused, classified->ulps, x, y);
 }
 
-void counter_add_alike(struct counter *counter, struct span span, const struct verdict *verdict, double x, double y)
+void counter_add_alike(struct counter *counter, struct span span, const struct classification *classified, double x,
+                       double y)
 {
-    add_unweighed(counter, span, verdict, x, y);
-    if (verdict->ulps > 0)
-        counter->tally->totals.weighted_sum += counter->weight * verdict->ulps * inputs_mass(counter->inputs, span);
+    add_unweighed(counter, span, classified, x, y);
+    if (classified->ulps > 0)
+        counter->tally->totals.weighted_sum += counter->weight * classified->ulps * inputs_mass(counter->inputs, span);
 }
 
 /* Values in one zone are alike to every class. */
@@ -217,16 +220,16 @@ static bool add_if_uniform(struct counter *counter, uint64_t first, const struct
     if (!is_uniform(counter, part, &sums))
         return false;
     struct totals *const totals = &counter->tally->totals;
-    const struct verdict verdict = judge_lane(counter->job->out, part, 0);
-    classify(counter, (struct span){first, first + part->n - 1}, &verdict, verdict.measured && sums.excused);
-    if (verdict.measured) {
+    const struct classification classified = classify_lane(counter->job->out, part, 0);
+    note_classes(counter, (struct span){first, first + part->n - 1}, &classified, classified.measured && sums.excused);
+    if (classified.measured) {
         totals->misrounded += sums.misrounded;
         totals->ulp_sum += sums.ulp_sum;
         find_peaks(counter, part, ulps, &sums);
         find_reaches(counter, first, ulps, part->n, sums.ulp_max);
     } else {
-        totals->misrounded += verdict.misrounded ? part->n : 0;
-        offer_nonfinite(counter, &verdict, part->x[part->x[0] < 0 ? part->n - 1 : 0]);
+        totals->misrounded += classified.misrounded ? part->n : 0;
+        offer_nonfinite(counter, &classified, part->x[part->x[0] < 0 ? part->n - 1 : 0]);
         lanes->ramp(ulps, 0, 0, part->n);
     }
     return true;
@@ -243,7 +246,7 @@ void counter_add_block(struct counter *counter, uint64_t first, const struct blo
     const double sum_before = totals->ulp_sum;
     totals->ulp_sum = 0;
     /* The plain engine checks the vector loop too, and repeated values need each their own count. */
-    const bool by_lanes = counter->job->engine == ENGINE_FAST && !counter->inputs->census;
+    const bool by_lanes = counter->job->engine == ENGINE_FAST && !counter->inputs->histogram;
     const size_t whole = by_lanes ? block->n / LANE_GROUP * LANE_GROUP : 0;
     const struct block all = part_of(block, 0, whole);
     size_t done = whole > SMALL_BLOCK && add_if_uniform(counter, first, &all, counter->ulps) ? whole : 0;
@@ -252,9 +255,10 @@ void counter_add_block(struct counter *counter, uint64_t first, const struct blo
             part_of(block, done, done < whole ? size_min(SMALL_BLOCK, whole - done) : block->n - done);
         const bool added = done < whole && add_if_uniform(counter, first + done, &part, counter->ulps + done);
         for (size_t i = 0; !added && i < part.n; i++) {
-            const struct verdict verdict = judge_lane(counter->job->out, &part, i);
-            add_unweighed(counter, (struct span){first + done + i, first + done + i}, &verdict, part.x[i], part.y[i]);
-            counter->ulps[done + i] = verdict.ulps;
+            const struct classification classified = classify_lane(counter->job->out, &part, i);
+            add_unweighed(counter, (struct span){first + done + i, first + done + i}, &classified, part.x[i],
+                          part.y[i]);
+            counter->ulps[done + i] = classified.ulps;
         }
         done += part.n;
     }

@@ -43,16 +43,17 @@ void counter_start(struct counter *counter, const struct job *job, const struct 
 void counter_expect(struct counter *counter, struct span span);
 void counter_add_block(struct counter *counter, uint64_t first, const struct block *block);
 /* Adds a span whose inputs all have this verdict. It sets no new peak unless `x` and `y` are those of its one input. */
-void counter_add_alike(struct counter *counter, struct span span, const struct verdict *verdict, double x, double y);
+void counter_add_alike(struct counter *counter, struct span span, const struct classification *classified, double x,
+                       double y);
 /* Ends the open runs. The next input need not follow the last. */
 void counter_finish(struct counter *counter);
 
 /* Whether two inputs add the same to every count. */
-bool counter_agree(const struct counter *counter, const struct verdict *a, const struct verdict *b);
+bool counter_agree(const struct counter *counter, const struct classification *a, const struct classification *b);
 
-static inline struct verdict judge_lane(const struct format *format, const struct block *block, size_t i)
+static inline struct classification classify_lane(const struct format *format, const struct block *block, size_t i)
 {
-    return judge(format, block->y[i], (struct truth){block->r[i], block->rest[i]});
+    return classify(format, block->y[i], (struct truth){block->r[i], block->rest[i]});
 }
 
 #endif

@@ -10,12 +10,12 @@ enum { MOST_KEPT = 1 << 20 };
 static const double even_enough = 2e-4, linear_enough = 2e-2, straight_enough = 5e-5;
 
 struct inputs *inputs_new(const struct format *format, const struct distribution *distribution,
-                          const struct census *census)
+                          const struct histogram *histogram)
 {
     struct inputs *const inputs = allocate(1, sizeof *inputs);
-    *inputs = (struct inputs){*format, *distribution, census, census ? census->count : format_value_count(format),
-                              NULL,    NULL};
-    if (census || inputs->count > MOST_KEPT)
+    *inputs = (struct inputs){
+        *format, *distribution, histogram, histogram ? histogram->count : format_value_count(format), NULL, NULL};
+    if (histogram || inputs->count > MOST_KEPT)
         return inputs;
     double *const values = allocate(inputs->count + LANE_ARRAY, sizeof *values);
     inputs->weights = allocate(inputs->count, sizeof *inputs->weights);
@@ -36,18 +36,18 @@ void inputs_free(struct inputs *inputs)
 
 double inputs_value(const struct inputs *inputs, uint64_t position)
 {
-    return inputs->census ? inputs->census->values[position] : format_value(&inputs->format, position);
+    return inputs->histogram ? inputs->histogram->values[position] : format_value(&inputs->format, position);
 }
 
 /* How many positions come before a rank of the format. */
 static uint64_t before_rank(const struct inputs *inputs, uint64_t rank)
 {
-    if (!inputs->census)
+    if (!inputs->histogram)
         return rank;
     uint64_t low = 0, high = inputs->count;
     while (low < high) {
         const uint64_t middle = (low + high) / 2;
-        if (format_rank(&inputs->format, inputs->census->values[middle]) < rank)
+        if (format_rank(&inputs->format, inputs->histogram->values[middle]) < rank)
             low = middle + 1;
         else
             high = middle;
@@ -80,17 +80,17 @@ const double *inputs_block(const struct inputs *inputs, const struct lanes *lane
     if (inputs->values)
         return inputs->values + first;
     const double start = inputs_value(inputs, first);
-    if (!inputs->census)
+    if (!inputs->histogram)
         lanes->ramp(buffer, start, format_spacing(&inputs->format, start), n);
-    for (size_t i = 0; inputs->census && i < n; i++)
-        buffer[i] = inputs->census->values[first + i];
+    for (size_t i = 0; inputs->histogram && i < n; i++)
+        buffer[i] = inputs->histogram->values[first + i];
     return buffer;
 }
 
 uint64_t inputs_elements(const struct inputs *inputs, struct span span)
 {
-    const struct census *const census = inputs->census;
-    return census ? census->before[span.last + 1] - census->before[span.first] : span_length(span);
+    const struct histogram *const histogram = inputs->histogram;
+    return histogram ? histogram->before[span.last + 1] - histogram->before[span.first] : span_length(span);
 }
 
 double inputs_scaled_mass(const struct inputs *inputs, struct span span, double factor)
@@ -101,8 +101,8 @@ double inputs_scaled_mass(const struct inputs *inputs, struct span span, double 
 
 double inputs_mass(const struct inputs *inputs, struct span span)
 {
-    if (inputs->census)
-        return (double)inputs_elements(inputs, span) / (double)inputs->census->before[inputs->count];
+    if (inputs->histogram)
+        return (double)inputs_elements(inputs, span) / (double)inputs->histogram->before[inputs->count];
     return inputs_scaled_mass(inputs, span, 1);
 }
 
@@ -112,7 +112,7 @@ double inputs_positive_share(const struct inputs *inputs, struct span span)
     if (first != 0 || signbit(first) || whole == 0)
         return first > 0;
     /* Data has true zeros, and a format with one zero gives it the small negative reals too. */
-    if (inputs->census)
+    if (inputs->histogram)
         return 1 - inputs_mass(inputs, (struct span){span.first, span.first}) / whole;
     return distribution_mass(&inputs->distribution, 0, format_edge(&inputs->format, span.last + 1)) / whole;
 }
@@ -120,15 +120,15 @@ double inputs_positive_share(const struct inputs *inputs, struct span span)
 double inputs_mass_beyond(const struct inputs *inputs)
 {
     const double edge = inputs->format.max + format_spacing(&inputs->format, inputs->format.max) / 2;
-    return inputs->census ? 0
-                          : distribution_mass(&inputs->distribution, -INFINITY, -edge) +
-                                distribution_mass(&inputs->distribution, edge, INFINITY);
+    return inputs->histogram ? 0
+                             : distribution_mass(&inputs->distribution, -INFINITY, -edge) +
+                                   distribution_mass(&inputs->distribution, edge, INFINITY);
 }
 
 bool inputs_reach(const struct inputs *inputs, struct span span)
 {
-    return inputs->census || distribution_reaches(&inputs->distribution, format_edge(&inputs->format, span.first),
-                                                  format_edge(&inputs->format, span.last + 1));
+    return inputs->histogram || distribution_reaches(&inputs->distribution, format_edge(&inputs->format, span.first),
+                                                     format_edge(&inputs->format, span.last + 1));
 }
 
 /* Whether the weights follow a straight line whose ends differ by at most `slack`. The densities have one peak, so a
@@ -149,7 +149,7 @@ static bool is_straight(const struct inputs *inputs, struct span span, double sl
 double inputs_even_weight(const struct inputs *inputs, struct span span)
 {
     double first, last;
-    return !inputs->weights && !inputs->census && is_straight(inputs, span, even_enough, &first, &last)
+    return !inputs->weights && !inputs->histogram && is_straight(inputs, span, even_enough, &first, &last)
                ? (first + last) / 2
                : NAN;
 }
@@ -160,7 +160,7 @@ double inputs_weigh(const struct inputs *inputs, const struct lanes *lanes, uint
     if (inputs->weights)
         return lanes->dot(inputs->weights + first, errors, n);
     double weights[LANE_ARRAY], start, end;
-    if (inputs->census || n <= 2) {
+    if (inputs->histogram || n <= 2) {
         for (size_t i = 0; i < n; i++)
             weights[i] = inputs_mass(inputs, (struct span){first + i, first + i});
     } else if (is_straight(inputs, (struct span){first, first + n - 1}, linear_enough, &start, &end)) {

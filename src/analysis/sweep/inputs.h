@@ -3,12 +3,12 @@
 #ifndef ACTPREC_ANALYSIS_SWEEP_INPUTS_H
 #define ACTPREC_ANALYSIS_SWEEP_INPUTS_H
 
-#include "engine/lanes.h"
 #include "format/values.h"
 #include "stats/distribution.h"
+#include "vector/lanes.h"
 
 /* Distinct values of one format in increasing order, -0 before +0, and how often each occurs. */
-struct census {
+struct histogram {
     size_t count;
     const float *values;
     const uint64_t *before; /* count + 1 entries: how many elements come before each value */
@@ -17,13 +17,13 @@ struct census {
 struct inputs {
     struct format format;
     struct distribution distribution;
-    const struct census *census; /* NULL for a whole format */
+    const struct histogram *histogram; /* NULL for a whole format */
     uint64_t count;
     double *values, *weights; /* for each position, where there are few enough to keep; else NULL */
 };
 
 struct inputs *inputs_new(const struct format *format, const struct distribution *distribution,
-                          const struct census *census);
+                          const struct histogram *histogram);
 void inputs_free(struct inputs *inputs);
 
 double inputs_value(const struct inputs *inputs, uint64_t position);

@@ -55,7 +55,7 @@ static bool risk_parse(const char *text, double *risk, struct error *error)
 
 static bool read_shard(const char *text, struct sweep *sweep, struct error *error)
 {
-    if (sweep->request.census)
+    if (sweep->request.histogram)
         return fail_input(error, "--shard '%.200s' divides a format, not --data; leave one out", text);
     struct words parts = words_split(text, '/');
     const bool ok = parts.count == 2 && count_parse(parts.items[0], &sweep->shard) &&
@@ -76,7 +76,7 @@ static bool read_numbers(struct sweep *sweep, struct axes *axes, struct error *e
     sweep->engine = (enum engine)engine;
     if (sweep->ranged && !range_parse(text[SETTING_RANGE], &sweep->lo, &sweep->hi, error))
         return fail_within(error, "--range");
-    if (text[SETTING_DIST] && sweep->request.census)
+    if (text[SETTING_DIST] && sweep->request.histogram)
         return fail_input(error, "--dist '%.200s' and --data both say how inputs are weighed; keep one",
                           text[SETTING_DIST]);
     if (text[SETTING_DIST] && !distribution_parse(text[SETTING_DIST], &sweep->distribution, error))
@@ -163,7 +163,7 @@ static const struct inputs *inputs_for(struct sweep *sweep, const struct format 
         if (strcmp(sweep->inputs[i]->format.name, format.name) == 0)
             return sweep->inputs[i];
     sweep->inputs = grow(sweep->inputs, sweep->inputs_count, sizeof(struct inputs *));
-    return sweep->inputs[sweep->inputs_count++] = inputs_new(&format, &sweep->distribution, sweep->request.census);
+    return sweep->inputs[sweep->inputs_count++] = inputs_new(&format, &sweep->distribution, sweep->request.histogram);
 }
 
 /* Adds a row for the variant or formula that --impl names, or one for each variant. */
@@ -215,14 +215,14 @@ static bool choose_inputs(struct sweep *sweep, const struct axes *axes, struct r
     row->inputs = inputs_for(sweep, request->text[SETTING_IN] ? &axes->in : &row->format);
     const struct format *const in = &row->inputs->format;
     if (!inputs_within(row->inputs, sweep->lo, sweep->hi, &row->span)) {
-        if (request->census)
+        if (request->histogram)
             return fail_input(error, "%s has no finite element%s", request->data_name,
                               sweep->ranged ? " within --range" : "");
         return fail_input(error, "--range: '%.200s' holds no %s value; they run from -%s to %s. Widen the range",
                           request->text[SETTING_RANGE], in->name, format_digits(in, in->max).text,
                           format_digits(in, in->max).text);
     }
-    if (row->input_count > 1 && (request->source || request->census))
+    if (row->input_count > 1 && (request->source || request->histogram))
         return fail_input(error, "%.200s has several inputs, and a real kernel or --data gives one%s",
                           row->function->name, row->input_count == 2 ? "; fix u with --up NUMBER or --up x" : "");
     if ((double)span_length(row->span) * pow((double)row->inputs->count, row->input_count - 1) > most_exhaustive) {
@@ -247,7 +247,7 @@ static bool add_rows(struct sweep *sweep, const struct axes *axes, const struct 
             if (row.order == ORDER_GRAD_UP && function->named_inputs < 2)
                 return fail_input(error, "--order: grad_up is the derivative in u, which %.200s does not have",
                                   function->name);
-            row.reference = tables_get(sweep->tables, function_exact(function, row.order));
+            row.reference = piece_caches_get(sweep->caches, function_exact(function, row.order));
             if (!add_arithmetics(sweep, axes, row, error))
                 return false;
         }
@@ -266,7 +266,7 @@ bool sweep_prepare(const struct request *request, struct sweep *sweep, struct er
                        .hi = INFINITY,
                        .atol = -1,
                        .lanes = lanes_best(),
-                       .tables = tables_new()};
+                       .caches = piece_caches_new()};
     const char *const *const text = request->text;
     struct axes axes = {.samples = DEFAULT_SAMPLES};
     bool ok = function_list_choose(text[SETTING_FN], text[SETTING_DEF], text[SETTING_UP], &sweep->functions, error) &&
@@ -291,12 +291,12 @@ void sweep_free(struct sweep *sweep)
         inputs_free(sweep->inputs[i]);
     free(sweep->rows);
     free(sweep->inputs);
-    tables_free(sweep->tables);
+    piece_caches_free(sweep->caches);
     function_list_free(&sweep->functions);
     *sweep = (struct sweep){0};
 }
 
 const char *sweep_distribution_name(const struct sweep *sweep)
 {
-    return sweep->request.census ? sweep->request.data_name : sweep->distribution.name;
+    return sweep->request.histogram ? sweep->request.data_name : sweep->distribution.name;
 }

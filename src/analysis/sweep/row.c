@@ -107,7 +107,7 @@ static double strips_probability(const struct row *row, double factor)
 double row_probability_at(const struct row *row, enum input_class kind, double factor)
 {
     const struct runs *const runs = &row->tally.runs[kind];
-    if (row->inputs->census || row->samples || runs->count > runs->kept)
+    if (row->inputs->histogram || row->samples || runs->count > runs->kept)
         return NAN;
     if (row->input_count > 1)
         return kind == CLASS_OVERFLOW ? fmin(strips_probability(row, factor), 1) : NAN;

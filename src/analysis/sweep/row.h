@@ -55,7 +55,7 @@ struct row {
     struct span span; /* the positions that x takes */
     int input_count;
     uint64_t samples; /* 0 if exhaustive */
-    struct table *reference;
+    struct piece_cache *reference;
 
     /* Set these between preparing and running. */
     uint64_t *cuts; /* positions at which a band must begin */

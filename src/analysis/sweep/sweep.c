@@ -64,7 +64,8 @@ static size_t fill_batch(const void *context, size_t batch, float *x)
     const size_t n = span_length(span);
     const double first = row_x(row, span.first), step = format_spacing(&row->inputs->format, first);
     for (int32_t i = 0; i < (int32_t)n; i++)
-        x[i] = row->inputs->census ? row->inputs->census->values[span.first + (size_t)i] : (float)(first + i * step);
+        x[i] =
+            row->inputs->histogram ? row->inputs->histogram->values[span.first + (size_t)i] : (float)(first + i * step);
     x[n - 1] = (float)row_x(row, span.last); /* it may be -0 */
     return n;
 }
@@ -78,7 +79,7 @@ static bool run_start(struct run *run, const struct sweep *sweep, struct row *ro
                         .walkers = allocate(sweep->threads, sizeof(struct walker *))};
     if (row->implementation.text) {
         run->program =
-            program_compile(&row->implementation.formula, &row->arithmetic, run->job.in, run->job.out, sweep->tables);
+            program_compile(&row->implementation.formula, &row->arithmetic, run->job.in, run->job.out, sweep->caches);
         run->job.program = &run->program;
     }
     row_list_specials(row);

@@ -4,7 +4,7 @@
 
 #include "analysis/sweep/row.h"
 #include "base/parallel.h"
-#include "engine/source.h"
+#include "external/source.h"
 
 enum setting {
     SETTING_FN,
@@ -34,11 +34,11 @@ extern const char *const setting_names[SETTING_COUNT];
 
 /* Everything in it is borrowed, and must outlive the sweep. */
 struct request {
-    const char *text[SETTING_COUNT]; /* NULL for the default */
-    bool one_row;                    /* value and native are the defaults, and several rows are refused */
-    struct source *source;           /* replaces the emulation */
-    const struct census *census;     /* replaces the inputs and their distribution; needs --in */
-    const char *data_name;           /* what the census was taken of */
+    const char *text[SETTING_COUNT];   /* NULL for the default */
+    bool one_row;                      /* value and native are the defaults, and several rows are refused */
+    struct source *source;             /* replaces the emulation */
+    const struct histogram *histogram; /* replaces the inputs and their distribution; needs --in */
+    const char *data_name;             /* what the histogram was taken of */
     struct progress *progress;
 };
 
@@ -56,7 +56,7 @@ struct sweep {
     enum engine engine;
     const struct lanes *lanes;
 
-    struct tables *tables;
+    struct piece_caches *caches;
     struct inputs **inputs;
     size_t inputs_count;
     struct row *rows;

@@ -2,7 +2,7 @@
 #ifndef ACTPREC_ANALYSIS_SWEEP_TALLY_H
 #define ACTPREC_ANALYSIS_SWEEP_TALLY_H
 
-#include "analysis/sweep/verdict.h"
+#include "analysis/sweep/classify.h"
 #include "format/values.h"
 
 enum { SHOWN_RUNS = 16, KEPT_RUNS = 64 };

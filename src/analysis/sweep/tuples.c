@@ -113,8 +113,8 @@ void walk_samples(struct walker *walker, struct segment *segment)
         counter->weight = weight / inputs_mass(row->inputs, own);
         counter->input[last] = row_x(row, position[last]);
         const struct block block = worker_run_point(walker->worker, counter->input, NULL);
-        const struct verdict verdict = judge_lane(&row->format, &block, 0);
-        counter_add_alike(counter, own, &verdict, block.x[0], block.y[0]);
+        const struct classification classified = classify_lane(&row->format, &block, 0);
+        counter_add_alike(counter, own, &classified, block.x[0], block.y[0]);
         counter_finish(counter);
     }
 }

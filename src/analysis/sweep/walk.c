@@ -47,20 +47,20 @@ static void walk_blocks(struct walker *walker, struct span span, const float *ou
 
 /* The verdict on the inside of a flat span, with the mean of its errors; false if that must be found the long way. */
 static bool settle_inside(const struct walker *walker, struct span inside, const struct block *probes,
-                          struct verdict *verdict)
+                          struct classification *classified)
 {
     const struct format *const format = walker->job->out;
-    const struct verdict low = judge_lane(format, probes, 0), high = judge_lane(format, probes, 2);
-    *verdict = judge_lane(format, probes, 1);
-    if (!counter_agree(&walker->counter, &low, verdict) || !counter_agree(&walker->counter, &high, verdict))
+    const struct classification low = classify_lane(format, probes, 0), high = classify_lane(format, probes, 2);
+    *classified = classify_lane(format, probes, 1);
+    if (!counter_agree(&walker->counter, &low, classified) || !counter_agree(&walker->counter, &high, classified))
         return false;
     /* An end that is a power of two may have a spacing of its own, so the middle's is used. */
     const double spacing = format_spacing(format, probes->r[1]), n = (double)span_length(inside);
     const double first = low.abs_error / spacing, last = high.abs_error / spacing;
-    if (!verdict->measured || fabs(first - last) + fabs(first - verdict->ulps) <= level_enough)
+    if (!classified->measured || fabs(first - last) + fabs(first - classified->ulps) <= level_enough)
         return true;
     /* Simpson's rule for a sum, which is exact for a cubic. It needs evenly spaced inputs of even weight. */
-    verdict->ulps += (n - 1) / (3 * (n + 1)) * ((first + last) / 2 - verdict->ulps);
+    classified->ulps += (n - 1) / (3 * (n + 1)) * ((first + last) / 2 - classified->ulps);
     return n >= fewest_summed && !isnan(inputs_even_weight(walker->row->inputs, inside));
 }
 
@@ -77,14 +77,14 @@ void walk_span(struct walker *walker, struct span span, const float *outside)
     const bool flat = worker_plan(walker->worker, walker->x[0], walker->x[2]) && !outside;
     const struct block probes =
         worker_run(walker->worker, walker->x, outside ? outside_probes : NULL, COUNT_OF(probed));
-    const struct verdict low = judge_lane(walker->job->out, &probes, 0),
-                         high = judge_lane(walker->job->out, &probes, 2);
+    const struct classification low = classify_lane(walker->job->out, &probes, 0),
+                                high = classify_lane(walker->job->out, &probes, 2);
     const double last_x = probes.x[2], last_y = probes.y[2];
 
     counter_add_alike(counter, (struct span){span.first, span.first}, &low, probes.x[0], probes.y[0]);
     if (span_length(span) > 2) {
         const struct span inside = {span.first + 1, span.last - 1};
-        struct verdict between;
+        struct classification between;
         if (flat && settle_inside(walker, inside, &probes, &between))
             counter_add_alike(counter, inside, &between, NAN, NAN);
         else

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "engine/tensor_activator.h"
-#include "engine/vector.h"
+#include "vector/simd.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,7 +20,7 @@ struct caster {
     float tensor_amax;
 };
 
-struct hand {
+struct thread_buffers {
     struct activator *activator;
     uint64_t nonfinite, magnitudes[MAGNITUDE_BINADES + 1]; /* zeros come first */
     float values[CHUNK], spare[CHUNK];
@@ -28,12 +28,12 @@ struct hand {
 };
 
 struct tensor_pass {
-    const struct tensor_study *study;
+    const struct tensor_analysis *analysis;
     const struct lanes *lanes;
-    struct tables *tables;
-    struct table *table;
+    struct piece_caches *caches;
+    struct piece_cache *cache;
     struct caster *casters;
-    struct hand **hands; /* one for each thread, made when it first works */
+    struct thread_buffers **buffers; /* one for each thread, made when it first works */
     bool surveys;
 
     const struct tensor *tensor;
@@ -62,18 +62,18 @@ static float last_before_overflow(const struct format *format, double sign)
     return (float)sign * last;
 }
 
-struct tensor_pass *tensor_pass_new(const struct tensor_study *study)
+struct tensor_pass *tensor_pass_new(const struct tensor_analysis *analysis)
 {
     struct tensor_pass *const pass = allocate(1, sizeof *pass);
-    *pass = (struct tensor_pass){.study = study,
+    *pass = (struct tensor_pass){.analysis = analysis,
                                  .lanes = lanes_best(),
-                                 .tables = tables_new(),
-                                 .casters = allocate(study->storage_count, sizeof *pass->casters),
-                                 .hands = allocate(study->threads, sizeof(struct hand *))};
-    if (study->functions.count)
-        pass->table = tables_get(pass->tables, function_exact(study->functions.items, ORDER_VALUE));
-    for (size_t i = 0; i < study->storage_count; i++) {
-        const struct storage *const storage = &study->storages[i];
+                                 .caches = piece_caches_new(),
+                                 .casters = allocate(analysis->storage_count, sizeof *pass->casters),
+                                 .buffers = allocate(analysis->threads, sizeof(struct thread_buffers *))};
+    if (analysis->functions.count)
+        pass->cache = piece_caches_get(pass->caches, function_exact(analysis->functions.items, ORDER_VALUE));
+    for (size_t i = 0; i < analysis->storage_count; i++) {
+        const struct storage *const storage = &analysis->storages[i];
         pass->casters[i] = (struct caster){.storage = storage,
                                            .rounder = rounder_for(&storage->format),
                                            .highest = last_before_overflow(&storage->format, 1),
@@ -86,29 +86,29 @@ struct tensor_pass *tensor_pass_new(const struct tensor_study *study)
 
 void tensor_pass_free(struct tensor_pass *pass)
 {
-    for (size_t i = 0; i < pass->study->threads; i++) {
-        if (pass->hands[i])
-            activator_free(pass->hands[i]->activator);
-        free(pass->hands[i]);
+    for (size_t i = 0; i < pass->analysis->threads; i++) {
+        if (pass->buffers[i])
+            activator_free(pass->buffers[i]->activator);
+        free(pass->buffers[i]);
     }
-    tables_free(pass->tables);
-    free(pass->hands);
+    piece_caches_free(pass->caches);
+    free(pass->buffers);
     free(pass->casters);
     free(pass);
 }
 
 uint64_t tensor_pass_work(const struct tensor_pass *pass, const struct tensor *tensor)
 {
-    return tensor->count * (pass->surveys + 1 + pass->study->storage_count / 2);
+    return tensor->count * (pass->surveys + 1 + pass->analysis->storage_count / 2);
 }
 
-static struct hand *hand_of(struct tensor_pass *pass, size_t thread)
+static struct thread_buffers *buffers_of(struct tensor_pass *pass, size_t thread)
 {
-    if (!pass->hands[thread]) {
-        pass->hands[thread] = allocate(1, sizeof(struct hand));
-        pass->hands[thread]->activator = activator_new(pass->table, pass->lanes);
+    if (!pass->buffers[thread]) {
+        pass->buffers[thread] = allocate(1, sizeof(struct thread_buffers));
+        pass->buffers[thread]->activator = activator_new(pass->cache, pass->lanes);
     }
-    return pass->hands[thread];
+    return pass->buffers[thread];
 }
 
 static struct slab chunk_slab(const struct tensor_pass *pass, uint64_t chunk)
@@ -145,11 +145,11 @@ static float largest_magnitude(const float *values, size_t n)
 }
 
 /* For at most a chunk of elements. */
-static float computed_amax(const struct tensor_pass *pass, struct hand *hand, struct slab slab)
+static float computed_amax(const struct tensor_pass *pass, struct thread_buffers *buffers, struct slab slab)
 {
     const size_t n =
-        activator_run_largest(hand->activator, pass->tensor, slab.first, slab.end - slab.first, hand->spare);
-    return largest_magnitude(hand->spare, n);
+        activator_run_largest(buffers->activator, pass->tensor, slab.first, slab.end - slab.first, buffers->spare);
+    return largest_magnitude(buffers->spare, n);
 }
 
 static bool survey_task(void *context, size_t thread, size_t chunk, struct error *error)
@@ -157,22 +157,23 @@ static bool survey_task(void *context, size_t thread, size_t chunk, struct error
     (void)error;
     struct tensor_pass *const pass = context;
     const struct slab slab = chunk_slab(pass, chunk);
-    pass->chunk_amax[chunk] = computed_amax(pass, hand_of(pass, thread), slab);
-    progress_advance(pass->study->request.progress, slab.end - slab.first);
+    pass->chunk_amax[chunk] = computed_amax(pass, buffers_of(pass, thread), slab);
+    progress_advance(pass->analysis->request.progress, slab.end - slab.first);
     return true;
 }
 
 /* For a block that may run on beyond the chunk in hand. */
-static float block_amax(const struct tensor_pass *pass, struct hand *hand, struct slab in_hand, struct slab block)
+static float block_amax(const struct tensor_pass *pass, struct thread_buffers *buffers, struct slab loaded,
+                        struct slab block)
 {
     float amax = 0;
     for (struct slab part = {block.first, 0}; part.first < block.end; part.first = part.end) {
         const uint64_t chunk = part.first / CHUNK;
         part.end = size_min(block.end, (chunk + 1) * CHUNK);
         const size_t n = part.end - part.first;
-        const float most = chunk == in_hand.first / CHUNK ? largest_magnitude(hand->values + part.first % CHUNK, n)
-                           : n == CHUNK && pass->surveys  ? pass->chunk_amax[chunk]
-                                                          : computed_amax(pass, hand, part);
+        const float most = chunk == loaded.first / CHUNK ? largest_magnitude(buffers->values + part.first % CHUNK, n)
+                           : n == CHUNK && pass->surveys ? pass->chunk_amax[chunk]
+                                                         : computed_amax(pass, buffers, part);
         amax = most > amax ? most : amax;
     }
     return amax;
@@ -185,8 +186,8 @@ struct block_walk {
     struct scaling scaling;
 };
 
-static void enter_block(const struct tensor_pass *pass, struct hand *hand, const struct caster *caster,
-                        struct slab in_hand, uint64_t element, struct block_walk *walk)
+static void enter_block(const struct tensor_pass *pass, struct thread_buffers *buffers, const struct caster *caster,
+                        struct slab loaded, uint64_t element, struct block_walk *walk)
 {
     const struct storage *const storage = caster->storage;
     const uint64_t size = storage->recipe.block;
@@ -198,65 +199,65 @@ static void enter_block(const struct tensor_pass *pass, struct hand *hand, const
     }
     if (size)
         walk->block.end = walk->block.first + size_min(size, walk->row_end - walk->block.first);
-    const float amax = size ? block_amax(pass, hand, in_hand, walk->block) : 0;
+    const float amax = size ? block_amax(pass, buffers, loaded, walk->block) : 0;
     walk->scaling = recipe_scaling(&storage->recipe, &storage->format, amax, caster->tensor_amax);
 }
 
-static void measure(const struct tensor_pass *pass, struct hand *hand, const struct caster *caster, size_t n,
-                    struct damage *damage)
+static void measure(const struct tensor_pass *pass, struct thread_buffers *buffers, const struct caster *caster,
+                    size_t n, struct damage *damage)
 {
     const vec highest = splat(caster->highest), lowest = splat(caster->lowest);
     bits saturated = {0}, lost = {0};
     for (size_t i = n; i < n + WIDTH; i++)
-        hand->exact[i] = hand->scaled[i] = 0;
-    pass->lanes->round(&caster->rounder, hand->scaled, hand->cast, n);
+        buffers->exact[i] = buffers->scaled[i] = 0;
+    pass->lanes->round(&caster->rounder, buffers->scaled, buffers->cast, n);
     for (size_t i = 0; i < n; i += WIDTH) {
-        const vec exact = load(hand->exact + i), scaled = load(hand->scaled + i);
-        const vec stored = load(hand->cast + i) * load(hand->unit + i);
+        const vec exact = load(buffers->exact + i), scaled = load(buffers->scaled + i);
+        const vec stored = load(buffers->cast + i) * load(buffers->unit + i);
         saturated += scaled > highest;
         saturated += scaled < lowest;
         lost += only_if(stored == 0, magnitude(exact)) > 0;
-        store(hand->cast + i, stored - exact);
+        store(buffers->cast + i, stored - exact);
     }
     damage->saturated += times_true(saturated);
     damage->lost += times_true(lost);
-    damage->squared_error += pass->lanes->dot(hand->cast, hand->cast, n);
+    damage->squared_error += pass->lanes->dot(buffers->cast, buffers->cast, n);
 }
 
-static void store_chunk(const struct tensor_pass *pass, struct hand *hand, const struct caster *caster,
-                        struct slab in_hand, struct damage *damage)
+static void store_chunk(const struct tensor_pass *pass, struct thread_buffers *buffers, const struct caster *caster,
+                        struct slab loaded, struct damage *damage)
 {
     struct block_walk walk = {0};
-    for (uint64_t first = in_hand.first; first < in_hand.end; first += BLOCK) {
-        const float *const values = hand->values + (first - in_hand.first);
-        const size_t n = size_min(BLOCK, in_hand.end - first);
+    for (uint64_t first = loaded.first; first < loaded.end; first += BLOCK) {
+        const float *const values = buffers->values + (first - loaded.first);
+        const size_t n = size_min(BLOCK, loaded.end - first);
         for (size_t i = 0; i < n;) {
             if (first + i >= walk.block.end)
-                enter_block(pass, hand, caster, in_hand, first + i, &walk);
+                enter_block(pass, buffers, caster, loaded, first + i, &walk);
             const struct scaling scaling = walk.scaling;
             for (const size_t end = size_min(n, walk.block.end - first); i < end; i++) {
-                hand->scaled[i] = (float)(values[i] * scaling.multiplier);
-                hand->exact[i] = values[i];
-                hand->unit[i] = scaling.unit;
+                buffers->scaled[i] = (float)(values[i] * scaling.multiplier);
+                buffers->exact[i] = values[i];
+                buffers->unit[i] = scaling.unit;
             }
         }
-        measure(pass, hand, caster, n, damage);
+        measure(pass, buffers, caster, n, damage);
     }
 }
 
 /* Turns what is not finite into zero, which no recipe then counts. Returns the sum of squares. */
-static double count_values(struct hand *hand, size_t n)
+static double count_values(struct thread_buffers *buffers, size_t n)
 {
     double squares = 0;
     for (size_t i = 0; i < n; i++) {
-        if (!isfinite(hand->values[i])) {
-            hand->values[i] = 0;
-            hand->nonfinite++;
+        if (!isfinite(buffers->values[i])) {
+            buffers->values[i] = 0;
+            buffers->nonfinite++;
             continue;
         }
-        const double value = hand->values[i];
+        const double value = buffers->values[i];
         const int bin = exponent_of(value) - LEAST_MAGNITUDE_EXPONENT + 1;
-        hand->magnitudes[bin > 0 ? bin : 0]++;
+        buffers->magnitudes[bin > 0 ? bin : 0]++;
         squares += value * value;
     }
     return squares;
@@ -266,19 +267,19 @@ static bool store_task(void *context, size_t thread, size_t task, struct error *
 {
     (void)error;
     struct tensor_pass *const pass = context;
-    struct hand *const hand = hand_of(pass, thread);
-    const size_t storages = pass->study->storage_count;
+    struct thread_buffers *const buffers = buffers_of(pass, thread);
+    const size_t storages = pass->analysis->storage_count;
     const uint64_t end = size_min((task + 1) * pass->chunks_per_task, pass->chunks);
     for (uint64_t chunk = task * pass->chunks_per_task; chunk < end; chunk++) {
         const struct slab slab = chunk_slab(pass, chunk);
         const size_t n = slab.end - slab.first;
-        activator_run(hand->activator, pass->tensor, slab.first, n, hand->values);
-        pass->squared_norms[task] += count_values(hand, n);
+        activator_run(buffers->activator, pass->tensor, slab.first, n, buffers->values);
+        pass->squared_norms[task] += count_values(buffers, n);
         if (!pass->surveys)
-            pass->chunk_amax[chunk] = largest_magnitude(hand->values, n);
+            pass->chunk_amax[chunk] = largest_magnitude(buffers->values, n);
         for (size_t i = 0; i < storages; i++)
-            store_chunk(pass, hand, &pass->casters[i], slab, &pass->damage[task * storages + i]);
-        progress_advance(pass->study->request.progress, n * (1 + storages / 2));
+            store_chunk(pass, buffers, &pass->casters[i], slab, &pass->damage[task * storages + i]);
+        progress_advance(pass->analysis->request.progress, n * (1 + storages / 2));
     }
     return true;
 }
@@ -295,7 +296,7 @@ static float remembered_amax(const struct tensor_result *result, uint64_t histor
 
 static void collect(struct tensor_pass *pass, size_t tasks, struct tensor_result *result)
 {
-    const size_t storages = pass->study->storage_count;
+    const size_t storages = pass->analysis->storage_count;
     result->amax = largest_magnitude(pass->chunk_amax, pass->chunks);
     for (size_t task = 0; task < tasks; task++) {
         result->squared_norm += pass->squared_norms[task];
@@ -306,37 +307,37 @@ static void collect(struct tensor_pass *pass, size_t tasks, struct tensor_result
             result->damage[i].squared_error += part.squared_error;
         }
     }
-    for (size_t thread = 0; thread < pass->study->threads; thread++) {
-        struct hand *const hand = pass->hands[thread];
-        if (!hand)
+    for (size_t thread = 0; thread < pass->analysis->threads; thread++) {
+        struct thread_buffers *const buffers = pass->buffers[thread];
+        if (!buffers)
             continue;
-        result->nonfinite += hand->nonfinite;
-        result->true_zero += hand->magnitudes[0];
+        result->nonfinite += buffers->nonfinite;
+        result->true_zero += buffers->magnitudes[0];
         for (size_t i = 0; i < MAGNITUDE_BINADES; i++)
-            result->magnitudes[i] += hand->magnitudes[i + 1];
-        hand->nonfinite = 0;
-        memset(hand->magnitudes, 0, sizeof hand->magnitudes);
+            result->magnitudes[i] += buffers->magnitudes[i + 1];
+        buffers->nonfinite = 0;
+        memset(buffers->magnitudes, 0, sizeof buffers->magnitudes);
     }
 }
 
 bool tensor_pass_run(struct tensor_pass *pass, const struct tensor *tensor, struct tensor_result *result,
                      struct error *error)
 {
-    const struct tensor_study *const study = pass->study;
+    const struct tensor_analysis *const analysis = pass->analysis;
     pass->tensor = tensor;
     pass->chunks = (tensor->count - 1) / CHUNK + 1;
     pass->chunks_per_task = (pass->chunks - 1) / MOST_TASKS + 1;
     const size_t tasks = (pass->chunks - 1) / pass->chunks_per_task + 1;
     pass->chunk_amax = allocate(pass->chunks, sizeof *pass->chunk_amax);
     pass->squared_norms = allocate(tasks, sizeof *pass->squared_norms);
-    pass->damage = allocate(tasks * study->storage_count, sizeof *pass->damage);
-    bool ok = !pass->surveys || parallel_for(study->threads, pass->chunks, survey_task, pass, error);
+    pass->damage = allocate(tasks * analysis->storage_count, sizeof *pass->damage);
+    bool ok = !pass->surveys || parallel_for(analysis->threads, pass->chunks, survey_task, pass, error);
     const float amax = largest_magnitude(pass->chunk_amax, pass->chunks);
-    for (size_t i = 0; i < study->storage_count; i++) {
-        const struct recipe *const recipe = &study->storages[i].recipe;
+    for (size_t i = 0; i < analysis->storage_count; i++) {
+        const struct recipe *const recipe = &analysis->storages[i].recipe;
         pass->casters[i].tensor_amax = recipe->kind == RECIPE_DELAYED ? remembered_amax(result, recipe->history) : amax;
     }
-    ok = ok && parallel_for(study->threads, tasks, store_task, pass, error);
+    ok = ok && parallel_for(analysis->threads, tasks, store_task, pass, error);
     collect(pass, tasks, result);
     free(pass->chunk_amax);
     free(pass->squared_norms);

@@ -14,20 +14,20 @@ static double rounding_error(const struct format *format)
     return power_of_two(-format->precision + !nearest);
 }
 
-static struct grade grade_of(const struct tensor_study *study, const struct tensor_result *result, size_t storage)
+static struct grade grade_of(const struct tensor_analysis *analysis, const struct tensor_result *result, size_t storage)
 {
     const double relative = tensor_relative_error(result, storage), error = isnan(relative) ? INFINITY : relative;
     const uint64_t lost = result->damage[storage].lost;
     const double loss = lost ? (double)lost / (double)tensor_nonzeros(result) : 0;
     return (struct grade){storage, error, loss, error + loss,
-                          loss > tolerable_loss || error > rounding_error(&study->storages[storage].format)};
+                          loss > tolerable_loss || error > rounding_error(&analysis->storages[storage].format)};
 }
 
-static struct grade worst_grade(const struct tensor_study *study, size_t storage)
+static struct grade worst_grade(const struct tensor_analysis *analysis, size_t storage)
 {
     struct grade worst = {.storage = storage};
-    for (size_t i = 0; i < study->result_count; i++) {
-        const struct grade grade = grade_of(study, study->results[i], storage);
+    for (size_t i = 0; i < analysis->result_count; i++) {
+        const struct grade grade = grade_of(analysis, analysis->results[i], storage);
         worst = (struct grade){storage, fmax(worst.error, grade.error), fmax(worst.loss, grade.loss),
                                fmax(worst.score, grade.score), worst.failures + grade.failures};
     }
@@ -35,10 +35,10 @@ static struct grade worst_grade(const struct tensor_study *study, size_t storage
 }
 
 /* nvfp4 is the same storage under every format. */
-static bool is_repeat(const struct tensor_study *study, size_t index)
+static bool is_repeat(const struct tensor_analysis *analysis, size_t index)
 {
-    const struct storage *const storage = &study->storages[index];
-    for (const struct storage *other = study->storages; other < storage; other++)
+    const struct storage *const storage = &analysis->storages[index];
+    for (const struct storage *other = analysis->storages; other < storage; other++)
         if (format_equal(&other->format, &storage->format) && strcmp(other->recipe.name, storage->recipe.name) == 0)
             return true;
     return false;
@@ -65,58 +65,58 @@ static int compare_rankings(const void *a, const void *b)
     return excess ? excess : order_of(right->grades->score, left->grades->score, left->number, right->number);
 }
 
-static struct ranking rank(const struct tensor_study *study, const struct tensor_result *result, size_t number)
+static struct ranking rank(const struct tensor_analysis *analysis, const struct tensor_result *result, size_t number)
 {
-    struct ranking ranking = {result, number, allocate(study->storage_count, sizeof *ranking.grades), 0};
-    for (size_t i = 0; i < study->storage_count; i++)
-        if (!is_repeat(study, i))
-            ranking.grades[ranking.count++] = result ? grade_of(study, result, i) : worst_grade(study, i);
+    struct ranking ranking = {result, number, allocate(analysis->storage_count, sizeof *ranking.grades), 0};
+    for (size_t i = 0; i < analysis->storage_count; i++)
+        if (!is_repeat(analysis, i))
+            ranking.grades[ranking.count++] = result ? grade_of(analysis, result, i) : worst_grade(analysis, i);
     qsort(ranking.grades, ranking.count, sizeof *ranking.grades, compare_grades);
     return ranking;
 }
 
-static int width_of(const struct tensor_study *study, const struct grade *grade)
+static int width_of(const struct tensor_analysis *analysis, const struct grade *grade)
 {
-    return format_width(&study->storages[grade->storage].format);
+    return format_width(&analysis->storages[grade->storage].format);
 }
 
-static enum recipe_kind kind_of(const struct tensor_study *study, const struct grade *grade)
+static enum recipe_kind kind_of(const struct tensor_analysis *analysis, const struct grade *grade)
 {
-    return study->storages[grade->storage].recipe.kind;
+    return analysis->storages[grade->storage].recipe.kind;
 }
 
-static void choose(const struct tensor_study *study, struct league *league)
+static void choose(const struct tensor_analysis *analysis, struct tensor_rankings *rankings)
 {
-    const struct grade *const grades = league->overall.grades, *const end = grades + league->overall.count;
+    const struct grade *const grades = rankings->overall.grades, *const end = grades + rankings->overall.count;
     const struct grade *choice = grades;
     for (const struct grade *grade = grades; grade < end; grade++)
-        if (!grade->failures && (choice->failures || width_of(study, grade) < width_of(study, choice)))
+        if (!grade->failures && (choice->failures || width_of(analysis, grade) < width_of(analysis, choice)))
             choice = grade;
-    league->choice = choice;
+    rankings->choice = choice;
     /* A plain cast is no advice: it holds only until the tensor's scale drifts. */
-    for (const struct grade *grade = grades; grade < end && !league->simpler; grade++)
-        if (!grade->failures && width_of(study, grade) == width_of(study, choice) &&
-            kind_of(study, grade) == RECIPE_TENSOR && kind_of(study, choice) >= RECIPE_BLOCK)
-            league->simpler = grade;
+    for (const struct grade *grade = grades; grade < end && !rankings->simpler; grade++)
+        if (!grade->failures && width_of(analysis, grade) == width_of(analysis, choice) &&
+            kind_of(analysis, grade) == RECIPE_TENSOR && kind_of(analysis, choice) >= RECIPE_BLOCK)
+            rankings->simpler = grade;
 }
 
-struct league league_of(const struct tensor_study *study)
+struct tensor_rankings tensor_rankings_of(const struct tensor_analysis *analysis)
 {
-    struct league league = {.tensors = allocate(study->result_count, sizeof *league.tensors),
-                            .tensor_count = study->result_count,
-                            .overall = rank(study, NULL, 0)};
-    for (size_t i = 0; i < study->result_count; i++)
-        league.tensors[i] = rank(study, study->results[i], i);
-    qsort(league.tensors, league.tensor_count, sizeof *league.tensors, compare_rankings);
-    choose(study, &league);
-    return league;
+    struct tensor_rankings rankings = {.tensors = allocate(analysis->result_count, sizeof *rankings.tensors),
+                                       .tensor_count = analysis->result_count,
+                                       .overall = rank(analysis, NULL, 0)};
+    for (size_t i = 0; i < analysis->result_count; i++)
+        rankings.tensors[i] = rank(analysis, analysis->results[i], i);
+    qsort(rankings.tensors, rankings.tensor_count, sizeof *rankings.tensors, compare_rankings);
+    choose(analysis, &rankings);
+    return rankings;
 }
 
-void league_free(struct league *league)
+void tensor_rankings_free(struct tensor_rankings *rankings)
 {
-    for (size_t i = 0; i < league->tensor_count; i++)
-        free(league->tensors[i].grades);
-    free(league->tensors);
-    free(league->overall.grades);
-    *league = (struct league){0};
+    for (size_t i = 0; i < rankings->tensor_count; i++)
+        free(rankings->tensors[i].grades);
+    free(rankings->tensors);
+    free(rankings->overall.grades);
+    *rankings = (struct tensor_rankings){0};
 }

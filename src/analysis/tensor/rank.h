@@ -1,8 +1,8 @@
-/* Which storages hold a study's tensors, and which to choose. */
+/* Which storages hold an analysis's tensors, and which to choose. */
 #ifndef ACTPREC_ANALYSIS_TENSOR_RANK_H
 #define ACTPREC_ANALYSIS_TENSOR_RANK_H
 
-#include "analysis/tensor/study.h"
+#include "analysis/tensor/analysis.h"
 
 /* The share of its non-zeros that a tensor may lose and still count as held. */
 extern const double tolerable_loss;
@@ -18,12 +18,12 @@ struct grade {
 /* The storages in order of score, without repeats. */
 struct ranking {
     const struct tensor_result *result; /* NULL for all the tensors together */
-    size_t number;                      /* among the study's results */
+    size_t number;                      /* among the analysis's results */
     struct grade *grades;
     size_t count;
 };
 
-struct league {
+struct tensor_rankings {
     struct ranking *tensors; /* one for each result, worst first */
     size_t tensor_count;
     struct ranking overall;
@@ -32,7 +32,7 @@ struct league {
     const struct grade *simpler; /* one as narrow, with a cheaper recipe, that holds them too; or NULL */
 };
 
-struct league league_of(const struct tensor_study *study);
-void league_free(struct league *league);
+struct tensor_rankings tensor_rankings_of(const struct tensor_analysis *analysis);
+void tensor_rankings_free(struct tensor_rankings *rankings);
 
 #endif

@@ -39,10 +39,10 @@ void github_annotate(FILE *out, const struct gate *gate, const char *file)
     const bool crowded = gate->failed > MOST_ANNOTATIONS;
     if (crowded || gate->improved)
         annotate(out, crowded ? "error" : "notice", file, copy_string("actprec"), gate_headline(gate));
-    for (size_t i = 0, errors = crowded; i < gate->ruling_count && errors < MOST_ANNOTATIONS; i++) {
-        if (gate->rulings[i].failures.count == 0)
+    for (size_t i = 0, errors = crowded; i < gate->verdict_count && errors < MOST_ANNOTATIONS; i++) {
+        if (gate->verdicts[i].failures.count == 0)
             continue;
-        annotate(out, "error", file, key_title(&gate->rulings[i].key), ruling_account(&gate->rulings[i]));
+        annotate(out, "error", file, key_title(&gate->verdicts[i].key), verdict_account(&gate->verdicts[i]));
         errors++;
     }
     for (size_t i = 0; i < gate->check_count; i++) {

@@ -1,4 +1,4 @@
-/* The gates' rulings for GitHub Actions. */
+/* The gates' verdicts for GitHub Actions. */
 #ifndef ACTPREC_OUTPUT_GATE_GITHUB_H
 #define ACTPREC_OUTPUT_GATE_GITHUB_H
 

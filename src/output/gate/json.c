@@ -8,11 +8,11 @@
 json_t *gate_rows_json(const struct gate *gate, bool by_range)
 {
     json_t *const rows = json_array();
-    for (size_t i = 0; i < gate->ruling_count && gate->rulings[i].row; i++) {
-        const struct ruling *const ruling = &gate->rulings[i];
+    for (size_t i = 0; i < gate->verdict_count && gate->verdicts[i].row; i++) {
+        const struct verdict *const verdict = &gate->verdicts[i];
         json_t *const row =
-            json_pack("{s:o, s:b}", "check", json_text(ruling->check->name), "passed", ruling->failures.count == 0);
-        json_object_update_new(row, row_json(ruling->check->sweep, ruling->row, by_range));
+            json_pack("{s:o, s:b}", "check", json_text(verdict->check->name), "passed", verdict->failures.count == 0);
+        json_object_update_new(row, row_json(verdict->check->sweep, verdict->row, by_range));
         json_array_append_new(rows, row);
     }
     return rows;
@@ -48,20 +48,20 @@ static json_t *witness_json(const struct row *row, const struct witness *witness
     return json;
 }
 
-static json_t *remark_json(const struct ruling *ruling, const struct remark *remark)
+static json_t *remark_json(const struct verdict *verdict, const struct remark *remark)
 {
-    const struct row *const row = ruling->row;
+    const struct row *const row = verdict->row;
     const bool has_range = remark->subject <= SUBJECT_PROBABILITY;
     const bool has_class = has_range && remark->subject != SUBJECT_ERROR;
-    return json_pack("{s:o, s:s, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o}", "row", key_json(&ruling->key), "rule",
+    return json_pack("{s:o, s:s, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o}", "row", key_json(&verdict->key), "rule",
                      rule_names[remark->rule], "figure", figure_name(remark), "class",
                      has_class ? class_names[remark->kind] : NULL, remark->rule == RULE_BASELINE ? "before" : "limit",
                      json_figure(remark->before), "value", json_figure(remark->after), "range",
                      has_range && !row->samples
                          ? json_pack("[f, f]", row_x(row, remark->span.first), row_x(row, remark->span.last))
                          : json_null(),
-                     "at", witness_json(row, &remark->witness), "message", taken_json(remark_sentence(ruling, remark)),
-                     "command", taken_json(remark_command(ruling, remark)));
+                     "at", witness_json(row, &remark->witness), "message", taken_json(remark_sentence(verdict, remark)),
+                     "command", taken_json(remark_command(verdict, remark)));
 }
 
 static json_t *waiver_json(const struct check *check, const struct waiver *waiver)
@@ -74,12 +74,12 @@ static json_t *waiver_json(const struct check *check, const struct waiver *waive
 json_t *gate_json(const struct gate *gate)
 {
     json_t *const failures = json_array(), *const improvements = json_array(), *const waivers = json_array();
-    for (size_t i = 0; i < gate->ruling_count; i++) {
-        const struct ruling *const ruling = &gate->rulings[i];
-        for (size_t k = 0; k < ruling->failures.count; k++)
-            json_array_append_new(failures, remark_json(ruling, &ruling->failures.items[k]));
-        for (size_t k = 0; k < ruling->improvements.count; k++)
-            json_array_append_new(improvements, remark_json(ruling, &ruling->improvements.items[k]));
+    for (size_t i = 0; i < gate->verdict_count; i++) {
+        const struct verdict *const verdict = &gate->verdicts[i];
+        for (size_t k = 0; k < verdict->failures.count; k++)
+            json_array_append_new(failures, remark_json(verdict, &verdict->failures.items[k]));
+        for (size_t k = 0; k < verdict->improvements.count; k++)
+            json_array_append_new(improvements, remark_json(verdict, &verdict->improvements.items[k]));
     }
     for (size_t i = 0; i < gate->check_count; i++)
         for (size_t k = 0; k < gate->checks[i].rules.waivers.count; k++)

@@ -1,4 +1,4 @@
-/* The gates' rulings as JSON. */
+/* The gates' verdicts as JSON. */
 #ifndef ACTPREC_OUTPUT_GATE_JSON_H
 #define ACTPREC_OUTPUT_GATE_JSON_H
 

@@ -25,16 +25,16 @@ static char *unique_name(const struct key *key, json_t *seen)
     return name;
 }
 
-static void write_notes(FILE *out, const struct ruling *ruling)
+static void write_notes(FILE *out, const struct verdict *verdict)
 {
-    const struct waivers waivers = ruling->check ? ruling->check->rules.waivers : (struct waivers){0};
-    if (ruling->improvements.count + waivers.count == 0)
+    const struct waivers waivers = verdict->check ? verdict->check->rules.waivers : (struct waivers){0};
+    if (verdict->improvements.count + waivers.count == 0)
         return;
     fputs("      <system-out>", out);
-    for (size_t i = 0; i < ruling->improvements.count; i++)
-        write_taken(out, "Better: ", remark_sentence(ruling, &ruling->improvements.items[i]), "\n");
+    for (size_t i = 0; i < verdict->improvements.count; i++)
+        write_taken(out, "Better: ", remark_sentence(verdict, &verdict->improvements.items[i]), "\n");
     for (size_t i = 0; i < waivers.count; i++)
-        write_taken(out, "Waived: ", waiver_sentence(ruling->check, &waivers.items[i]), "\n");
+        write_taken(out, "Waived: ", waiver_sentence(verdict->check, &waivers.items[i]), "\n");
     fputs("</system-out>\n", out);
 }
 
@@ -43,18 +43,18 @@ void junit_write(FILE *out, const struct gate *gate)
     fprintf(out,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
             "  <testsuite name=\"actprec\" tests=\"%zu\" failures=\"%zu\" errors=\"0\">\n",
-            gate->ruling_count, gate->failed);
+            gate->verdict_count, gate->failed);
     json_t *const seen = json_object();
-    for (size_t i = 0; i < gate->ruling_count; i++) {
-        const struct ruling *const ruling = &gate->rulings[i];
+    for (size_t i = 0; i < gate->verdict_count; i++) {
+        const struct verdict *const verdict = &gate->verdicts[i];
         fputs("    <testcase classname=\"", out);
-        xml_write_text(out, ruling->key.field[ruling->key.field[KEY_CHECK] ? KEY_CHECK : KEY_FUNCTION]);
-        write_taken(out, "\" name=\"", unique_name(&ruling->key, seen), "\">\n");
-        if (ruling->failures.count) {
-            write_taken(out, "      <failure message=\"", remark_sentence(ruling, ruling->failures.items), "\">");
-            write_taken(out, "", ruling_account(ruling), "</failure>\n");
+        xml_write_text(out, verdict->key.field[verdict->key.field[KEY_CHECK] ? KEY_CHECK : KEY_FUNCTION]);
+        write_taken(out, "\" name=\"", unique_name(&verdict->key, seen), "\">\n");
+        if (verdict->failures.count) {
+            write_taken(out, "      <failure message=\"", remark_sentence(verdict, verdict->failures.items), "\">");
+            write_taken(out, "", verdict_account(verdict), "</failure>\n");
         }
-        write_notes(out, ruling);
+        write_notes(out, verdict);
         fputs("    </testcase>\n", out);
     }
     json_decref(seen);

@@ -1,4 +1,4 @@
-/* The gates' rulings as JUnit XML: a test case for each row. */
+/* The gates' verdicts as JUnit XML: a test case for each row. */
 #ifndef ACTPREC_OUTPUT_GATE_JUNIT_H
 #define ACTPREC_OUTPUT_GATE_JUNIT_H
 

@@ -21,15 +21,15 @@ static void print_checks(const struct page *page, const struct gate *gate)
     for (size_t i = 0; i < sizeof headings / sizeof *headings; i++)
         grid_cell(&grid, TONE_HEADING, "%s", headings[i]);
     grid_end_row(&grid);
-    const struct ruling *ruling = gate->rulings;
+    const struct verdict *verdict = gate->verdicts;
     for (size_t i = 0; i < gate->check_count; i++) {
         const struct check *const check = &gate->checks[i];
         const char *const *const given = check->sweep->request.text;
         size_t failed = 0;
         double max_ulp = NAN;
-        for (size_t k = 0; k < check->sweep->row_count; k++, ruling++) {
-            failed += ruling->failures.count > 0;
-            max_ulp = fmax(max_ulp, ruling->max_ulp);
+        for (size_t k = 0; k < check->sweep->row_count; k++, verdict++) {
+            failed += verdict->failures.count > 0;
+            max_ulp = fmax(max_ulp, verdict->max_ulp);
         }
         grid_cell(&grid, failed ? TONE_BAD : TONE_GOOD, failed ? "FAIL" : "ok");
         grid_cell(&grid, TONE_PLAIN, "%.60s",
@@ -43,16 +43,16 @@ static void print_checks(const struct page *page, const struct gate *gate)
     grid_print(&grid, page, 2);
 }
 
-static void print_ruling(const struct page *page, const struct ruling *ruling)
+static void print_verdict(const struct page *page, const struct verdict *verdict)
 {
-    const bool failed = ruling->failures.count > 0;
+    const bool failed = verdict->failures.count > 0;
     fputc('\n', page->out);
-    print_taken(page, INDENT, failed ? TONE_BAD : TONE_GOOD, failed ? "FAIL" : "Better", key_title(&ruling->key));
+    print_taken(page, INDENT, failed ? TONE_BAD : TONE_GOOD, failed ? "FAIL" : "Better", key_title(&verdict->key));
     if (failed)
-        print_taken(page, INDENT, TONE_PLAIN, "", ruling_account(ruling));
-    for (size_t i = 0; i < ruling->improvements.count; i++)
+        print_taken(page, INDENT, TONE_PLAIN, "", verdict_account(verdict));
+    for (size_t i = 0; i < verdict->improvements.count; i++)
         print_taken(page, INDENT, TONE_GOOD, failed && i == 0 ? "Better" : "",
-                    remark_sentence(ruling, &ruling->improvements.items[i]));
+                    remark_sentence(verdict, &verdict->improvements.items[i]));
 }
 
 void gate_print(FILE *out, const struct gate *gate, bool list_checks)
@@ -64,12 +64,12 @@ void gate_print(FILE *out, const struct gate *gate, bool list_checks)
     free(headline);
     if (list_checks)
         print_checks(&page, gate);
-    for (size_t i = 0; i < gate->ruling_count; i++)
-        if (gate->rulings[i].failures.count)
-            print_ruling(&page, &gate->rulings[i]);
-    for (size_t i = 0; i < gate->ruling_count; i++)
-        if (!gate->rulings[i].failures.count && gate->rulings[i].improvements.count)
-            print_ruling(&page, &gate->rulings[i]);
+    for (size_t i = 0; i < gate->verdict_count; i++)
+        if (gate->verdicts[i].failures.count)
+            print_verdict(&page, &gate->verdicts[i]);
+    for (size_t i = 0; i < gate->verdict_count; i++)
+        if (!gate->verdicts[i].failures.count && gate->verdicts[i].improvements.count)
+            print_verdict(&page, &gate->verdicts[i]);
     for (size_t i = 0, printed = 0; i < gate->check_count; i++) {
         for (size_t k = 0; k < gate->checks[i].rules.waivers.count; k++) {
             const struct waiver *const waiver = &gate->checks[i].rules.waivers.items[k];

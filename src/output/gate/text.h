@@ -1,4 +1,4 @@
-/* The gates' rulings for people. */
+/* The gates' verdicts for people. */
 #ifndef ACTPREC_OUTPUT_GATE_TEXT_H
 #define ACTPREC_OUTPUT_GATE_TEXT_H
 

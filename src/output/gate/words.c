@@ -13,8 +13,8 @@ static const char *plural(uint64_t count)
 
 char *gate_headline(const struct gate *gate)
 {
-    const struct digits rows = digits_grouped(gate->ruling_count);
-    const char *const s = plural(gate->ruling_count);
+    const struct digits rows = digits_grouped(gate->verdict_count);
+    const char *const s = plural(gate->verdict_count);
     struct text text = {0};
     if (gate->failed)
         text_printf(&text, "Gate failed: %s of %s row%s.", digits_grouped(gate->failed).text, rows.text, s);
@@ -45,7 +45,7 @@ static int digits_apart(double a, double b)
     return significant;
 }
 
-static void add_breach(struct text *text, const struct ruling *ruling, const struct remark *remark)
+static void add_breach(struct text *text, const struct verdict *verdict, const struct remark *remark)
 {
     const struct digits after = digits_rounded(remark->after, digits_apart(remark->before, remark->after));
     const struct digits limit = digits_rounded(remark->before, 15);
@@ -59,9 +59,9 @@ static void add_breach(struct text *text, const struct ruling *ruling, const str
                     count == 1 ? " is" : "s are", kind, rule_names[remark->rule]);
     else
         text_printf(text, "The probability of %s under %s is %s, above --fail-on's %s, within ", kind,
-                    sweep_distribution_name(ruling->check->sweep), remark->after > 0 ? after.text : "under 1e-300",
+                    sweep_distribution_name(verdict->check->sweep), remark->after > 0 ? after.text : "under 1e-300",
                     limit.text);
-    add_inputs(text, ruling->row, remark->span);
+    add_inputs(text, verdict->row, remark->span);
 }
 
 static void add_change(struct text *text, const struct row *row, const struct remark *remark)
@@ -88,7 +88,7 @@ static void add_change(struct text *text, const struct row *row, const struct re
         text_add(text, ". The baseline lacks inputs there that were waived then; --update adds them");
 }
 
-char *remark_sentence(const struct ruling *ruling, const struct remark *remark)
+char *remark_sentence(const struct verdict *verdict, const struct remark *remark)
 {
     const struct witness *const witness = &remark->witness;
     struct text text = {0};
@@ -100,34 +100,34 @@ char *remark_sentence(const struct ruling *ruling, const struct remark *remark)
         text_printf(&text, "The result at x = %s is %s the function's limit", digits_exact(witness->input[0]).text,
                     same_value(witness->y, witness->correct) ? "now" : "no longer");
     else if (remark->rule == RULE_BASELINE)
-        add_change(&text, ruling->row, remark);
+        add_change(&text, verdict->row, remark);
     else
-        add_breach(&text, ruling, remark);
+        add_breach(&text, verdict, remark);
     text_add(&text, ".");
     return text_take(&text);
 }
 
-static void add_ruling_options(struct text *command, const struct ruling *ruling)
+static void add_verdict_options(struct text *command, const struct verdict *verdict)
 {
-    struct row row = *ruling->row;
+    struct row row = *verdict->row;
     row.native |= row.arithmetic.kind == ARITHMETIC_EXTERNAL; /* which leaves --compute out */
-    row.implementation.name = ruling->key.field[KEY_VARIANT];
-    add_row_options(command, ruling->check->sweep, &row);
-    text_add(command, ruling->check->kernel_options ? ruling->check->kernel_options : "");
+    row.implementation.name = verdict->key.field[KEY_VARIANT];
+    add_row_options(command, verdict->check->sweep, &row);
+    text_add(command, verdict->check->kernel_options ? verdict->check->kernel_options : "");
 }
 
 /* A formula is explained step by step. A real kernel has no steps, so its one result is listed; that at an
  * infinity or NaN comes with any sweep. */
-char *remark_command(const struct ruling *ruling, const struct remark *remark)
+char *remark_command(const struct verdict *verdict, const struct remark *remark)
 {
-    const struct row *const row = ruling->row;
+    const struct row *const row = verdict->row;
     if (!remark->witness.found)
         return NULL;
     const double *const input = remark->witness.input;
     const bool special = !isfinite(input[0]), explained = row->arithmetic.kind != ARITHMETIC_EXTERNAL;
     struct text command = {0};
     text_add(&command, explained ? "actprec explain" : special ? "actprec" : "actprec table");
-    add_ruling_options(&command, ruling);
+    add_verdict_options(&command, verdict);
     for (int k = 0; explained && k < row->input_count; k++)
         text_printf(&command, "%s%a", k ? "," : " --at ", input[k]);
     if (!explained)
@@ -143,16 +143,16 @@ static void add_value(struct text *text, const char *label, const struct format 
         text_printf(text, "%s%s", label, digits_exact(value).text);
 }
 
-static void add_witness(struct text *text, const struct ruling *ruling, const struct remark *remark)
+static void add_witness(struct text *text, const struct verdict *verdict, const struct remark *remark)
 {
     static const char *const labels[INPUT_COUNT] = {"At x = ", ", u = ", ", v = "};
-    const struct row *const row = ruling->row;
+    const struct row *const row = verdict->row;
     const struct witness *const witness = &remark->witness;
     for (int k = 0; k < row->input_count && k < INPUT_COUNT; k++)
         add_value(text, labels[k], &row->inputs->format, witness->input[k]);
     add_value(text, ": computed ", &row->format, witness->y);
     add_value(text, ", correct ", &row->format, witness->correct);
-    char *const command = remark_command(ruling, remark);
+    char *const command = remark_command(verdict, remark);
     text_printf(text, command ? ".\n$ %s\n" : ".\n", command);
     free(command);
 }
@@ -165,16 +165,16 @@ static bool share_witness(const struct remark *a, const struct remark *b)
     return same;
 }
 
-char *ruling_account(const struct ruling *ruling)
+char *verdict_account(const struct verdict *verdict)
 {
     struct text text = {0};
-    for (size_t i = 0; i < ruling->failures.count; i++) {
-        const struct remark *const remark = &ruling->failures.items[i];
-        char *const sentence = remark_sentence(ruling, remark);
+    for (size_t i = 0; i < verdict->failures.count; i++) {
+        const struct remark *const remark = &verdict->failures.items[i];
+        char *const sentence = remark_sentence(verdict, remark);
         text_printf(&text, "%s\n", sentence);
         free(sentence);
-        if (remark->witness.found && (i + 1 == ruling->failures.count || !share_witness(remark, remark + 1)))
-            add_witness(&text, ruling, remark);
+        if (remark->witness.found && (i + 1 == verdict->failures.count || !share_witness(remark, remark + 1)))
+            add_witness(&text, verdict, remark);
     }
     return text_take(&text);
 }

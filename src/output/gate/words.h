@@ -1,4 +1,4 @@
-/* The gates' rulings in sentences, which the text, JSON, JUnit and GitHub writers share. The caller frees each string.
+/* The gates' verdicts in sentences, which the text, JSON, JUnit and GitHub writers share. The caller frees each string.
  */
 #ifndef ACTPREC_OUTPUT_GATE_WORDS_H
 #define ACTPREC_OUTPUT_GATE_WORDS_H
@@ -8,11 +8,11 @@
 /* "Gate failed: 2 of 16 rows." */
 char *gate_headline(const struct gate *gate);
 /* What changed or broke its limit, by how much and where. */
-char *remark_sentence(const struct ruling *ruling, const struct remark *remark);
+char *remark_sentence(const struct verdict *verdict, const struct remark *remark);
 /* The command that shows the remark's witness again; NULL if there is none. */
-char *remark_command(const struct ruling *ruling, const struct remark *remark);
+char *remark_command(const struct verdict *verdict, const struct remark *remark);
 /* Lines for a row's failures: each sentence, then its witness, then "$ " and the command. */
-char *ruling_account(const struct ruling *ruling);
+char *verdict_account(const struct verdict *verdict);
 char *waiver_sentence(const struct check *check, const struct waiver *waiver);
 
 #endif

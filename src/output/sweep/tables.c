@@ -93,7 +93,7 @@ static bool has_faults(const struct row *row)
 /* For a row in which nothing overflows. */
 static const char *no_overflow_words(const struct row *row)
 {
-    const bool every_input = !row->samples && !row->inputs->census && span_length(row->span) == row->inputs->count;
+    const bool every_input = !row->samples && !row->inputs->histogram && span_length(row->span) == row->inputs->count;
     return every_input ? "never" : "none seen";
 }
 

@@ -25,13 +25,13 @@ static void print_heading(const struct page *page, const struct sweep *sweep, co
     text_free(&text);
 
     const char *const *const given = sweep->request.text;
-    text_printf(&text, "%s%s%s", sweep->request.census ? "The " : "Every finite ",
+    text_printf(&text, "%s%s%s", sweep->request.histogram ? "The " : "Every finite ",
                 given[SETTING_IN] ? sweep->rows->inputs->format.name : "", given[SETTING_IN] ? " " : "");
-    text_add(&text, sweep->request.census ? "elements of " : "input");
-    text_add(&text, sweep->request.census ? sweep->request.data_name : "");
+    text_add(&text, sweep->request.histogram ? "elements of " : "input");
+    text_add(&text, sweep->request.histogram ? sweep->request.data_name : "");
     if (sweep->ranged)
         text_printf(&text, " with %s <= x <= %s", digits_exact(sweep->lo).text, digits_exact(sweep->hi).text);
-    if (!sweep->request.census)
+    if (!sweep->request.histogram)
         text_printf(&text, "; chances are under %s", sweep->distribution.name);
     text_add(&text, ".");
     if (sweep->request.source)

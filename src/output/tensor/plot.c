@@ -26,20 +26,20 @@ static struct scale magnitude_scale(const struct tensor_result *result)
                           .hi = (empty ? 1 : result->amax) * power_of_two(AXIS_MARGIN)};
 }
 
-static bool is_new_format(const struct tensor_study *study, size_t index)
+static bool is_new_format(const struct tensor_analysis *analysis, size_t index)
 {
     for (size_t i = 0; i < index; i++)
-        if (strcmp(study->storages[i].format.name, study->storages[index].format.name) == 0)
+        if (strcmp(analysis->storages[i].format.name, analysis->storages[index].format.name) == 0)
             return false;
     return true;
 }
 
-static void add_ranges(struct panel *panel, const struct tensor_study *study, const struct tensor_result *result)
+static void add_ranges(struct panel *panel, const struct tensor_analysis *analysis, const struct tensor_result *result)
 {
     static const struct recipe per_tensor = {.kind = RECIPE_TENSOR};
-    for (size_t i = 0, shown = 0; i < study->storage_count; i++) {
-        const struct format *const format = &study->storages[i].format;
-        if (!is_new_format(study, i))
+    for (size_t i = 0, shown = 0; i < analysis->storage_count; i++) {
+        const struct format *const format = &analysis->storages[i].format;
+        if (!is_new_format(analysis, i))
             continue;
         const uint32_t colour = chart_colour(shown++);
         panel_add_band(panel, format->name, colour, format->least, format->max, false);
@@ -52,13 +52,14 @@ static void add_ranges(struct panel *panel, const struct tensor_study *study, co
     }
 }
 
-static void add_histogram(struct chart *chart, const struct tensor_study *study, const struct tensor_result *result)
+static void add_histogram(struct chart *chart, const struct tensor_analysis *analysis,
+                          const struct tensor_result *result)
 {
     static const double foot = 0.5; /* below the least count, so that a lone outlier shows */
     uint64_t tallest = 1;
     for (size_t bin = 0; bin < MAGNITUDE_BINADES; bin++)
         tallest = size_max(tallest, result->magnitudes[bin]);
-    char *const title = tensor_label(study, result);
+    char *const title = tensor_label(analysis, result);
     struct panel *const panel =
         chart_add_panel(chart, title, (struct axis){.label = "magnitude", .scale = magnitude_scale(result)},
                         (struct axis){.label = "elements per binade",
@@ -71,22 +72,23 @@ static void add_histogram(struct chart *chart, const struct tensor_study *study,
             series_add(bars, binade_start(bin + 1), (double)result->magnitudes[bin]);
         }
     }
-    add_ranges(panel, study, result);
+    add_ranges(panel, analysis, result);
 }
 
-struct chart tensor_chart(const struct tensor_study *study, const struct league *league, const char *command)
+struct chart tensor_chart(const struct tensor_analysis *analysis, const struct tensor_rankings *rankings,
+                          const char *command)
 {
     char *const title = string_printf("Magnitudes of %s against each format's range",
-                                      study->functions.count ? study->functions.items->label : "the elements");
+                                      analysis->functions.count ? analysis->functions.items->label : "the elements");
     struct chart chart = chart_new(title, command);
     free(title);
-    if (league->tensor_count > MOST_PANELS)
+    if (rankings->tensor_count > MOST_PANELS)
         chart_set_note(&chart,
                        "The worst %d of %zu tensors. A bar runs from a format's least positive value to its largest.",
-                       MOST_PANELS, league->tensor_count);
+                       MOST_PANELS, rankings->tensor_count);
     else
         chart_set_note(&chart, "A bar runs from a format's least positive value to its largest. Zeros are left out.");
-    for (size_t i = 0; i < size_min(league->tensor_count, MOST_PANELS); i++)
-        add_histogram(&chart, study, league->tensors[i].result);
+    for (size_t i = 0; i < size_min(rankings->tensor_count, MOST_PANELS); i++)
+        add_histogram(&chart, analysis, rankings->tensors[i].result);
     return chart;
 }

@@ -1,4 +1,4 @@
-/* A tensor study as JSON, as text and as a picture. */
+/* A tensor analysis as JSON, as text and as a picture. */
 #ifndef ACTPREC_OUTPUT_TENSOR_REPORT_H
 #define ACTPREC_OUTPUT_TENSOR_REPORT_H
 
@@ -8,10 +8,11 @@
 #include "output/chart/chart.h"
 
 /* The array of all rows. */
-json_t *tensor_json(const struct tensor_study *study, const struct tensor_gate *gate);
-void tensor_text(FILE *out, const struct tensor_study *study, const struct league *league,
+json_t *tensor_json(const struct tensor_analysis *analysis, const struct tensor_gate *gate);
+void tensor_text(FILE *out, const struct tensor_analysis *analysis, const struct tensor_rankings *rankings,
                  const struct tensor_gate *gate);
 /* The magnitudes of the worst tensors, against each format's range. */
-struct chart tensor_chart(const struct tensor_study *study, const struct league *league, const char *command);
+struct chart tensor_chart(const struct tensor_analysis *analysis, const struct tensor_rankings *rankings,
+                          const char *command);
 
 #endif

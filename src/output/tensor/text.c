@@ -11,8 +11,8 @@ enum { FAILURES_SHOWN = 20, LABEL_WIDTH = 6 };
 
 struct report {
     struct page page;
-    const struct tensor_study *study;
-    const struct league *league;
+    const struct tensor_analysis *analysis;
+    const struct tensor_rankings *rankings;
 };
 
 static struct digits digits_share(double share)
@@ -24,7 +24,7 @@ static struct digits digits_share(double share)
 
 static void add_storage(struct text *text, const struct report *report, const struct grade *grade)
 {
-    const struct storage *const storage = &report->study->storages[grade->storage];
+    const struct storage *const storage = &report->analysis->storages[grade->storage];
     if (storage->recipe.kind == RECIPE_NONE)
         text_printf(text, "%s with no scaling", storage->format.name);
     else
@@ -33,7 +33,7 @@ static void add_storage(struct text *text, const struct report *report, const st
 
 static void add_figures(struct text *text, const struct report *report, const struct grade *grade)
 {
-    text_printf(text, "%s%s error, %s of the non-zeros lost", report->study->result_count > 1 ? "at worst " : "",
+    text_printf(text, "%s%s error, %s of the non-zeros lost", report->analysis->result_count > 1 ? "at worst " : "",
                 isinf(grade->error) ? "unbounded" : digits_share(grade->error).text,
                 grade->loss > 0 ? digits_share(grade->loss).text : "none");
 }
@@ -44,23 +44,24 @@ static void print_text(const struct report *report, struct text *text)
     text_free(text);
 }
 
-static bool has_nonzeros(const struct tensor_study *study)
+static bool has_nonzeros(const struct tensor_analysis *analysis)
 {
-    for (size_t i = 0; i < study->result_count; i++)
-        if (tensor_nonzeros(study->results[i]))
+    for (size_t i = 0; i < analysis->result_count; i++)
+        if (tensor_nonzeros(analysis->results[i]))
             return true;
     return false;
 }
 
 static void print_answer(const struct report *report)
 {
-    const struct tensor_study *const study = report->study;
-    const struct grade *const choice = report->league->choice;
+    const struct tensor_analysis *const analysis = report->analysis;
+    const struct grade *const choice = report->rankings->choice;
     struct text text = {0};
-    if (study->functions.count)
-        text_printf(&text, "%s of ", study->functions.items->label);
-    text_printf(&text, "%s tensor%s: ", digits_grouped(study->result_count).text, study->result_count > 1 ? "s" : "");
-    if (!has_nonzeros(study)) {
+    if (analysis->functions.count)
+        text_printf(&text, "%s of ", analysis->functions.items->label);
+    text_printf(&text, "%s tensor%s: ", digits_grouped(analysis->result_count).text,
+                analysis->result_count > 1 ? "s" : "");
+    if (!has_nonzeros(analysis)) {
         text_add(&text, "every element is zero or not finite.");
     } else {
         text_add(&text, choice->failures ? "not held by anything tried; the closest is " : "held by ");
@@ -72,7 +73,7 @@ static void print_answer(const struct report *report)
 
 static void print_gate(const struct report *report, const struct tensor_gate *gate)
 {
-    struct words failures = tensor_gate_failures(gate, report->study);
+    struct words failures = tensor_gate_failures(gate, report->analysis);
     page_write(&report->page, failures.count ? TONE_BAD : TONE_GOOD,
                failures.count ? "The gate failed.\n" : "The gate passed.\n");
     for (size_t i = 0; i < size_min(failures.count, FAILURES_SHOWN); i++)
@@ -98,8 +99,8 @@ static void print_ranking(const struct report *report, const struct ranking *ran
     add_headings(&grid, ranking->result ? "format,scaling,error,non-zeros lost,lost,saturated,held"
                                         : "format,scaling,worst error,most non-zeros lost,tensors held");
     for (const struct grade *grade = ranking->grades; grade < ranking->grades + ranking->count; grade++) {
-        const struct storage *const storage = &report->study->storages[grade->storage];
-        const enum tone verdict = grade->failures ? TONE_BAD : TONE_GOOD;
+        const struct storage *const storage = &report->analysis->storages[grade->storage];
+        const enum tone classified = grade->failures ? TONE_BAD : TONE_GOOD;
         grid_cell(&grid, TONE_PLAIN, "%s", storage->format.name);
         grid_cell(&grid, TONE_PLAIN, "%s", storage->recipe.name);
         grid_cell(&grid, TONE_PLAIN, "%s", digits_share(grade->error).text);
@@ -109,10 +110,10 @@ static void print_ranking(const struct report *report, const struct ranking *ran
             const struct damage *const damage = &ranking->result->damage[grade->storage];
             grid_cell(&grid, TONE_PLAIN, "%s", digits_grouped(damage->lost).text);
             grid_cell(&grid, TONE_PLAIN, "%s", digits_grouped(damage->saturated).text);
-            grid_cell(&grid, verdict, "%s", grade->failures ? "no" : "yes");
+            grid_cell(&grid, classified, "%s", grade->failures ? "no" : "yes");
         } else {
-            const size_t count = report->study->result_count;
-            grid_cell(&grid, verdict, "%zu of %zu", count - grade->failures, count);
+            const size_t count = report->analysis->result_count;
+            grid_cell(&grid, classified, "%zu of %zu", count - grade->failures, count);
         }
         grid_end_row(&grid);
     }
@@ -129,7 +130,7 @@ static void print_heading(const struct report *report, const char *heading)
 static void print_tensor(const struct report *report, const struct ranking *ranking)
 {
     const struct tensor_result *const result = ranking->result;
-    char *const label = tensor_label(report->study, result);
+    char *const label = tensor_label(report->analysis, result);
     print_heading(report, label);
     free(label);
     struct text text = {0};
@@ -146,7 +147,7 @@ static void print_tensor(const struct report *report, const struct ranking *rank
 
 static void add_way_out(struct text *text, const struct report *report)
 {
-    const struct storage *const storage = &report->study->storages[report->league->choice->storage];
+    const struct storage *const storage = &report->analysis->storages[report->rankings->choice->storage];
     if (!storage->recipe.block && format_width(&storage->format) <= 8)
         text_add(text, " Try a scale for each block (--scaling block:32,mx:ceil), or a wider format.");
     else if (storage->format.exp_bits < 8)
@@ -159,7 +160,7 @@ static void add_way_out(struct text *text, const struct report *report)
 
 static void print_recommendation(const struct report *report)
 {
-    const struct league *const league = report->league;
+    const struct tensor_rankings *const rankings = report->rankings;
     struct text text = {0};
     text_printf(&text,
                 "\nRecipes are ranked by the relative L2 error plus the share of non-zeros stored as zero, since a few "
@@ -168,38 +169,39 @@ static void print_recommendation(const struct report *report)
                 digits_share(tolerable_loss).text);
     print_text(report, &text);
     print_heading(report, "Recommendation");
-    text_add(&text, league->choice->failures ? "Nothing tried holds all the data. The least harm is done by " : "Use ");
-    add_storage(&text, report, league->choice);
+    text_add(&text,
+             rankings->choice->failures ? "Nothing tried holds all the data. The least harm is done by " : "Use ");
+    add_storage(&text, report, rankings->choice);
     text_add(&text, ": ");
-    add_figures(&text, report, league->choice);
+    add_figures(&text, report, rankings->choice);
     text_add(&text, ".");
-    if (league->choice->failures)
+    if (rankings->choice->failures)
         add_way_out(&text, report);
-    if (league->simpler) {
+    if (rankings->simpler) {
         text_add(&text, " If you want one scale for each tensor, ");
-        add_storage(&text, report, league->simpler);
+        add_storage(&text, report, rankings->simpler);
         text_add(&text, " will do: ");
-        add_figures(&text, report, league->simpler);
+        add_figures(&text, report, rankings->simpler);
         text_add(&text, ".");
     }
     page_paragraph(&report->page, 2, TONE_PLAIN, "", text_string(&text));
     text_free(&text);
 }
 
-void tensor_text(FILE *out, const struct tensor_study *study, const struct league *league,
+void tensor_text(FILE *out, const struct tensor_analysis *analysis, const struct tensor_rankings *rankings,
                  const struct tensor_gate *gate)
 {
-    const struct report report = {page_on(out), study, league};
+    const struct report report = {page_on(out), analysis, rankings};
     print_answer(&report);
     if (gate->active)
         print_gate(&report, gate);
-    for (size_t i = 0; i < league->tensor_count; i++)
-        print_tensor(&report, &league->tensors[i]);
-    if (!has_nonzeros(study))
+    for (size_t i = 0; i < rankings->tensor_count; i++)
+        print_tensor(&report, &rankings->tensors[i]);
+    if (!has_nonzeros(analysis))
         return;
-    if (league->tensor_count > 1) {
+    if (rankings->tensor_count > 1) {
         print_heading(&report, "All the tensors (above, the worst come first)");
-        print_ranking(&report, &league->overall);
+        print_ranking(&report, &rankings->overall);
     }
     print_recommendation(&report);
 }

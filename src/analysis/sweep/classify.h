@@ -1,0 +1,36 @@
+/* What is said of one input: the definitions of the classes and of the ULP error. */
+#ifndef ACTPREC_ANALYSIS_SWEEP_CLASSIFY_H
+#define ACTPREC_ANALYSIS_SWEEP_CLASSIFY_H
+
+#include "exact/reference.h"
+
+enum input_class {
+    CLASS_OVERFLOW,
+    CLASS_SPURIOUS_NONFINITE,
+    CLASS_ZERO,
+    CLASS_TRUE_ZERO,
+    CLASS_UNDERFLOW_ZERO,
+    CLASS_SPURIOUS_ZERO,
+    CLASS_SUBNORMAL,
+    CLASS_WRONG_SIGN,
+    CLASS_UNDEFINED,
+    CLASS_UNDECIDED,
+    CLASS_COUNT
+};
+
+enum became { BECAME_INF, BECAME_NAN, BECAME_MAX, BECAME_OTHER, BECAME_COUNT };
+
+extern const char *const class_names[CLASS_COUNT];
+extern const char *const became_names[BECAME_COUNT];
+
+struct classification {
+    unsigned classes; /* a bit for each */
+    bool measured, misrounded;
+    enum became became; /* what kind of value y is */
+    double correct;
+    double ulps, abs_error; /* 0 unless measured */
+};
+
+struct classification classify(const struct format *format, double y, struct truth r);
+
+#endif

@@ -1,0 +1,30 @@
+/* One step of a program on a block of lanes, with the same results as the plain emulation. */
+#ifndef ACTPREC_EMULATION_OPERATION_H
+#define ACTPREC_EMULATION_OPERATION_H
+
+#include "emulation/program.h"
+#include "vector/lanes.h"
+
+/* What one thread's operations share. */
+struct scratch {
+    const struct lanes *lanes;
+    struct piece_builder builder;
+    struct format arguments; /* holds every operand */
+    double rest[LANE_ARRAY], margin[LANE_ARRAY];
+};
+
+struct operation {
+    const struct step *step;
+    struct rounder rounder;
+    struct cursor *cursor;
+    /* The last operand that needed MPFR, and its result; narrow formats repeat operands for whole blocks. */
+    double last_operand, last_result;
+};
+
+struct operation operation_for(const struct step *step, struct scratch *scratch);
+void operation_free(struct operation *operation);
+/* The first operand lies in [lo, hi], unless those are NaN. `out` is none of the operands. */
+void operation_run(struct operation *operation, struct scratch *scratch, const double *const operand[MAX_OPERANDS],
+                   double lo, double hi, double *out, size_t n);
+
+#endif

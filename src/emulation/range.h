@@ -1,0 +1,21 @@
+/* The range of an emulated step, from the ranges of its operands. */
+#ifndef ACTPREC_EMULATION_RANGE_H
+#define ACTPREC_EMULATION_RANGE_H
+
+#include "emulation/operation.h"
+
+/* Every value lies from lo to hi, where -0 is below +0. */
+struct range {
+    double lo, hi; /* both NaN if every value is NaN, or if `wild` */
+    bool wild;     /* nothing is known */
+    double slope;  /* every value is exactly this times the ranging input; 0 if not */
+};
+
+bool range_is_constant(const struct range *range);
+/* The operand that the step always passes on unchanged, or -1. */
+int range_choice(const struct step *step, const struct range *const operand[MAX_OPERANDS]);
+/* `input_precision` is that of the ranging input. */
+struct range range_of(struct operation *operation, struct scratch *scratch,
+                      const struct range *const operand[MAX_OPERANDS], int input_precision);
+
+#endif

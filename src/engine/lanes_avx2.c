@@ -1,4 +1,0 @@
-/* The loops for AVX2. The Makefile enables it for this file alone. */
-#include "engine/loops.h"
-
-const struct lanes lanes_avx2 = {"avx2", EVERY_LOOP};

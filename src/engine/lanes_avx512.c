@@ -1,4 +1,0 @@
-/* The loops for AVX-512. The Makefile enables it for this file alone. */
-#include "engine/loops.h"
-
-const struct lanes lanes_avx512 = {"avx512", EVERY_LOOP};

@@ -1,0 +1,13 @@
+/* Segments as text, for the parts that --shard writes. A segment is its numbers, each followed by a comma and with
+ * zeros left out, and then a semicolon. As JSON numbers they would take ten times the memory to read. */
+#ifndef ACTPREC_SHARD_SEGMENT_TEXT_H
+#define ACTPREC_SHARD_SEGMENT_TEXT_H
+
+#include "analysis/sweep/row.h"
+#include "base/text.h"
+
+void segment_write(struct text *out, struct segment *segment, const struct row *row);
+/* Adds the text's segments to the row. False if it is damaged. */
+bool segments_read(const char *text, struct row *row);
+
+#endif

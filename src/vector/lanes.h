@@ -1,0 +1,69 @@
+/* The vector loops. One source is compiled for each instruction set, and all give the same bits: there is no fused
+ * multiply-add, and sums always run in eight lanes.
+ *
+ * Loops may read and write up to LANE_SLACK doubles past `n`, so arrays are LANE_ARRAY long. */
+#ifndef ACTPREC_VECTOR_LANES_H
+#define ACTPREC_VECTOR_LANES_H
+
+#include "vector/piece.h"
+
+enum { BLOCK = 512, LANE_GROUP = 8, LANE_SLACK = 32, LANE_ARRAY = BLOCK + LANE_SLACK + LANE_GROUP };
+
+/* A format, as the loops want it. */
+struct rounder {
+    enum rounding rounding;
+    bool is_float; /* the hardware's own conversion does it */
+    bool flush;
+    double min_normal, max, least, relative_spacing;
+    double overflow[2], infinity[2]; /* what these become when positive, and when negative */
+    double zero;                     /* adding it removes a -0 that the format lacks */
+};
+
+struct rounder rounder_for(const struct format *format);
+
+struct extent {
+    double lo, hi; /* without meaning if there is a NaN */
+    size_t nans;
+};
+
+/* What a block's errors come to, if every y is finite and no r overflows. */
+struct measurement {
+    double ulp_sum, ulp_max, abs_max;
+    size_t misrounded, excused;
+    struct extent y, r; /* NaNs are not counted; they make ulp_sum NaN */
+};
+
+enum { SPLIT_HEAD, SPLIT_TAIL, SPLIT_DOUBT, SPLIT_PARTS };
+
+/* A real as a grid point plus a tail of at most half a cell, to within the doubt. */
+struct split {
+    double part[SPLIT_PARTS];
+};
+
+struct lanes {
+    const char *name;
+    void (*ramp)(double *out, double first, double step, size_t n);
+    struct extent (*extent)(const double *values, size_t n);
+    double (*dot)(const double *a, const double *b, size_t n);
+    void (*round)(const struct rounder *rounder, const double *in, double *out, size_t n);
+    /* Any operation that needs no cache, but a power. */
+    void (*operate)(enum op op, const struct rounder *rounder, const double *const operand[MAX_OPERANDS], double *out,
+                    size_t n);
+    /* Gives each lane a struct truth, which is certain where `margin` exceeds the piece's bound. Returns a number no
+     * greater than any margin. */
+    double (*approximate)(const struct piece *piece, const double *x, double *value, double *rest, double *margin,
+                          size_t n);
+    /* The same for the product of a split real with each lane's; there the bound is 0, and a margin of 0 suffices. */
+    double (*multiply)(const struct split *f, const double *const g[SPLIT_PARTS], double *value, double *rest,
+                       double *margin, size_t n);
+    /* n is a multiple of LANE_GROUP. An input is excused if its absolute error is at most `atol`. */
+    struct measurement (*measure)(const struct rounder *rounder, const double *y, const double *r, const double *rest,
+                                  double atol, double *ulps, size_t n);
+};
+
+/* The best that the processor has, unless the environment's ACTPREC_SIMD names a lesser one. */
+const struct lanes *lanes_best(void);
+/* Walks those that the processor can run, best first; NULL past the last. */
+const struct lanes *lanes_at(size_t index);
+
+#endif

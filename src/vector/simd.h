@@ -1,0 +1,143 @@
+/* A vector of doubles as wide as the file's instruction set allows, and the few operations that C lacks for it. */
+#ifndef ACTPREC_VECTOR_SIMD_H
+#define ACTPREC_VECTOR_SIMD_H
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__AVX512DQ__)
+#include <immintrin.h>
+#define WIDTH 8
+#define X86(name) _mm512_##name##_pd
+#elif defined(__AVX2__)
+#include <immintrin.h>
+#define WIDTH 4
+#define X86(name) _mm256_##name##_pd
+#elif defined(__SSE2__)
+#include <emmintrin.h>
+#define WIDTH 2
+#define X86(name) _mm_##name##_pd
+#else
+#define WIDTH 2
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+
+typedef double vec __attribute__((vector_size(8 * WIDTH)));
+typedef float vec_float __attribute__((vector_size(4 * WIDTH)));
+typedef int64_t bits __attribute__((vector_size(8 * WIDTH))); /* also a comparison's result: all ones, or none */
+
+INLINE vec splat(double value)
+{
+    return value - (vec){0};
+}
+
+INLINE vec load(const double *from)
+{
+    vec v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+INLINE void store(double *to, vec v)
+{
+    memcpy(to, &v, sizeof v);
+}
+
+INLINE vec pick(bits condition, vec then, vec otherwise)
+{
+    return (vec)((condition & (bits)then) | (~condition & (bits)otherwise));
+}
+
+INLINE vec only_if(bits condition, vec then)
+{
+    return (vec)(condition & (bits)then);
+}
+
+INLINE bits is_nan(vec v)
+{
+    return ~(v <= INFINITY);
+}
+
+INLINE vec magnitude(vec v)
+{
+    return (vec)((bits)v & INT64_MAX);
+}
+
+/* Flips the sign of `v` where `sign` is negative. */
+INLINE vec signed_by(vec v, vec sign)
+{
+    return (vec)((bits)v ^ ((bits)sign & INT64_MIN));
+}
+
+/* 2^floor(log2 |v|) */
+INLINE vec binade(vec v)
+{
+    return (vec)((bits)v & INT64_C(0x7FF0000000000000));
+}
+
+/* These two give b if either is NaN. */
+INLINE vec greater(vec a, vec b)
+{
+#ifdef X86
+    return X86(max)(a, b);
+#else
+    return pick(a > b, a, b);
+#endif
+}
+
+INLINE vec lesser(vec a, vec b)
+{
+#ifdef X86
+    return X86(min)(a, b);
+#else
+    return pick(a < b, a, b);
+#endif
+}
+
+INLINE vec square_root(vec v)
+{
+#ifdef X86
+    return X86(sqrt)(v);
+#else
+    return (vec){sqrt(v[0]), sqrt(v[1])};
+#endif
+}
+
+INLINE vec through_float(vec v)
+{
+#if WIDTH == 8
+    return _mm512_cvtps_pd(_mm512_cvtpd_ps(v));
+#elif WIDTH == 4
+    return _mm256_cvtps_pd(_mm256_cvtpd_ps(v));
+#elif defined(X86)
+    return _mm_cvtps_pd(_mm_cvtpd_ps(v));
+#else
+    return __builtin_convertvector(__builtin_convertvector(v, vec_float), vec);
+#endif
+}
+
+INLINE double greatest_lane(vec v)
+{
+    double most = v[0];
+    for (int i = 1; i < WIDTH; i++)
+        most = v[i] > most ? v[i] : most;
+    return most;
+}
+
+INLINE double least_lane(vec v)
+{
+    return -greatest_lane(-v);
+}
+
+/* How often a comparison held, given the sum of its results. */
+INLINE size_t times_true(bits sum)
+{
+    int64_t total = 0;
+    for (int i = 0; i < WIDTH; i++)
+        total -= sum[i];
+    return (size_t)total;
+}
+
+#endif
