@@ -135,7 +135,7 @@ static int32_t compile_node(struct compiler *compiler, node_id id)
     default:
         for (int i = 0; i < op_table[node->op].arity; i++)
             step.operand[i] = operand_step(compiler, node->operand[i]);
-        if (node->op >= OP_EXP && node->op <= OP_SIGMOID && node->op != OP_SQRT)
+        if (op_is(node->op, FAMILY_TRANSCENDENTAL))
             step.cache = cache_for(compiler, &step, NO_NODE);
         return emit(compiler, step);
     }

@@ -8,52 +8,6 @@
 
 const char *const input_names[INPUT_COUNT] = {"x", "u", "v"};
 
-const struct op_info op_table[OP_COUNT] = {
-    [OP_INPUT] = {"input", 0, BINDS_ATOM, NULL},
-    [OP_NUMBER] = {"number", 0, BINDS_ATOM, NULL},
-    [OP_PI] = {"pi", 0, BINDS_ATOM, NULL},
-    [OP_ADD] = {"+", 2, BINDS_SUM, "add"},
-    [OP_SUB] = {"-", 2, BINDS_SUM, "sub subtract"},
-    [OP_MUL] = {"*", 2, BINDS_PRODUCT, "mul multiply"},
-    [OP_DIV] = {"/", 2, BINDS_PRODUCT, "div divide"},
-    [OP_POW] = {"^", 2, BINDS_POWER, "pow power"},
-    [OP_NEG] = {"-", 1, BINDS_SIGN, "neg negative"},
-    [OP_LT] = {"<", 2, BINDS_COMPARISON, NULL},
-    [OP_LE] = {"<=", 2, BINDS_COMPARISON, NULL},
-    [OP_GT] = {">", 2, BINDS_COMPARISON, NULL},
-    [OP_GE] = {">=", 2, BINDS_COMPARISON, NULL},
-    [OP_EQ] = {"==", 2, BINDS_COMPARISON, NULL},
-    [OP_NE] = {"!=", 2, BINDS_COMPARISON, NULL},
-    [OP_EXP] = {"exp", 1, BINDS_ATOM, NULL},
-    [OP_EXP2] = {"exp2", 1, BINDS_ATOM, NULL},
-    [OP_EXPM1] = {"expm1", 1, BINDS_ATOM, NULL},
-    [OP_LOG] = {"log", 1, BINDS_ATOM, "ln"},
-    [OP_LOG2] = {"log2", 1, BINDS_ATOM, NULL},
-    [OP_LOG1P] = {"log1p", 1, BINDS_ATOM, NULL},
-    [OP_SQRT] = {"sqrt", 1, BINDS_ATOM, NULL},
-    [OP_RSQRT] = {"rsqrt", 1, BINDS_ATOM, NULL},
-    [OP_TANH] = {"tanh", 1, BINDS_ATOM, NULL},
-    [OP_SINH] = {"sinh", 1, BINDS_ATOM, NULL},
-    [OP_COSH] = {"cosh", 1, BINDS_ATOM, NULL},
-    [OP_ERF] = {"erf", 1, BINDS_ATOM, NULL},
-    [OP_ERFC] = {"erfc", 1, BINDS_ATOM, NULL},
-    [OP_SIGMOID] = {"sigmoid", 1, BINDS_ATOM, "expit logistic"},
-    [OP_RELU] = {"relu", 1, BINDS_ATOM, NULL},
-    [OP_ABS] = {"abs", 1, BINDS_ATOM, "fabs absolute"},
-    [OP_FLOOR] = {"floor", 1, BINDS_ATOM, NULL},
-    [OP_RINT] = {"rint", 1, BINDS_ATOM, "nearbyint"},
-    [OP_MIN] = {"min", 2, BINDS_ATOM, "minimum fmin"},
-    [OP_MAX] = {"max", 2, BINDS_ATOM, "maximum fmax"},
-    [OP_CLAMP] = {"clamp", 3, BINDS_ATOM, "clip"},
-    [OP_FMA] = {"fma", 3, BINDS_ATOM, NULL},
-    [OP_WHERE] = {"where", 3, BINDS_ATOM, NULL},
-    [OP_CAST] = {"cast", 1, BINDS_ATOM, NULL},
-    [OP_STORE] = {"store", 1, BINDS_ATOM, NULL},
-    [OP_SEED] = {"g", 0, BINDS_ATOM, NULL},
-    [OP_CHAIN] = {"chain", 2, BINDS_ATOM, NULL},
-    [OP_GUARD] = {"guard", 2, BINDS_ATOM, NULL},
-};
-
 static uint64_t node_hash(const struct expr *expr, const struct node *node)
 {
     uint64_t hash = node->op == OP_NUMBER ? bits_of(mpq_get_d(expr->numbers[node->detail].value)) : (uint64_t)node->op;

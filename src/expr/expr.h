@@ -3,74 +3,11 @@
 #ifndef ACTPREC_EXPR_EXPR_H
 #define ACTPREC_EXPR_EXPR_H
 
+#include "expr/op.h"
 #include "format/format.h"
 
 #include <gmp.h>
 #include <stdint.h>
-
-enum op {
-    OP_INPUT,
-    OP_NUMBER,
-    OP_PI,
-    OP_ADD,
-    OP_SUB,
-    OP_MUL,
-    OP_DIV,
-    OP_POW,
-    OP_NEG,
-    OP_LT,
-    OP_LE,
-    OP_GT,
-    OP_GE,
-    OP_EQ,
-    OP_NE,
-    OP_EXP,
-    OP_EXP2,
-    OP_EXPM1,
-    OP_LOG,
-    OP_LOG2,
-    OP_LOG1P,
-    OP_SQRT,
-    OP_RSQRT,
-    OP_TANH,
-    OP_SINH,
-    OP_COSH,
-    OP_ERF,
-    OP_ERFC,
-    OP_SIGMOID,
-    OP_RELU,
-    OP_ABS,
-    OP_FLOOR,
-    OP_RINT,
-    OP_MIN,
-    OP_MAX,
-    OP_CLAMP,
-    OP_FMA,
-    OP_WHERE,
-    OP_CAST,
-    /* The rest cannot be typed. */
-    OP_STORE, /* a cast to the row's own format: the saved output `y` */
-    OP_SEED,  /* autograd's incoming gradient: 1, but not a constant, so that steps on it are rounded */
-    OP_CHAIN, /* b; but zero, even at a pole of b, where a is identically zero */
-    OP_GUARD, /* b, wherever a has a value */
-    OP_COUNT
-};
-
-enum precedence { BINDS_COMPARISON = 1, BINDS_SUM, BINDS_PRODUCT, BINDS_SIGN, BINDS_POWER, BINDS_ATOM };
-
-struct op_info {
-    const char *name; /* the symbol or function name */
-    int arity;
-    enum precedence precedence;
-    const char *aliases; /* space-separated */
-};
-
-extern const struct op_info op_table[OP_COUNT];
-
-static inline bool op_is_comparison(enum op op)
-{
-    return op >= OP_LT && op <= OP_NE;
-}
 
 enum input { INPUT_X, INPUT_U, INPUT_V, INPUT_COUNT };
 enum { DEPENDS_ON_SEED = 1 << INPUT_COUNT, MAX_OPERANDS = 3 };

@@ -102,8 +102,9 @@ void list_vocabulary(FILE *out)
     page_paragraph(&page, 0, TONE_HEADING, "Formulas (--def, --impl, --grad-impl)", "");
     struct text text = {0};
     text_add(&text, "x pi + - * / ^ < <= > >= == != pow");
-    for (enum op op = OP_EXP; op < OP_CAST; op++)
-        text_printf(&text, " %s", op_table[op].name);
+    for (enum op op = 0; op < OP_COUNT; op++)
+        if (op_table[op].notation == NOTATION_FUNCTION)
+            text_printf(&text, " %s", op_table[op].name);
     text_add(&text, "; a format's name is a cast, and 't=...;' binds a name.");
     page_paragraph(&page, 2, TONE_PLAIN, "", text_string(&text));
     text_free(&text);
