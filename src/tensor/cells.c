@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { LONGEST_NUMBER = 1200 /* any double, written out in full */, LONGEST_QUOTE = 60, WIDE_SIZE = 3 };
+enum { LONGEST_NUMBER = 1200 /* any double, written out in full */, LONGEST_QUOTE = 60, FULL_WIDTH_SIZE = 3 };
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define MINUS_SIGN "\xe2\x88\x92"
@@ -117,10 +117,10 @@ static enum decimal_mark mark_of_comma(const char *text, const char *comma)
 }
 
 /* Reads the minus sign of typesetting, or a full-width digit, sign or point. */
-static bool read_wide(const char *text, char *plain)
+static bool read_full_width(const char *text, char *plain)
 {
     const unsigned char last = (unsigned char)text[2];
-    if (memcmp(text, MINUS_SIGN, WIDE_SIZE) == 0)
+    if (memcmp(text, MINUS_SIGN, FULL_WIDTH_SIZE) == 0)
         *plain = '-';
     else if (memcmp(text, "\xef\xbc", 2) == 0 && last > 0x80 && last < 0xc0)
         *plain = (char)(last - 0x80 + ' ');
@@ -135,9 +135,10 @@ bool cell_number(struct slice cell, double *value, enum decimal_mark *mark)
         return false;
     while (cell.start < cell.end) {
         char plain = *cell.start;
-        const bool wide = !isascii(plain) && slice_length(cell) >= WIDE_SIZE && read_wide(cell.start, &plain);
+        const bool wide =
+            !isascii(plain) && slice_length(cell) >= FULL_WIDTH_SIZE && read_full_width(cell.start, &plain);
         text[length++] = plain;
-        cell.start += wide ? WIDE_SIZE : 1;
+        cell.start += wide ? FULL_WIDTH_SIZE : 1;
     }
     text[length] = '\0';
     *mark = strchr(text, '.') ? MARK_POINT : MARK_NONE;

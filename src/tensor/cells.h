@@ -61,9 +61,9 @@ bool opens_printed_array(struct slice line);
 /* Both start at the current line. */
 bool read_printed_array(struct lines lines, struct sheet *sheet, struct error *error);
 /* `header` is the last line before the data, and may be empty. */
-bool read_table(struct reader *reader, struct slice header, struct lines lines, struct sheet *sheet,
-                struct error *error);
+bool read_delimited(struct reader *reader, struct slice header, struct lines lines, struct sheet *sheet,
+                    struct error *error);
 /* Whether the line is mostly numbers, and so no title or header. */
-bool opens_table(struct slice line);
+bool opens_delimited(struct slice line);
 
 #endif

@@ -11,9 +11,9 @@ enum { CELLS_SAMPLED = 64, FEWEST_NUMBERED_COLUMNS = 3 };
 struct sample {
     char separator;
     size_t cells, numbers, words;
-    size_t missing;     /* words that stand for a number */
-    size_t margin;      /* empty cells before the first that is not */
-    size_t with_points; /* numbers written with a decimal point */
+    size_t missing;       /* words that stand for a number */
+    size_t margin;        /* empty cells before the first that is not */
+    size_t with_decimals; /* numbers written with a decimal point */
     bool number_first;
     bool counts_up; /* the numbers are 0, 1, 2 and so on, as pandas names columns */
 };
@@ -38,7 +38,7 @@ static struct sample sample_with(struct slice line, char separator)
             sample.number_first |= first;
             sample.counts_up &=
                 mark == MARK_NONE && isdigit((unsigned char)*cell.start) && value == (double)sample.numbers;
-            sample.with_points += mark != MARK_NONE;
+            sample.with_decimals += mark != MARK_NONE;
             sample.numbers++;
         } else {
             sample.missing += is_missing_value(cell);
@@ -61,7 +61,7 @@ static struct sample sample_of(struct slice line)
     return best;
 }
 
-bool opens_table(struct slice line)
+bool opens_delimited(struct slice line)
 {
     const struct sample sample = sample_of(line);
     return sample.numbers + sample.missing > sample.words - sample.missing ||
@@ -69,7 +69,7 @@ bool opens_table(struct slice line)
 }
 
 /* A column with decimal commas looks like two columns of integers. */
-enum comma_reading { COMMAS_PART_CELLS, COMMAS_MAY_BE_DECIMAL, COMMAS_ARE_DECIMAL };
+enum comma_reading { COMMAS_SEPARATE_CELLS, COMMAS_MAY_BE_DECIMAL, COMMAS_ARE_DECIMAL };
 
 /* They are decimal if each line is one number, and one of them, such as 0,05 or -0,5, makes no sense as two. */
 static enum comma_reading read_commas(struct lines lines)
@@ -80,7 +80,7 @@ static enum comma_reading read_commas(struct lines lines)
         double value;
         enum decimal_mark mark;
         if (!cell_number(line, &value, &mark) || mark == MARK_POINT)
-            return COMMAS_PART_CELLS;
+            return COMMAS_SEPARATE_CELLS;
         const char *const comma = mark == MARK_COMMA ? memchr(line.start, ',', slice_length(line)) : NULL;
         if (comma && (slice_starts_with(line, "-0,") || (comma[1] == '0' && comma + 2 < line.end)))
             reading = COMMAS_ARE_DECIMAL;
@@ -113,7 +113,7 @@ static bool find_layout(struct reader *reader, struct slice header, struct lines
             header = lines->line;
             *lines = next;
             first = second;
-        } else if (first.numbers >= FEWEST_NUMBERED_COLUMNS && second.with_points == first.numbers && !header.start) {
+        } else if (first.numbers >= FEWEST_NUMBERED_COLUMNS && second.with_decimals == first.numbers && !header.start) {
             return fail_input(error,
                               "line %zu (0, 1, 2, ...) is ambiguous: start it with # if it names the columns, "
                               "or write 0.0 if it is data",
@@ -182,8 +182,8 @@ static bool check_marks(const struct layout *layout, const struct sheet *sheet, 
     return true;
 }
 
-bool read_table(struct reader *reader, struct slice header, struct lines lines, struct sheet *sheet,
-                struct error *error)
+bool read_delimited(struct reader *reader, struct slice header, struct lines lines, struct sheet *sheet,
+                    struct error *error)
 {
     struct layout layout;
     if (!find_layout(reader, header, &lines, &layout, error))

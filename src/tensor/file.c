@@ -10,8 +10,8 @@ enum { NAMES_SHOWN = 5, SAFETENSORS_PREFIX = 8 };
 
 /* Files that people bring by mistake, and that would otherwise pass for raw floats or a title. */
 static const struct {
-    const char *magic, *complaint;
-} strangers[] = {
+    const char *magic, *message;
+} unsupported_kinds[] = {
     {"\x1f\x8b\x08", "is compressed with gzip; pipe it in: zcat FILE | actprec tensor - ..."},
     {"\x28\xb5\x2f\xfd", "is compressed with zstd; pipe it in: zstdcat FILE | actprec tensor - ..."},
     {"\x89HDF\r\n", "is an HDF5 file; save its arrays as .npy or .safetensors"},
@@ -52,9 +52,7 @@ static bool read_raw(struct reader *reader, struct bytes bytes, struct error *er
     if (!reader->choice.stored)
         return fail_input(error, "is not .npy, .npz, .safetensors or text; if it holds raw little-endian floats, name "
                                  "their format, as in --stored fp32");
-    struct tensor tensor = {.rank = 1, .width = 1, .data = bytes.start};
-    while (!reader_has_format_for(reader, tensor.width))
-        tensor.width *= 2;
+    struct tensor tensor = {.rank = 1, .width = pattern_size(reader->choice.stored), .data = bytes.start};
     if (bytes.size % tensor.width)
         return fail_input(error,
                           "%s bytes are not a whole number of %zu-byte %s elements; it is truncated, or of "
@@ -79,9 +77,9 @@ static bool read_any(struct reader *reader, struct bytes bytes, struct error *er
         return read_safetensors(reader, bytes, error);
     if (is_pickle(bytes))
         return fail_pickle(error);
-    for (size_t i = 0; i < COUNT_OF(strangers); i++)
-        if (bytes_start_with(bytes, strangers[i].magic))
-            return fail_input(error, "%s", strangers[i].complaint);
+    for (size_t i = 0; i < COUNT_OF(unsupported_kinds); i++)
+        if (bytes_start_with(bytes, unsupported_kinds[i].magic))
+            return fail_input(error, "%s", unsupported_kinds[i].message);
     if (!looks_like_text(bytes))
         return read_raw(reader, bytes, error);
     return is_json_object(bytes) ? read_shard_index(reader, bytes, error) : read_text(reader, bytes, error);
@@ -110,7 +108,7 @@ static bool read_chosen(struct reader reader, struct bytes bytes, struct error *
     if (ok && glob && !reader.file->tensors[0].name && !reader_wants(&reader, ""))
         ok = fail_input(error, "holds one tensor with no name, so --tensor '%.200s' picks nothing; leave it out", glob);
     words_free(&reader.unchosen_names);
-    tensor_file_rest(reader.file);
+    tensor_file_release_pages(reader.file);
     return ok;
 }
 
@@ -130,10 +128,10 @@ bool tensor_file_parse(struct bytes bytes, struct tensor_choice choice, struct t
     return read_chosen((struct reader){.file = file, .choice = choice}, bytes, error);
 }
 
-void tensor_file_rest(const struct tensor_file *file)
+void tensor_file_release_pages(const struct tensor_file *file)
 {
     for (size_t i = 0; i < file->store_count; i++)
-        store_rest(file->stores[i]);
+        store_release_pages(file->stores[i]);
 }
 
 void tensor_file_close(struct tensor_file *file)

@@ -14,7 +14,7 @@ struct tensor_file {
     const char *name; /* the path, or "standard input" */
     struct tensor *tensors;
     size_t count;
-    struct words notes; /* what was skipped or assumed, for the user to hear */
+    struct words notes; /* what was skipped or assumed, to tell the user */
     bool unmatched;     /* opening failed only because the glob picks nothing */
     struct store **stores;
     size_t store_count;
@@ -25,8 +25,9 @@ struct tensor_file {
 bool tensor_file_open(const char *path, struct tensor_choice choice, struct tensor_file *file, struct error *error);
 /* The same for bytes in memory, which must outlive the file. With no folder to look in, it refuses a shard index. */
 bool tensor_file_parse(struct bytes bytes, struct tensor_choice choice, struct tensor_file *file, struct error *error);
-/* store_rest for all that the file has mapped. */
-void tensor_file_rest(const struct tensor_file *file);
+/* Drops the mapped pages from resident memory. They come back if they are read again. */
+void tensor_file_release_pages(const struct tensor_file *file);
+#define tensor_file_rest tensor_file_release_pages /* its former name */
 void tensor_file_close(struct tensor_file *file);
 
 #endif

@@ -54,7 +54,7 @@ static bool unpack(struct unpacking *unpacking, const zip_stat_t *entry, struct 
     return ok && (total == entry->size || fail_input(error, "is truncated"));
 }
 
-static bool take_member(struct reader *reader, struct unpacking *unpacking, uint64_t index, struct error *error)
+static bool unpack_if_chosen(struct reader *reader, struct unpacking *unpacking, uint64_t index, struct error *error)
 {
     zip_stat_t entry;
     if (zip_stat_index(unpacking->archive, index, 0, &entry) != 0)
@@ -97,7 +97,7 @@ bool read_npz(struct reader *reader, struct bytes bytes, struct error *error)
         return false;
     bool ok = true;
     for (zip_int64_t i = 0; ok && i < zip_get_num_entries(unpacking.archive, 0); i++)
-        ok = take_member(reader, &unpacking, (uint64_t)i, error);
+        ok = unpack_if_chosen(reader, &unpacking, (uint64_t)i, error);
     zip_discard(unpacking.archive);
     ok = ok && store_seal(unpacking.store, error);
     for (size_t i = 0; i < unpacking.count; i++) {

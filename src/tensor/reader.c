@@ -45,10 +45,16 @@ void reader_add(struct reader *reader, const char *name, const struct tensor *te
     }
 }
 
+static const char *likely_format(size_t width)
+{
+    if (width == 1)
+        return "e4m3";
+    return width == 2 ? "bf16" : "fp32";
+}
+
 bool reader_has_format_for(const struct reader *reader, size_t width)
 {
-    const int bits = reader->choice.stored ? format_width(reader->choice.stored) : 0;
-    return bits && width == (bits <= 8 ? 1U : bits <= 16 ? 2U : 4U);
+    return reader->choice.stored && width == pattern_size(reader->choice.stored);
 }
 
 static bool check_spare_bits(const struct tensor *tensor, struct error *error)
@@ -74,10 +80,7 @@ bool reader_type_patterns(const struct reader *reader, struct tensor *tensor, st
     const struct format *const stored = reader->choice.stored;
     if (!stored)
         return fail_input(error, "holds %zu-bit patterns, but does not say of which format; name it, as in --stored %s",
-                          8 * tensor->width,
-                          tensor->width == 1   ? "e4m3"
-                          : tensor->width == 2 ? "bf16"
-                                               : "fp32");
+                          8 * tensor->width, likely_format(tensor->width));
     if (!reader_has_format_for(reader, tensor->width))
         return fail_input(error, "holds %zu-bit patterns, which cannot be those of %s (%d bits)", 8 * tensor->width,
                           stored->name, format_width(stored));

@@ -115,6 +115,13 @@ static json_t *read_header(struct bytes *bytes, struct error *error)
     return NULL;
 }
 
+static const char *why_skipped(const char *dtype)
+{
+    if (dtype[0] == 'F')
+        return "a packed or scale type; widen it to read it";
+    return dtype[0] == 'U' ? "not floats (--stored reads bit patterns)" : "not floats";
+}
+
 static bool read_entry(struct reader *reader, const char *name, const json_t *entry, struct bytes data,
                        struct error *error)
 {
@@ -129,10 +136,7 @@ static bool read_entry(struct reader *reader, const char *name, const json_t *en
         if (strcmp(type, dtypes[i].name) == 0 && (dtypes[i].format || reader_has_format_for(reader, dtypes[i].width)))
             dtype = &dtypes[i];
     if (!dtype) {
-        reader_note(reader, "skipped '%.200s', which holds %.20s, %s", name, type,
-                    type[0] == 'F'   ? "a packed or scale type; widen it to read it"
-                    : type[0] == 'U' ? "not floats (--stored reads bit patterns)"
-                                     : "not floats");
+        reader_note(reader, "skipped '%.200s', which holds %.20s, %s", name, type, why_skipped(type));
         return true;
     }
     if (!read_extent(entry, data.size, &extent, error))

@@ -70,7 +70,7 @@ bool store_seal(struct store *store, struct error *error)
     return ok;
 }
 
-static bool take_stream(struct store *store, int descriptor, struct error *error)
+static bool read_stream(struct store *store, int descriptor, struct error *error)
 {
     char buffer[READ_SIZE];
     for (ssize_t got; (got = read(descriptor, buffer, sizeof buffer)) != 0;) {
@@ -82,7 +82,7 @@ static bool take_stream(struct store *store, int descriptor, struct error *error
     return store_seal(store, error);
 }
 
-static bool take(struct store *store, int descriptor, struct error *error)
+static bool map_or_read(struct store *store, int descriptor, struct error *error)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
@@ -94,23 +94,23 @@ static bool take(struct store *store, int descriptor, struct error *error)
     if (S_ISREG(status.st_mode) && status.st_size > 0 && lseek(descriptor, 0, SEEK_CUR) == 0 &&
         map(store, descriptor, (size_t)status.st_size))
         return true;
-    return take_stream(store, descriptor, error);
+    return read_stream(store, descriptor, error);
 }
 
 bool store_open(struct store *store, const char *path, struct error *error)
 {
     *store = (struct store){0};
     if (strcmp(path, "-") == 0)
-        return take(store, STDIN_FILENO, error);
+        return map_or_read(store, STDIN_FILENO, error);
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return fail_input(error, "cannot be opened: %s", strerror(errno));
-    const bool ok = take(store, descriptor, error);
+    const bool ok = map_or_read(store, descriptor, error);
     close(descriptor);
     return ok;
 }
 
-void store_rest(const struct store *store)
+void store_release_pages(const struct store *store)
 {
     if (store->mapped)
         madvise((void *)store->bytes.start, store->bytes.size, MADV_DONTNEED);

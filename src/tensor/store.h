@@ -1,4 +1,4 @@
-/* Bytes of any size at a bounded cost in memory: a mapped file, or what was added bit by bit. Added bytes move to a
+/* Bytes of any size at a bounded cost in memory: a mapped file, or what was added piece by piece. Added bytes move to a
  * nameless temporary file once there are many. A zeroed struct is an empty store. */
 #ifndef ACTPREC_TENSOR_STORE_H
 #define ACTPREC_TENSOR_STORE_H
@@ -25,8 +25,8 @@ bool store_open(struct store *store, const char *path, struct error *error);
 bool store_add(struct store *store, const void *bytes, size_t size, struct error *error);
 /* Ends the adding, and makes the bytes readable. */
 bool store_seal(struct store *store, struct error *error);
-/* Lets a mapped store's pages leave the process. They come back if they are read again. */
-void store_rest(const struct store *store);
+/* Drops a mapped store's pages from resident memory. They come back if they are read again. */
+void store_release_pages(const struct store *store);
 void store_free(struct store *store);
 
 bool bytes_start_with(struct bytes bytes, const char *prefix);

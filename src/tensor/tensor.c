@@ -6,6 +6,14 @@
 
 enum { BATCH = 512 };
 
+size_t pattern_size(const struct format *format)
+{
+    size_t size = 1;
+    while (8 * size < (size_t)format_width(format))
+        size *= 2;
+    return size;
+}
+
 uint64_t tensor_row_length(const struct tensor *tensor)
 {
     return tensor->rank ? tensor->shape[tensor->rank - 1] : 1;
@@ -20,14 +28,23 @@ static uint64_t column_major_place(const struct tensor *tensor, uint64_t index)
     return place;
 }
 
+static inline void load_codes(const unsigned char *data, uint64_t stride, size_t width, size_t n, uint64_t *codes)
+{
+    for (size_t i = 0; i < n; i++)
+        codes[i] = little_endian(data + i * stride * width, width);
+}
+
 static void gather(const struct tensor *tensor, uint64_t place, uint64_t stride, size_t n, uint64_t *codes)
 {
     const size_t width = tensor->width;
     const unsigned char *const data = tensor->data + place * width;
-    for (size_t i = 0; i < n; i++) {
-        const unsigned char *const element = data + i * stride * width;
-        codes[i] = width == 1 ? element[0] : width == 2 ? little_endian(element, 2) : little_endian(element, width);
-    }
+    /* A constant width lets the compiler load each element at once. */
+    if (width == 1)
+        load_codes(data, stride, 1, n, codes);
+    else if (width == 2)
+        load_codes(data, stride, 2, n, codes);
+    else
+        load_codes(data, stride, width, n, codes);
     for (size_t i = 0; tensor->big_endian && width > 1 && i < n; i++)
         codes[i] = __builtin_bswap64(codes[i]) >> (64 - 8 * width);
 }

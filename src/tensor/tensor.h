@@ -20,6 +20,8 @@ struct tensor {
     const unsigned char *data;
 };
 
+/* The bytes that hold one bit pattern of the format: 1, 2 or 4. */
+size_t pattern_size(const struct format *format);
 /* The length of the last axis. */
 uint64_t tensor_row_length(const struct tensor *tensor);
 /* Elements `first` to `first + n - 1`, exactly. These are safe from several threads at once. */

@@ -7,15 +7,15 @@
 
 enum { BYTES_SAMPLED = 4096, END_OF_FILE_MARK = 0x1a, LONGEST_TITLE_SHOWN = 40 };
 
-#define UTF8_MARK "\xef\xbb\xbf"
+#define UTF8_BOM "\xef\xbb\xbf"
 
 enum encoding { ENCODING_BYTES, ENCODING_UTF16_LITTLE, ENCODING_UTF16_BIG };
 
 static enum encoding encoding_of(struct bytes bytes)
 {
-    return bytes_start_with(bytes, "\xff\xfe")   ? ENCODING_UTF16_LITTLE
-           : bytes_start_with(bytes, "\xfe\xff") ? ENCODING_UTF16_BIG
-                                                 : ENCODING_BYTES;
+    if (bytes_start_with(bytes, "\xff\xfe"))
+        return ENCODING_UTF16_LITTLE;
+    return bytes_start_with(bytes, "\xfe\xff") ? ENCODING_UTF16_BIG : ENCODING_BYTES;
 }
 
 static unsigned unit_at(struct bytes bytes, enum encoding encoding, size_t index)
@@ -31,22 +31,29 @@ bool looks_like_text(struct bytes bytes)
 {
     const enum encoding encoding = encoding_of(bytes);
     const size_t count = size_min(encoding == ENCODING_BYTES ? bytes.size : bytes.size / 2, BYTES_SAMPLED);
-    size_t foreign = 0;
+    size_t non_ascii = 0;
     bool has_lines = false;
     for (size_t i = 0; i < count; i++) {
         const unsigned unit = unit_at(bytes, encoding, i);
         if (unit < ' ' && !isspace((int)unit) && unit != END_OF_FILE_MARK)
             return false;
-        foreign += unit > '~';
+        non_ascii += unit > '~';
         has_lines |= unit == '\n' || unit == '\r';
     }
-    return has_lines || foreign <= count / 4 || bytes_start_with(bytes, UTF8_MARK) ||
-           (encoding != ENCODING_BYTES && foreign == 1);
+    return has_lines || non_ascii <= count / 4 || bytes_start_with(bytes, UTF8_BOM) ||
+           (encoding != ENCODING_BYTES && non_ascii == 1);
+}
+
+static size_t utf8_size(unsigned unit)
+{
+    if (unit < 0x80)
+        return 1;
+    return unit < 0x800 ? 2 : 3;
 }
 
 static bool add_as_utf8(struct store *store, unsigned unit, struct error *error)
 {
-    const size_t size = unit < 0x80 ? 1 : unit < 0x800 ? 2 : 3;
+    const size_t size = utf8_size(unit);
     static const unsigned leads[] = {0, 0xc0, 0xe0};
     unsigned char bytes[3];
     for (size_t i = size; i-- > 0; unit >>= 6)
@@ -66,8 +73,8 @@ static bool decode(struct reader *reader, struct bytes *bytes, struct error *err
             return false;
         *bytes = store->bytes;
     }
-    while (bytes_start_with(*bytes, UTF8_MARK))
-        *bytes = bytes_after(*bytes, strlen(UTF8_MARK));
+    while (bytes_start_with(*bytes, UTF8_BOM))
+        *bytes = bytes_after(*bytes, strlen(UTF8_BOM));
     return true;
 }
 
@@ -84,9 +91,10 @@ static bool read_sheet(struct reader *reader, struct lines lines, struct sheet *
     struct lines header = {0};
     for (size_t titles = 0; lines_next(&lines); titles++, header = lines) {
         const bool printed = opens_printed_array(lines.line);
-        if (!printed && !opens_table(lines.line))
+        if (!printed && !opens_delimited(lines.line))
             continue;
-        if (!(printed ? read_printed_array(lines, sheet, error) : read_table(reader, header.line, lines, sheet, error)))
+        if (!(printed ? read_printed_array(lines, sheet, error)
+                      : read_delimited(reader, header.line, lines, sheet, error)))
             return false;
         if (is_doubtful_header(header.line, titles, sheet))
             reader_note(reader, "took the text up to line %zu ('%.*s') for titles, not data", header.number,
