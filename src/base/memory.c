@@ -34,7 +34,8 @@ void *allocate_aligned(size_t count, size_t size)
 
 void *reallocate(void *items, size_t count, size_t size)
 {
-    return checked(reallocarray(items, size_max(count, 1), size));
+    size_t bytes;
+    return checked(__builtin_mul_overflow(size_max(count, 1), size, &bytes) ? NULL : realloc(items, bytes));
 }
 
 void *grow(void *items, size_t count, size_t size)

@@ -1,10 +1,10 @@
 #include "base/parallel.h"
 
 #include "base/memory.h"
+#include "base/platform.h"
 
 #include <mpfr.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -74,8 +74,7 @@ bool parallel_for(size_t threads, size_t tasks, task_function *run, void *contex
 
 size_t available_cores(void)
 {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+    return size_min(platform_core_count(), MAX_THREADS);
 }
 
 double seconds_now(void)

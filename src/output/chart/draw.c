@@ -35,7 +35,7 @@ bool chart_ready(enum medium medium, struct error *error)
 static void write_trimmed(const char *lines, FILE *out)
 {
     while (*lines) {
-        const char *const end = strchrnul(lines, '\n');
+        const char *const end = lines + strcspn(lines, "\n");
         int length = (int)(end - lines);
         while (length && lines[length - 1] == ' ')
             length--;

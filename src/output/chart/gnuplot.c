@@ -1,12 +1,12 @@
 #include "output/chart/gnuplot.h"
 
 #include "base/json.h"
+#include "base/platform.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <spawn.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -57,7 +57,7 @@ static bool run_on(const int files[STANDARD_STREAMS], int *status, struct error 
         posix_spawn_file_actions_adddup2(&actions, files[i], i);
     char *const words[] = {"gnuplot", "-d", NULL};
     pid_t child;
-    const int failure = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
+    const int failure = posix_spawnp(&child, words[0], &actions, NULL, words, platform_environment());
     posix_spawn_file_actions_destroy(&actions);
     if (failure)
         return fail_environment(error,
@@ -89,13 +89,13 @@ static bool fail_with_message(int status, int messages, struct error *error)
     return false;
 }
 
-/* The streams are files in memory rather than pipes, so neither side can block or break the other. */
+/* The streams are files rather than pipes, so neither side can block or break the other. */
 bool gnuplot_run(const char *script, struct text *picture, struct error *error)
 {
     int files[STANDARD_STREAMS], status = 0;
     bool ok = true;
     for (int i = 0; i < STANDARD_STREAMS; i++) {
-        files[i] = memfd_create("gnuplot", MFD_CLOEXEC);
+        files[i] = platform_memory_file();
         ok &= files[i] >= 0;
     }
     if (!ok || !write_all(files[STDIN_FILENO], script))
