@@ -28,7 +28,7 @@ static const char *skip_blank(const char *next, bool *new_line)
             next += 2;
         else if (*next == '#' || (next[0] == '/' && next[1] == '/' && isspace((unsigned char)next[2]) &&
                                   isalpha((unsigned char)next[3])))
-            next = strchrnul(next, '\n'); /* Python's `a // 2` must stay an error, not turn into a comment. */
+            next += strcspn(next, "\n"); /* Python's `a // 2` must stay an error, not turn into a comment. */
         else if (next[0] == '/' && next[1] == '*' && strstr(next + 2, "*/"))
             next = strstr(next + 2, "*/") + 2;
         else

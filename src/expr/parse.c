@@ -154,8 +154,9 @@ static node_id expand(const struct parser *parser, const struct shorthand *short
 
 static enum op find_function(const char *name)
 {
-    for (enum op op = OP_ADD; op < OP_CAST; op++)
-        if ((op >= OP_EXP && names_equal(name, op_table[op].name)) || name_in_list(name, op_table[op].aliases))
+    for (enum op op = 0; op < OP_COUNT; op++)
+        if ((op_table[op].notation == NOTATION_FUNCTION && names_equal(name, op_table[op].name)) ||
+            name_in_list(name, op_table[op].aliases))
             return op;
     return OP_COUNT;
 }
@@ -174,8 +175,9 @@ static enum op find_c_function(const struct token *name)
 static node_id fail_unknown_name(const struct parser *parser, const struct token *name, bool called)
 {
     struct suggestion suggestion = {.typed = name->text};
-    for (enum op op = OP_EXP; called && op < OP_CAST; op++)
-        suggestion_consider(&suggestion, op_table[op].name);
+    for (enum op op = 0; called && op < OP_COUNT; op++)
+        if (op_table[op].notation == NOTATION_FUNCTION)
+            suggestion_consider(&suggestion, op_table[op].name);
     for (size_t i = 0; !called && i < parser->name_count; i++)
         suggestion_consider(&suggestion, parser->names[i].name);
     struct error cause;
@@ -343,8 +345,9 @@ static node_id signed_term(struct parser *parser)
 
 static enum op operator_at(const struct parser *parser, enum precedence precedence)
 {
-    for (enum op op = OP_ADD; op <= OP_NE; op++)
-        if (op_table[op].precedence == precedence && token_is(&parser->token, op_table[op].name))
+    for (enum op op = 0; op < OP_COUNT; op++)
+        if (op_table[op].notation == NOTATION_OPERATOR && op_table[op].precedence == precedence &&
+            token_is(&parser->token, op_table[op].name))
             return op;
     return OP_COUNT;
 }
