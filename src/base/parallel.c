@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <time.h>
 
+/* As much as the first thread has. musl's default is 128 KiB, and macOS's 512 KiB. */
+static const size_t stack_bytes = (size_t)8 << 20;
+
 struct crew {
     task_function *run;
     void *context;
@@ -58,13 +61,17 @@ bool parallel_for(size_t threads, size_t tasks, task_function *run, void *contex
                         .failed_task = tasks,
                         .error = error};
     struct member *const members = allocate(threads, sizeof *members);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
     size_t started = 1;
     /* Results do not depend on the thread count, so a thread that cannot start is simply done without. */
     for (; started < size_min(threads, tasks); started++) {
         members[started] = (struct member){.crew = &crew, .thread = started};
-        if (pthread_create(&members[started].handle, NULL, start_member, &members[started]) != 0)
+        if (pthread_create(&members[started].handle, &attributes, start_member, &members[started]) != 0)
             break;
     }
+    pthread_attr_destroy(&attributes);
     work(&crew, 0);
     for (size_t i = 1; i < started; i++)
         pthread_join(members[i].handle, NULL);
