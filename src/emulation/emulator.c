@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "emulation/range.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 struct planned {
@@ -70,7 +71,7 @@ static void find_ranges(struct emulator *emulator, const struct place *place, do
         planned->source = i;
         planned->last_user = NO_STEP;
         if (step->op == OP_INPUT && (enum input)step->constant == place->ranging) {
-            planned->range = (struct range){lo, hi, lo != lo, 1};
+            planned->range = (struct range){lo, hi, isnan(lo), 1};
             emulator->input = i;
             input_precision = step->format.precision;
         } else if (step->operand[0] == NO_STEP) {
@@ -81,7 +82,7 @@ static void find_ranges(struct emulator *emulator, const struct place *place, do
                                                    &operand_of(emulator, step, 1)->range,
                                                    &operand_of(emulator, step, 2)->range};
             const int choice = range_choice(step, operand);
-            if (choice >= 0)
+            if (choice != NO_CHOICE)
                 planned->source = operand_of(emulator, step, choice)->source;
             else
                 planned->range = range_of(&planned->operation, &emulator->scratch, operand, input_precision);

@@ -36,7 +36,7 @@ static double on_mpfr(struct operation *operation, struct scratch *scratch, doub
 static void from_piece(struct operation *operation, struct scratch *scratch, const struct piece *piece, const double *a,
                        double *out, size_t n)
 {
-    if (piece->kind < PIECE_PLAIN) {
+    if (piece->kind == PIECE_NONE || piece->kind == PIECE_UNDEFINED) {
         for (size_t i = 0; i < n; i++)
             out[i] = on_mpfr(operation, scratch, a[i]);
         return;
@@ -75,11 +75,11 @@ void operation_run(struct operation *operation, struct scratch *scratch, const d
     const struct step *const step = operation->step;
     if (step->cache) {
         from_pieces(operation, scratch, operand[0], lo, hi, out, n);
-    } else if (step->op == OP_POW) { /* a cache has one input, and this has two */
+    } else if (scratch->lanes->operations[step->op]) {
+        scratch->lanes->operations[step->op](&operation->rounder, operand, out, n);
+    } else {
         for (size_t i = 0; i < n; i++)
             out[i] =
                 step_result(step, (const double[MAX_OPERANDS]){operand[0][i], operand[1][i]}, &scratch->builder.centre);
-    } else {
-        scratch->lanes->operate(step->op, &operation->rounder, operand, out, n);
     }
 }

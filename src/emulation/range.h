@@ -6,13 +6,17 @@
 
 /* Every value lies from lo to hi, where -0 is below +0. */
 struct range {
-    double lo, hi; /* both NaN if every value is NaN, or if `wild` */
-    bool wild;     /* nothing is known */
-    double slope;  /* every value is exactly this times the ranging input; 0 if not */
+    double lo, hi; /* both NaN if every value is NaN, or if `unknown` */
+    bool unknown;
+    double slope; /* every value is exactly this times the ranging input; 0 if not */
 };
 
+enum { NO_CHOICE = -1 };
+
 bool range_is_constant(const struct range *range);
-/* The operand that the step always passes on unchanged, or -1. */
+/* Whether anything is known of how the operation maps ranges. */
+bool range_has_rule(enum op op);
+/* The operand that the step always passes on unchanged, or NO_CHOICE. */
 int range_choice(const struct step *step, const struct range *const operand[MAX_OPERANDS]);
 /* `input_precision` is that of the ranging input. */
 struct range range_of(struct operation *operation, struct scratch *scratch,

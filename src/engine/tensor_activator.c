@@ -1,6 +1,5 @@
-/* The fast reference is fast on inputs that share a piece. So wide elements are grouped by their leading bits, and a
- * group is halved until one piece covers it. Narrow elements have few bit patterns, each of which is worked out once.
- */
+/* The reference is quick on inputs that share a piece. So wide elements are grouped by their leading bits, and a group
+ * is halved until one piece covers it. Narrow elements have few bit patterns, each of which is worked out once. */
 #include "engine/tensor_activator.h"
 
 #include "base/memory.h"

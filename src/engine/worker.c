@@ -1,7 +1,7 @@
 #include "engine/worker.h"
 
 #include "base/memory.h"
-#include "base/number.h"
+#include "vector/bits.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -63,7 +63,7 @@ static bool is_monotonic_cubic(const struct piece *piece)
 
 /* Whether r keeps to one side of a head on the grid, short of the next grid point, by a distance that is negligible
  * or simple. */
-static bool hugs_head(const struct piece *piece, double head_size)
+static bool follows_head(const struct piece *piece, double head_size)
 {
     if (piece->kind != PIECE_HEADED || !piece->sign)
         return piece->kind == PIECE_HEADED && piece->bound == 0;
@@ -81,25 +81,25 @@ static bool is_level(const struct piece *piece, const struct format *format)
     if (piece->head_terms > 1)
         return false;
     const double head = piece->numerator[0] / piece->denominator, doubt = 2 * negligible_tail * fabs(head);
-    if (piece->bound == 0 || (piece->denominator == 1 && bits_of(head) << (11 + GRID_BITS) == 0))
-        return hugs_head(piece, fabs(head));
+    if (piece->bound == 0 || (piece->denominator == 1 && fits_in_bits(head, GRID_BITS)))
+        return follows_head(piece, fabs(head));
     return 2 * piece->tail_size <= doubt && reals_are_alike(format, head - doubt, head + doubt);
 }
 
-/* The s for which r hugs s*x, or 0. */
+/* The s for which r follows s*x, or 0. */
 static double slope_of(const struct piece *piece, double least_input)
 {
     const bool line = piece->head_terms == 2 && piece->numerator[0] == 0 && piece->denominator == 1;
-    return line && hugs_head(piece, fabs(piece->numerator[1]) * least_input) ? piece->numerator[1] : 0;
+    return line && follows_head(piece, fabs(piece->numerator[1]) * least_input) ? piece->numerator[1] : 0;
 }
 
 /* The shape of the correctly rounded result. */
 static struct shape correct_shape(const struct job *job, const struct piece *piece, double least_input)
 {
     const double slope = slope_of(piece, least_input);
-    const bool exact = bits_of(slope) << 12 == 0 && job->out->precision >= job->in->precision &&
+    const bool exact = is_power_of_two(slope) && job->out->precision >= job->in->precision &&
                        fabs(slope) * least_input >= job->out->min_normal &&
-                       (job->out->rounding <= ROUND_NEAREST_AWAY || piece->bound == 0);
+                       (rounds_to_nearest(job->out->rounding) || piece->bound == 0);
     return (struct shape){.constant = is_level(piece, job->out), .slope = exact ? slope : 0};
 }
 

@@ -28,6 +28,11 @@ const struct lanes *lanes_best(void)
     return lanes_at(0);
 }
 
+bool lanes_has_loop(enum op op)
+{
+    return lanes_portable.operations[op] != NULL;
+}
+
 struct rounder rounder_for(const struct format *format)
 {
     return (struct rounder){

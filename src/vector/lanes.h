@@ -5,6 +5,7 @@
 #ifndef ACTPREC_VECTOR_LANES_H
 #define ACTPREC_VECTOR_LANES_H
 
+#include "expr/expr.h"
 #include "vector/piece.h"
 
 enum { BLOCK = 512, LANE_GROUP = 8, LANE_SLACK = 32, LANE_ARRAY = BLOCK + LANE_SLACK + LANE_GROUP };
@@ -20,6 +21,11 @@ struct rounder {
 };
 
 struct rounder rounder_for(const struct format *format);
+
+static inline bool rounds_to_nearest(enum rounding rounding)
+{
+    return rounding == ROUND_NEAREST_EVEN || rounding == ROUND_NEAREST_AWAY;
+}
 
 struct extent {
     double lo, hi; /* without meaning if there is a NaN */
@@ -40,15 +46,20 @@ struct split {
     double part[SPLIT_PARTS];
 };
 
+/* An absent operand is the first again. `out` is none of the operands. */
+typedef void operation_loop(const struct rounder *rounder, const double *const operand[MAX_OPERANDS], double *out,
+                            size_t n);
+
+enum instruction_set { SET_PORTABLE, SET_AVX2, SET_AVX512, INSTRUCTION_SETS };
+
 struct lanes {
     const char *name;
+    enum instruction_set set; /* for other layers to choose loops of their own by */
     void (*ramp)(double *out, double first, double step, size_t n);
     struct extent (*extent)(const double *values, size_t n);
     double (*dot)(const double *a, const double *b, size_t n);
     void (*round)(const struct rounder *rounder, const double *in, double *out, size_t n);
-    /* Any operation that needs no cache, but a power. */
-    void (*operate)(enum op op, const struct rounder *rounder, const double *const operand[MAX_OPERANDS], double *out,
-                    size_t n);
+    operation_loop *const *operations; /* by enum op; NULL where there is none */
     /* Gives each lane a struct truth, which is certain where `margin` exceeds the piece's bound. Returns a number no
      * greater than any margin. */
     double (*approximate)(const struct piece *piece, const double *x, double *value, double *rest, double *margin,
@@ -65,5 +76,7 @@ struct lanes {
 const struct lanes *lanes_best(void);
 /* Walks those that the processor can run, best first; NULL past the last. */
 const struct lanes *lanes_at(size_t index);
+/* Whether `operations` has an entry. Powers and transcendental functions have none, and come from pieces. */
+bool lanes_has_loop(enum op op);
 
 #endif

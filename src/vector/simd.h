@@ -23,6 +23,7 @@
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 4")
 
 typedef double vec __attribute__((vector_size(8 * WIDTH)));
 typedef float vec_float __attribute__((vector_size(4 * WIDTH)));
@@ -71,10 +72,35 @@ INLINE vec signed_by(vec v, vec sign)
     return (vec)((bits)v ^ ((bits)sign & INT64_MIN));
 }
 
-/* 2^floor(log2 |v|) */
+/* 2^floor(log2 |v|): the exponent field alone, which is where infinity has its bits. */
 INLINE vec binade(vec v)
 {
-    return (vec)((bits)v & INT64_C(0x7FF0000000000000));
+    return (vec)((bits)v & (bits)splat(INFINITY));
+}
+
+/* The spacing of the doubles at a normal v. */
+INLINE vec last_place(vec v)
+{
+    return binade(v) * 0x1p-52;
+}
+
+/* 1/v for a power of two, by negating its exponent. */
+INLINE vec reciprocal_of_power(vec v)
+{
+    return (vec)((bits)splat(0x1p1023) - (bits)v);
+}
+
+/* The nearest number with so many significant bits; a tie goes away from zero. */
+INLINE vec rounded_to_bits(vec v, int precision)
+{
+    const int64_t unit = INT64_C(1) << (53 - precision);
+    return (vec)(((bits)v + unit / 2) & -unit);
+}
+
+/* For two lanes that are equal: the same value, which is -0 only if both are. */
+INLINE vec common_bits(vec a, vec b)
+{
+    return (vec)((bits)a & (bits)b);
 }
 
 /* These two give b if either is NaN. */

@@ -1,0 +1,61 @@
+/* Loops that fill an array of lanes, or reduce one to a few numbers. */
+#ifndef ACTPREC_VECTOR_LOOPS_ARRAYS_H
+#define ACTPREC_VECTOR_LOOPS_ARRAYS_H
+
+#include "vector/lanes.h"
+#include "vector/simd.h"
+
+enum { PARTS = LANE_GROUP / WIDTH }; /* the vectors in a group of lanes */
+
+static void ramp(double *out, double first, double step, size_t n)
+{
+    static const double counting[LANE_GROUP] = {0, 1, 2, 3, 4, 5, 6, 7};
+    vec index = load(counting);
+    /* Subtracting keeps a constant -0, where adding 0 would not. */
+    for (size_t i = 0; i < n; i += WIDTH, index += WIDTH)
+        store(out + i, first - index * (0 - step));
+}
+
+static struct extent extent(const double *values, size_t n)
+{
+    vec lo = splat(INFINITY), hi = -lo;
+    bits nans = {0};
+    size_t i = 0;
+    for (; i + WIDTH <= n; i += WIDTH) {
+        const vec v = load(values + i);
+        lo = lesser(v, lo);
+        hi = greater(v, hi);
+        nans += is_nan(v);
+    }
+    struct extent result = {least_lane(lo), greatest_lane(hi), times_true(nans)};
+    for (; i < n; i++) {
+        result.lo = values[i] < result.lo ? values[i] : result.lo;
+        result.hi = values[i] > result.hi ? values[i] : result.hi;
+        result.nans += isnan(values[i]) != 0;
+    }
+    return result;
+}
+
+INLINE double total(const vec sums[PARTS])
+{
+    double s[LANE_GROUP];
+    memcpy(s, sums, sizeof s);
+    return ((s[0] + s[1]) + (s[2] + s[3])) + ((s[4] + s[5]) + (s[6] + s[7]));
+}
+
+static double dot(const double *a, const double *b, size_t n)
+{
+    vec sums[PARTS] = {{0}};
+    size_t i = 0;
+    for (; i + LANE_GROUP <= n; i += LANE_GROUP) {
+        UNROLLED
+        for (size_t part = 0; part < PARTS; part++)
+            sums[part] += load(a + i + part * WIDTH) * load(b + i + part * WIDTH);
+    }
+    double sum = total(sums);
+    for (; i < n; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+#endif

@@ -1,0 +1,56 @@
+/* Summing a block's errors. */
+#ifndef ACTPREC_VECTOR_LOOPS_MEASURE_H
+#define ACTPREC_VECTOR_LOOPS_MEASURE_H
+
+#include "vector/loops/arrays.h"
+#include "vector/loops/round.h"
+
+/* With `simple`, for round to nearest even with subnormals, and no tolerance. */
+INLINE struct measurement measure_as(const struct rounder rounder, const double *ys, const double *rs,
+                                     const double *rests, double atol, double *ulps, size_t n, bool simple)
+{
+    vec sums[PARTS] = {{0}}, ulp_max = {0}, abs_max = {0};
+    vec y_lo = splat(INFINITY), y_hi = -y_lo, r_lo = y_lo, r_hi = y_hi;
+    bits misrounded = {0}, excused = {0};
+    for (size_t group = 0; group < n; group += LANE_GROUP) {
+        UNROLLED
+        for (size_t part = 0; part < PARTS; part++) {
+            const size_t i = group + part * WIDTH;
+            const vec y = load(ys + i), r = load(rs + i), error = magnitude((y - r) - load(rests + i));
+            vec spacing = greater(binade(r), splat(rounder.min_normal)) * rounder.relative_spacing;
+            if (simple) {
+                misrounded += signed_by(y, r) != nearest_multiple(magnitude(r), spacing);
+            } else {
+                misrounded += y != rounded(&rounder, r);
+                excused += error <= atol;
+                spacing = pick(magnitude(r) < rounder.least, splat(rounder.least), spacing);
+            }
+            const vec ulp = error * reciprocal_of_power(spacing);
+            store(ulps + i, ulp);
+            sums[part] += ulp;
+            ulp_max = greater(ulp, ulp_max);
+            abs_max = greater(error, abs_max);
+            y_lo = lesser(y, y_lo);
+            y_hi = greater(y, y_hi);
+            r_lo = lesser(r, r_lo);
+            r_hi = greater(r, r_hi);
+        }
+    }
+    return (struct measurement){total(sums),
+                                greatest_lane(ulp_max),
+                                greatest_lane(abs_max),
+                                times_true(misrounded),
+                                times_true(excused),
+                                {least_lane(y_lo), greatest_lane(y_hi), 0},
+                                {least_lane(r_lo), greatest_lane(r_hi), 0}};
+}
+
+static struct measurement measure(const struct rounder *rounder, const double *y, const double *r, const double *rest,
+                                  double atol, double *ulps, size_t n)
+{
+    if (rounder->rounding == ROUND_NEAREST_EVEN && !rounder->flush && atol < 0)
+        return measure_as(*rounder, y, r, rest, atol, ulps, n, true);
+    return measure_as(*rounder, y, r, rest, atol, ulps, n, false);
+}
+
+#endif
