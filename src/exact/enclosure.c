@@ -122,10 +122,17 @@ interval enclosure_range(const struct domain *domain, struct enclosure a)
     return enclosure_has_head(&a) ? interval_add(domain->arena, head_range(domain, &a), tail) : tail;
 }
 
+static unsigned signs_of_rational(mpq_srcptr value)
+{
+    if (!value)
+        return MAY_BE_ZERO;
+    return mpq_sgn(value) > 0 ? MAY_BE_POSITIVE : MAY_BE_NEGATIVE;
+}
+
 unsigned enclosure_signs(const struct domain *domain, struct enclosure a)
 {
     if (enclosure_is_rational(&a))
-        return !a.head[0] ? MAY_BE_ZERO : mpq_sgn(a.head[0]) > 0 ? MAY_BE_POSITIVE : MAY_BE_NEGATIVE;
+        return signs_of_rational(a.head[0]);
     return interval_signs(enclosure_range(domain, a));
 }
 
@@ -193,7 +200,9 @@ static mpq_srcptr add_terms(const struct domain *domain, mpq_srcptr a, mpq_srcpt
 
 struct enclosure enclosure_add(const struct domain *domain, struct enclosure a, struct enclosure b)
 {
-    struct enclosure sum = a.tail && b.tail ? add_tails(domain, a, b) : a.tail ? a : b;
+    struct enclosure sum = a.tail ? a : b;
+    if (a.tail && b.tail)
+        sum = add_tails(domain, a, b);
     for (int k = 0; k < HEAD_TERMS; k++)
         sum.head[k] = add_terms(domain, a.head[k], b.head[k]);
     return sum;
@@ -323,7 +332,7 @@ static struct enclosure of_real(const struct domain *domain, mpfr_srcptr value)
     return enclosure_of_rational(rational);
 }
 
-/* Finds a head in a value that hugs a short number, as exp(x) hugs 1 for tiny x. */
+/* Finds a head in a value that lies very near a short number, as exp(x) lies near 1 for tiny x. */
 static struct enclosure snapped(const struct domain *domain, struct enclosure a)
 {
     mpfr_t nearby;

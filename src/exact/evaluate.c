@@ -5,43 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-node_id exact_node(struct expr *to, const struct expr *from, node_id id, const node_id operand[MAX_OPERANDS])
-{
-    const node_id a = operand[0], b = operand[1], c = operand[2];
-    const enum op op = from->nodes[id].op;
-    switch (op) {
-    case OP_RELU:
-        return expr_op2(to, OP_MAX, a, expr_fraction(to, 0, 1));
-    case OP_ABS:
-        return expr_op2(to, OP_MAX, a, expr_op1(to, OP_NEG, a));
-    case OP_CLAMP:
-        return expr_op2(to, OP_MIN, expr_op2(to, OP_MAX, a, b), c);
-    case OP_FMA:
-        return expr_op2(to, OP_ADD, expr_op2(to, OP_MUL, a, b), c);
-    case OP_RSQRT: {
-        const node_id root = expr_op1(to, OP_SQRT, a);
-        return expr_op2(to, OP_DIV, expr_fraction(to, 1, 1), root);
-    }
-    case OP_EXP2:
-        return expr_op2(to, OP_POW, expr_fraction(to, 2, 1), a);
-    case OP_ERF:
-    case OP_ERFC: /* The square rides along, so that the function and its derivative share one decay. */
-        return expr_op2(to, op, a, expr_op2(to, OP_MUL, a, a));
-    case OP_SEED:
-        return expr_fraction(to, 1, 1);
-    case OP_STORE:
-        return a;
-    default:
-        return expr_copy_node(to, from, id, operand);
-    }
-}
-
-struct formula exact_formula(const struct expr *expr, node_id root)
-{
-    struct expr *const lowered = expr_new(SHARE_REPEATS);
-    return (struct formula){lowered, expr_rewrite(lowered, expr, root, exact_node)};
-}
-
 void evaluator_free(struct evaluator *evaluator)
 {
     arena_free(&evaluator->arena);
@@ -75,14 +38,6 @@ static bool is_identically_zero(const struct node_state *state)
     return !state->varies && !state->value.tail && !enclosure_has_head(&state->value);
 }
 
-/* The signs of a - b for which a comparison holds. */
-static unsigned signs_that_satisfy(enum op op)
-{
-    return (op == OP_LT || op == OP_LE || op == OP_NE ? MAY_BE_NEGATIVE : 0U) |
-           (op == OP_LE || op == OP_GE || op == OP_EQ ? MAY_BE_ZERO : 0U) |
-           (op == OP_GT || op == OP_GE || op == OP_NE ? MAY_BE_POSITIVE : 0U);
-}
-
 static unsigned signs_of_difference(const struct evaluator *evaluator, const struct node *node)
 {
     const struct domain *const domain = &evaluator->domain;
@@ -100,99 +55,164 @@ static void choose(const struct evaluator *evaluator, struct node_state *state, 
     state->varies = evaluator->states[choice].varies;
 }
 
-static void settle_extreme(struct evaluator *evaluator, const struct node *node, struct node_state *state)
+/* A node whose operands all have known values. */
+struct visit {
+    struct evaluator *evaluator;
+    const struct domain *domain;
+    const struct expr *expr;
+    const struct node *node;
+    const struct place *place;
+    struct enclosure a, b; /* of the first two operands */
+    struct node_state *state;
+};
+
+static enum standing known(const struct visit *v, struct enclosure value)
 {
-    const struct domain *const domain = &evaluator->domain;
-    const unsigned signs = signs_of_difference(evaluator, node);
-    const unsigned first_wins = node->op == OP_MAX ? MAY_BE_POSITIVE : MAY_BE_NEGATIVE;
+    v->state->value = value;
+    return VALUE_KNOWN;
+}
+
+static enum standing input(const struct visit *v)
+{
+    const enum input which = (enum input)v->node->detail;
+    v->state->varies = true;
+    if (!v->place->range || which != v->place->ranging)
+        return known(v, enclosure_of_double(v->domain, v->place->value[which]));
+    return known(v, (struct enclosure){.head = {NULL, enclosure_of_double(v->domain, 1).head[0]}});
+}
+
+static enum standing number(const struct visit *v)
+{
+    return known(v, enclosure_of_rational(v->expr->numbers[v->node->detail].value));
+}
+
+static enum standing pi(const struct visit *v)
+{
+    return known(v, enclosure_of_interval(interval_pi(v->domain->arena)));
+}
+
+static enum standing sum(const struct visit *v)
+{
+    return known(v, enclosure_add(v->domain, v->a, v->b));
+}
+
+static enum standing difference(const struct visit *v)
+{
+    if (v->node->operand[0] == v->node->operand[1])
+        return known(v, (struct enclosure){0});
+    return known(v, enclosure_subtract(v->domain, v->a, v->b));
+}
+
+static enum standing negation(const struct visit *v)
+{
+    return known(v, enclosure_negate(v->domain, v->a));
+}
+
+static enum standing product(const struct visit *v)
+{
+    for (int i = 0; i < 2; i++)
+        v->state->varies &= !is_identically_zero(&v->evaluator->states[v->node->operand[i]]);
+    return known(v, enclosure_multiply(v->domain, v->a, v->b));
+}
+
+static enum standing quotient(const struct visit *v)
+{
+    return enclose_quotient(v->domain, v->a, v->b, &v->state->value);
+}
+
+static enum standing power(const struct visit *v)
+{
+    return enclose_power(v->domain, v->a, v->b, &v->state->value);
+}
+
+static enum standing extreme(const struct visit *v)
+{
+    const unsigned signs = signs_of_difference(v->evaluator, v->node);
+    const unsigned first_wins = v->node->op == OP_MAX ? MAY_BE_POSITIVE : MAY_BE_NEGATIVE;
     if (!(signs & first_wins) || !(signs & ~(first_wins | MAY_BE_ZERO))) {
-        choose(evaluator, state, node->operand[!(signs & first_wins)]);
-        return;
+        choose(v->evaluator, v->state, v->node->operand[!(signs & first_wins)]);
+        return VALUE_KNOWN;
     }
-    state->kinked = true;
-    state->value = enclosure_of_interval(
-        interval_hull(domain->arena, enclosure_range(domain, evaluator->states[node->operand[0]].value),
-                      enclosure_range(domain, evaluator->states[node->operand[1]].value)));
+    v->state->kinked = true;
+    return known(v, enclosure_of_interval(interval_hull(v->domain->arena, enclosure_range(v->domain, v->a),
+                                                        enclosure_range(v->domain, v->b))));
 }
 
-static struct enclosure input_value(const struct domain *domain, const struct place *place, enum input input)
+static enum standing guard(const struct visit *v)
 {
-    if (!place->range || input != place->ranging)
-        return enclosure_of_double(domain, place->value[input]);
-    return (struct enclosure){.head = {NULL, enclosure_of_double(domain, 1).head[0]}};
+    choose(v->evaluator, v->state, v->node->operand[1]);
+    return VALUE_KNOWN;
 }
 
-/* For a node whose operands are all known. */
-static enum standing compute(struct evaluator *evaluator, const struct expr *expr, const struct node *node,
-                             const struct place *place, struct node_state *state)
+static enum standing step(const struct visit *v)
 {
-    const struct domain *const domain = &evaluator->domain;
-    const struct enclosure none = {0};
-    const struct enclosure a = node->operand[0] == NO_NODE ? none : evaluator->states[node->operand[0]].value;
-    const struct enclosure b = node->operand[1] == NO_NODE ? none : evaluator->states[node->operand[1]].value;
-    struct enclosure *const result = &state->value;
-    switch (node->op) {
-    case OP_INPUT:
-        state->varies = true;
-        *result = input_value(domain, place, (enum input)node->detail);
-        return VALUE_KNOWN;
-    case OP_NUMBER:
-        *result = enclosure_of_rational(expr->numbers[node->detail].value);
-        return VALUE_KNOWN;
-    case OP_PI:
-        *result = enclosure_of_interval(interval_pi(domain->arena));
-        return VALUE_KNOWN;
-    case OP_ADD:
-        *result = enclosure_add(domain, a, b);
-        return VALUE_KNOWN;
-    case OP_SUB:
-        *result = node->operand[0] == node->operand[1] ? none : enclosure_subtract(domain, a, b);
-        return VALUE_KNOWN;
-    case OP_NEG:
-        *result = enclosure_negate(domain, a);
-        return VALUE_KNOWN;
-    case OP_MUL:
-        state->varies = state->varies && !is_identically_zero(&evaluator->states[node->operand[0]]) &&
-                        !is_identically_zero(&evaluator->states[node->operand[1]]);
-        *result = enclosure_multiply(domain, a, b);
-        return VALUE_KNOWN;
-    case OP_DIV:
-        return enclose_quotient(domain, a, b, result);
-    case OP_POW:
-        return enclose_power(domain, a, b, result);
-    case OP_MIN:
-    case OP_MAX:
-        settle_extreme(evaluator, node, state);
-        return VALUE_KNOWN;
-    case OP_GUARD:
-        choose(evaluator, state, node->operand[1]);
-        return VALUE_KNOWN;
-    case OP_FLOOR:
-    case OP_RINT:
-    case OP_CAST:
-        state->varies = false;
-        return enclose_step(domain, node->op, node->op == OP_CAST ? &expr->casts[node->detail] : NULL, a, result);
-    case OP_LOG:
-    case OP_LOG2:
-    case OP_LOG1P:
-    case OP_SQRT:
-        return enclose_function(domain, node->op, a, NULL, result);
-    default:
-        break;
-    }
-    if (!op_is_comparison(node->op)) {
-        const node_id exponent = node->operand[node->op == OP_ERF || node->op == OP_ERFC];
-        return enclose_function(domain, node->op, a, decay_at(evaluator, expr, exponent), result);
-    }
-    const unsigned signs = signs_of_difference(evaluator, node), wanted = signs_that_satisfy(node->op);
-    state->varies = false;
-    *result = enclosure_of_double(domain, (signs & wanted) != 0);
+    const struct format *const format = v->node->op == OP_CAST ? &v->expr->casts[v->node->detail] : NULL;
+    v->state->varies = false;
+    return enclose_step(v->domain, v->node->op, format, v->a, &v->state->value);
+}
+
+/* The decay of erf and erfc is that of their second operand, the square. */
+static enum standing function(const struct visit *v)
+{
+    const enum op op = v->node->op;
+    const node_id exponent = v->node->operand[v->node->operand[1] != NO_NODE];
+    const struct decay *const decay = function_has_decay(op) ? decay_at(v->evaluator, v->expr, exponent) : NULL;
+    return enclose_function(v->domain, op, v->a, decay, &v->state->value);
+}
+
+unsigned signs_that_satisfy(enum op comparison)
+{
+    static const unsigned signs[OP_COUNT] = {
+        [OP_LT] = MAY_BE_NEGATIVE, [OP_LE] = MAY_BE_NEGATIVE | MAY_BE_ZERO,
+        [OP_GT] = MAY_BE_POSITIVE, [OP_GE] = MAY_BE_POSITIVE | MAY_BE_ZERO,
+        [OP_EQ] = MAY_BE_ZERO,     [OP_NE] = MAY_BE_NEGATIVE | MAY_BE_POSITIVE,
+    };
+    return signs[comparison];
+}
+
+static enum standing comparison(const struct visit *v)
+{
+    const unsigned signs = signs_of_difference(v->evaluator, v->node), wanted = signs_that_satisfy(v->node->op);
+    v->state->varies = false;
+    v->state->value = enclosure_of_double(v->domain, (signs & wanted) != 0);
     return signs & wanted && signs & ~wanted ? VALUE_UNKNOWN : VALUE_KNOWN;
 }
 
-static bool is_exponential(enum op op)
+typedef enum standing rule(const struct visit *v);
+
+/* The smooth functions have their own table, and `where` and the chain rule need only their first operand. */
+static rule *const rules[OP_COUNT] = {
+    [OP_INPUT] = input,   [OP_NUMBER] = number, [OP_PI] = pi,         [OP_ADD] = sum,       [OP_SUB] = difference,
+    [OP_NEG] = negation,  [OP_MUL] = product,   [OP_DIV] = quotient,  [OP_POW] = power,     [OP_MIN] = extreme,
+    [OP_MAX] = extreme,   [OP_GUARD] = guard,   [OP_FLOOR] = step,    [OP_RINT] = step,     [OP_CAST] = step,
+    [OP_LT] = comparison, [OP_LE] = comparison, [OP_GT] = comparison, [OP_GE] = comparison, [OP_EQ] = comparison,
+    [OP_NE] = comparison,
+};
+
+static rule *rule_for(enum op op)
 {
-    return op == OP_EXP || op == OP_EXPM1 || op == OP_SIGMOID || op == OP_SINH || op == OP_COSH;
+    return is_smooth_function(op) ? function : rules[op];
+}
+
+static bool is_branch(enum op op)
+{
+    return op == OP_WHERE || op == OP_CHAIN;
+}
+
+bool exact_has_rule(enum op op)
+{
+    return exact_lowers(op) || is_branch(op) || rule_for(op);
+}
+
+static enum standing compute(struct evaluator *evaluator, const struct expr *expr, const struct node *node,
+                             const struct place *place, struct node_state *state)
+{
+    struct visit v = {evaluator, &evaluator->domain, expr, node, place, .state = state};
+    if (node->operand[0] != NO_NODE)
+        v.a = evaluator->states[node->operand[0]].value;
+    if (node->operand[1] != NO_NODE)
+        v.b = evaluator->states[node->operand[1]].value;
+    return rule_for(node->op) ? rule_for(node->op)(&v) : VALUE_UNKNOWN;
 }
 
 static struct factored factored_at(const struct node_state *state)
@@ -210,7 +230,7 @@ static void follow_factors(struct evaluator *evaluator, const struct expr *expr,
     const struct node_state *const first = &evaluator->states[node->operand[0]],
                                    *const last = &evaluator->states[node->operand[node->operand[1] != NO_NODE]];
     struct factored result;
-    if (is_exponential(node->op)) {
+    if (factored_has_function(node->op)) {
         const struct decay *const decay = decay_at(evaluator, expr, node->operand[0]);
         const unsigned signs = decay ? enclosure_signs(domain, first->value) : MAY_BE_ZERO;
         if (signs & MAY_BE_ZERO || !factored_function(domain, node->op, decay, signs == MAY_BE_NEGATIVE, &result))
@@ -234,14 +254,16 @@ static node_id branch_of(const struct evaluator *evaluator, const struct node *n
     if (node->op == OP_CHAIN)
         return node->operand[!is_identically_zero(first)];
     const unsigned signs = enclosure_signs(&evaluator->domain, first->value);
-    return signs == MAY_BE_ZERO ? node->operand[2] : signs & MAY_BE_ZERO ? NO_NODE : node->operand[1];
+    if (signs == MAY_BE_ZERO)
+        return node->operand[2];
+    return signs & MAY_BE_ZERO ? NO_NODE : node->operand[1];
 }
 
 /* Settles the node, or returns an operand that must be settled first. */
 static node_id visit(struct evaluator *evaluator, const struct expr *expr, node_id id, const struct place *place)
 {
     const struct node *const node = &expr->nodes[id];
-    const bool branches = node->op == OP_WHERE || node->op == OP_CHAIN;
+    const bool branches = is_branch(node->op);
     struct node_state state = {.epoch = evaluator->epoch, .choice = NO_NODE};
     for (int i = 0; i < (branches ? 1 : MAX_OPERANDS) && node->operand[i] != NO_NODE; i++) {
         const struct node_state *const operand = &evaluator->states[node->operand[i]];

@@ -3,11 +3,12 @@
 #define ACTPREC_EXACT_EVALUATE_H
 
 #include "exact/factored.h"
+#include "exact/lower.h"
 
-/* A copy of the formula in the smaller set of operations that `evaluate` knows, with equal nodes shared. */
-struct formula exact_formula(const struct expr *expr, node_id root);
-/* The same for one node. */
-rewriter exact_node;
+/* Whether the operation is lowered to others, or can be enclosed. */
+bool exact_has_rule(enum op op);
+/* The signs of a - b for which the comparison holds. */
+unsigned signs_that_satisfy(enum op comparison);
 
 /* Where to evaluate: at `value`, except that the input `ranging` covers all of `range` if that is given. */
 struct place {

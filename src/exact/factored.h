@@ -13,7 +13,8 @@ struct factored {
 /* An arithmetic operation, power or logarithm; a unary one ignores b. False where the factors tell nothing new. */
 bool factored_operation(const struct domain *domain, enum op op, const struct factored *a, const struct factored *b,
                         struct factored *result);
-/* A function of a large argument, which has this decay. False unless it grows or decays exponentially. */
+bool factored_has_function(enum op op);
+/* Such a function of a large argument, which has this decay. False unless it grows or decays exponentially. */
 bool factored_function(const struct domain *domain, enum op op, const struct decay *decay, bool negative,
                        struct factored *result);
 struct enclosure factored_value(const struct domain *domain, const struct factored *a);

@@ -1,6 +1,6 @@
 #include "exact/interval.h"
 
-#include "base/number.h"
+#include "exact/doubles.h"
 
 #include <math.h>
 
@@ -42,7 +42,8 @@ interval interval_of_rational(struct arena *arena, mpq_srcptr value)
 {
     struct interval *const result = interval_new(arena);
     const mp_bitcnt_t twos = mpz_scan1(mpq_denref(value), 0);
-    if (twos + 1 == mpz_sizeinbase(mpq_denref(value), 2)) /* no division is needed */
+    const bool dyadic = twos + 1 == mpz_sizeinbase(mpq_denref(value), 2);
+    if (dyadic)
         return around(result, mpfr_set_z_2exp(result->lo.value, mpq_numref(value), -(mpfr_exp_t)twos, MPFR_RNDD));
     return around(result, mpfr_set_q(result->lo.value, value, MPFR_RNDD));
 }
@@ -112,7 +113,9 @@ interval interval_subtract(struct arena *arena, interval a, interval b)
 
 static int sign_of(const struct bound *end)
 {
-    return mpfr_zero_p(end->value) ? 0 : mpfr_signbit(end->value) ? -1 : 1;
+    if (mpfr_zero_p(end->value))
+        return 0;
+    return mpfr_signbit(end->value) ? -1 : 1;
 }
 
 static bool is_closed_zero(const struct bound *end)
@@ -227,6 +230,12 @@ unsigned interval_signs(interval a)
            (sign_of(&a->hi) > 0 ? MAY_BE_POSITIVE : 0U);
 }
 
+int interval_sign(interval a)
+{
+    const unsigned signs = interval_signs(a);
+    return (signs == MAY_BE_POSITIVE) - (signs == MAY_BE_NEGATIVE);
+}
+
 bool interval_is_point(interval a)
 {
     return mpfr_equal_p(a->lo.value, a->hi.value);
@@ -237,7 +246,9 @@ static long exponent_above(const struct bound *end)
     if (!mpfr_regular_p(end->value))
         return mpfr_zero_p(end->value) ? -far_exponent : far_exponent;
     const long exponent = mpfr_get_exp(end->value);
-    return exponent > far_exponent ? far_exponent : exponent < -far_exponent ? -far_exponent : exponent;
+    if (exponent < -far_exponent)
+        return -far_exponent;
+    return exponent > far_exponent ? far_exponent : exponent;
 }
 
 long interval_top(interval a)
@@ -275,7 +286,7 @@ static double proxy_of(const struct bound *end, int inward)
     const bool exact = mpfr_cmp_d(end->value, truncated) == 0;
     if (exact && !end->open)
         return truncated;
-    return double_of((bits_of(truncated) - (exact && sign != inward)) | 1);
+    return with_odd_last_bit(exact && sign != inward ? next_toward_zero(truncated) : truncated);
 }
 
 double interval_proxy_lo(interval a)

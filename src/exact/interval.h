@@ -49,6 +49,8 @@ interval interval_decreasing(struct arena *arena, real_function *function, inter
 interval interval_end(struct arena *arena, const struct bound *end);
 
 unsigned interval_signs(interval a);
+/* 1 or -1 if every member has that sign; else 0. */
+int interval_sign(interval a);
 bool interval_is_point(interval a);
 /* Every member has 2^bottom <= |member| < 2^top. Zero and infinity give exponents far beyond any limit in use. */
 long interval_top(interval a);

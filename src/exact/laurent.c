@@ -48,7 +48,7 @@ static void add_term(const struct variable *s, struct laurent *sum, int order, i
     struct arena *const arena = s->domain->arena;
     if (interval_signs(coefficient) == MAY_BE_ZERO)
         return;
-    const int wanted = order - sum->order, j = wanted < 0 ? 0 : wanted < s->terms ? wanted : s->terms - 1;
+    const int wanted = order - sum->order, j = wanted < 0 ? 0 : (int)size_min((size_t)wanted, (size_t)s->terms - 1);
     if (j != wanted)
         coefficient = interval_multiply(arena, coefficient, interval_power(arena, s->range, wanted - j));
     struct series *const kept = &sum->coefficients;
@@ -219,30 +219,25 @@ static bool expand_node(const struct variable *s, enum op op, const struct laure
                         const struct node_state *second, struct laurent *result)
 {
     struct laurent step;
-    switch (op) {
-    case OP_NEG:
+    if (op == OP_POW)
+        return second->varies ? varying_power(s, a, b, result) : power(s, a, second->value, result);
+    if (op == OP_SQRT)
+        return power(s, a, enclosure_of_double(s->domain, 0.5), result);
+    if (is_smooth_function(op))
+        return compose(s, op, (struct enclosure){0}, a, result);
+    if (op == OP_NEG) {
         *result = negated(s, a);
-        return true;
-    case OP_ADD:
-    case OP_SUB:
+    } else if (op == OP_ADD || op == OP_SUB) {
         step = op == OP_SUB ? negated(s, b) : *b;
         *result = sum(s, a, &step);
-        return true;
-    case OP_MUL:
+    } else if (op == OP_MUL) {
         *result = product(s, a, b);
-        return true;
-    case OP_DIV:
-        if (!power(s, b, enclosure_of_double(s->domain, -1), &step))
-            return false;
+    } else if (op == OP_DIV && power(s, b, enclosure_of_double(s->domain, -1), &step)) {
         *result = product(s, a, &step);
-        return true;
-    case OP_SQRT:
-        return power(s, a, enclosure_of_double(s->domain, 0.5), result);
-    case OP_POW:
-        return second->varies ? varying_power(s, a, b, result) : power(s, a, second->value, result);
-    default:
-        return compose(s, op, (struct enclosure){0}, a, result);
+    } else {
+        return false;
     }
+    return true;
 }
 
 /* Beside a decay, x is only an interval, so its powers cancel in the enclosure and not here. */

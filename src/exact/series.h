@@ -3,13 +3,7 @@
 #define ACTPREC_EXACT_SERIES_H
 
 #include "exact/evaluate.h"
-
-enum { MAX_SERIES_TERMS = 14 };
-
-struct series {
-    int length; /* later coefficients are zero */
-    interval term[MAX_SERIES_TERMS];
-};
+#include "exact/recurrences.h"
 
 /* Expands in t, where the ranging input is its value in `seeds` plus step*t.
  *

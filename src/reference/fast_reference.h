@@ -1,5 +1,5 @@
 /* The fast reference: exact results for blocks of inputs, from pieces where their bounds decide and from MPFR where
- * they do not. One fast reference belongs to one thread. */
+ * they do not. Each thread has its own. */
 #ifndef ACTPREC_REFERENCE_FAST_REFERENCE_H
 #define ACTPREC_REFERENCE_FAST_REFERENCE_H
 

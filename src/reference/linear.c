@@ -50,10 +50,11 @@ static bool take_head(struct piece *linear, const struct domain *domain, struct 
     const unsigned signs = interval_signs(rest);
     const struct enclosure term = {.head = {NULL, head.head[0]}};
     /* Whether one term is exact does not depend on the input's exponent. */
-    if ((signs & (signs - 1)) || (signs != MAY_BE_ZERO && interval_top(rest) + HEAD_BITS > interval_bottom(*tail)) ||
+    if ((signs != MAY_BE_ZERO && !interval_sign(rest)) ||
+        (signs != MAY_BE_ZERO && interval_top(rest) + HEAD_BITS > interval_bottom(*tail)) ||
         !piece_set_head(linear, &term, power_of_two(-inputs->frac_bits), 2))
         return false;
-    linear->sign = (signs == MAY_BE_POSITIVE) - (signs == MAY_BE_NEGATIVE);
+    linear->sign = interval_sign(rest);
     *tail = rest;
     return true;
 }

@@ -10,7 +10,7 @@ bool is_proportional(const struct formula *formula, enum input input);
 /* For such a formula: its piece at an input of 1. PIECE_NONE if that is undecided. */
 struct piece linear_piece(struct evaluator *evaluator, const struct formula *formula, struct place place,
                           const struct format *inputs);
-/* The line's piece for the inputs from `first` toward `last` that have the sign of `first`. */
+/* That piece, for the inputs from `first` toward `last` that have the sign of `first`. */
 struct piece linear_piece_between(const struct piece *linear, double first, double last);
 
 /* The formula on [lo, hi] if it is a polynomial that doubles evaluate exactly there; else PIECE_NONE. */

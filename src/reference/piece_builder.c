@@ -1,6 +1,6 @@
 #include "reference/piece_builder.h"
 
-#include "base/number.h"
+#include "exact/doubles.h"
 #include "exact/laurent.h"
 
 #include <math.h>
@@ -34,12 +34,6 @@ void piece_builder_free(struct piece_builder *builder)
 {
     evaluator_free(&builder->range);
     evaluator_free(&builder->centre);
-}
-
-/* The largest power of two that divides a non-zero double. */
-static double grain_of(double value)
-{
-    return power_of_two(exponent_of(value) - 52 + __builtin_ctzll(bits_of(value) | UINT64_C(1) << 52));
 }
 
 static bool horner_is_exact(const struct piece *piece, double x_grain, double x_size)
@@ -96,15 +90,22 @@ bool piece_set_head(struct piece *piece, const struct enclosure *value, double g
     return true;
 }
 
+/* With this as its coefficient, a loose enclosure of a negligible tail does not invent an error. */
+static double end_nearer_zero(interval term)
+{
+    const double lo = mpfr_get_d(term->lo.value, MPFR_RNDN), hi = mpfr_get_d(term->hi.value, MPFR_RNDN);
+    if (lo > negligible)
+        return lo;
+    return hi < -negligible ? hi : 0;
+}
+
 double piece_set_polynomial(struct piece *piece, struct arena *arena, const struct series *series, int terms)
 {
     double error = 0;
     piece->terms = terms;
     for (int k = 0; k < terms; k++) {
         const interval term = series->term[k];
-        /* The end nearer zero, so that a loose enclosure of a negligible tail does not invent an error. */
-        const double lo = mpfr_get_d(term->lo.value, MPFR_RNDN), hi = mpfr_get_d(term->hi.value, MPFR_RNDN);
-        const double nearest = lo > negligible ? lo : hi < -negligible ? hi : 0;
+        const double nearest = end_nearer_zero(term);
         if (isinf(nearest))
             return INFINITY;
         piece->coefficient[k] = nearest;
@@ -143,7 +144,7 @@ static double tolerance(const struct piece *piece, double size)
 }
 
 /* At least |polynomial - its constant term| plus the bound. */
-static double sway(const struct piece *piece)
+static double variation(const struct piece *piece)
 {
     double sum = piece->bound;
     for (int k = 1; k < piece->terms; k++)
@@ -154,12 +155,12 @@ static double sway(const struct piece *piece)
 /* The polynomial often knows more of the size and sign than the enclosure did. Returns whether its bound is of use. */
 static bool assess(struct piece *piece, interval range)
 {
-    const double least = fabs(piece->coefficient[0]) - sway(piece);
+    const double least = fabs(piece->coefficient[0]) - variation(piece);
     if (piece->kind == PIECE_PLAIN)
         return piece->bound <= tolerance(piece, fmax(least_magnitude(range), least));
     if (least > 0)
         piece->sign = piece->coefficient[0] > 0 ? 1 : -1;
-    piece->tail_size = fmin(piece->tail_size, (fabs(piece->coefficient[0]) + sway(piece)) * safety);
+    piece->tail_size = fmin(piece->tail_size, (fabs(piece->coefficient[0]) + variation(piece)) * safety);
     return piece->bound <= tolerance(piece, least_magnitude(range));
 }
 
@@ -176,19 +177,13 @@ static void consider(struct piece *best, struct piece *candidate, interval range
         *best = *candidate;
 }
 
-static int sign_of(interval range)
-{
-    const unsigned signs = interval_signs(range);
-    return (signs == MAY_BE_POSITIVE) - (signs == MAY_BE_NEGATIVE);
-}
-
 /* Gives the piece a head, if doubles can evaluate it and it is nearly all of the value. */
 static bool try_head(struct piece *piece, const struct enclosure *head, interval tail, interval range)
 {
     if ((interval_signs(tail) != MAY_BE_ZERO && interval_top(tail) + HEAD_BITS > interval_bottom(range)) ||
         !piece_set_head(piece, head, input_grain(piece), fmax(fabs(piece->lo), fabs(piece->hi))))
         return false;
-    piece->sign = sign_of(tail);
+    piece->sign = interval_sign(tail);
     piece->tail_size = interval_magnitude(tail);
     return true;
 }
@@ -263,22 +258,22 @@ static void expand(struct piece *best, struct piece *piece, struct piece_builder
 /* Beyond every format's reach, only the sign matters. */
 static bool settle_remote(struct piece *piece, interval range)
 {
-    if (sign_of(range) && interval_top(range) < VANISHING_EXPONENT) {
+    if (interval_sign(range) && interval_top(range) < VANISHING_EXPONENT) {
         piece->kind = PIECE_HEADED;
-        piece->sign = sign_of(range);
+        piece->sign = interval_sign(range);
         piece->bound = piece->tail_size = power_of_two(VANISHING_EXPONENT);
         return true;
     }
     if (interval_bottom(range) > HUGE_EXPONENT) {
         piece->terms = 1;
-        piece->coefficient[0] = sign_of(range) * power_of_two(HUGE_EXPONENT) * (1 + power_of_two(-GRID_BITS));
+        piece->coefficient[0] = interval_sign(range) * power_of_two(HUGE_EXPONENT) * (1 + power_of_two(-GRID_BITS));
         return true;
     }
     return false;
 }
 
 /* Whether the bound leaves any of a plain piece's first inputs undecided, which by chance is one input in millions. */
-static bool hugs_grid(const struct piece *piece)
+static bool stays_near_grid(const struct piece *piece)
 {
     for (int i = 1; i <= TRIED_INPUTS; i++) {
         const double t = (piece->lo + i * input_grain(piece) - piece->centre) * piece->inverse_step;
@@ -295,9 +290,9 @@ static bool hugs_grid(const struct piece *piece)
 /* A long range may only need halving. A piece that does not know its side of the grid sends its inputs to MPFR. */
 static bool falls_short(const struct piece *piece)
 {
-    return piece->kind == PIECE_NONE    ? is_short(piece)
-           : piece->kind == PIECE_PLAIN ? hugs_grid(piece)
-                                        : !piece->sign && piece->bound > 0;
+    if (piece->kind == PIECE_NONE)
+        return is_short(piece);
+    return piece->kind == PIECE_PLAIN ? stays_near_grid(piece) : !piece->sign && piece->bound > 0;
 }
 
 /* Tries the formula's powers of a small variable, which may find a head or an accuracy that the enclosure lost. */

@@ -1,7 +1,7 @@
 #include "reference/piece_cache.h"
 
 #include "base/memory.h"
-#include "base/number.h"
+#include "exact/doubles.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -81,8 +81,7 @@ static struct piece cell_of(double x, int depth)
 {
     const int exponent = exponent_of(x);
     const double width = power_of_two(exponent - depth), spacing = fmax(power_of_two(exponent - 23), 0x1p-149);
-    const double near = double_of(bits_of(x) >> (52 - depth) << (52 - depth)),
-                 far = near + copysign(width - spacing, x);
+    const double near = truncated_to(x, depth), far = near + copysign(width - spacing, x);
     return (struct piece){.lo = fmin(near, far),
                           .hi = fmax(near, far),
                           .centre = near + copysign(width / 2, x),
@@ -120,7 +119,7 @@ static const struct piece *descend(struct cursor *cursor, struct piece_builder *
         const struct piece *const piece = branch ? &branch->piece : &cursor->spare;
         if (piece->kind != PIECE_NONE || depth == deepest)
             return piece;
-        slot = branch ? &branch->half[bits_of(x) >> (51 - depth) & 1] : NULL;
+        slot = branch ? &branch->half[fabs(x) >= fabs(piece->centre)] : NULL;
     }
 }
 

@@ -23,7 +23,7 @@ TEST(hard_cases_round_the_right_way)
     static const struct {
         const char *formula, *format;
         double x, want;
-    } cache[] = {
+    } cases[] = {
         {"x*sigmoid(x)", "e5m2", 22528, 20480},       /* a tie, less 10^-9779 */
         {"x*sigmoid(x)", "fp32", 0x1p-149, 0x1p-149}, /* a tie, plus 2^-300 */
         {"x*sigmoid(x)", "fp32", -0x1p-149, -0.0},
@@ -50,12 +50,12 @@ TEST(hard_cases_round_the_right_way)
         {"2^x^2", "fp32", 3, 512},
         {"0x1.8p1*x+1e-1*10", "fp32:rtz", 1, 4},
     };
-    for (size_t i = 0; i < COUNT_OF(cache); i++) {
-        const struct formula typed = formula_of(cache[i].formula), exact = exact_formula(typed.expr, typed.root);
-        const struct format format = format_named(cache[i].format);
-        const double got = format_round(&format, truth_of(&exact, cache[i].x, cache[i].format).value);
-        if (!identical(got, cache[i].want))
-            fail_msg("%s at %a in %s: got %a, want %a", cache[i].formula, cache[i].x, format.name, got, cache[i].want);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct formula typed = formula_of(cases[i].formula), exact = exact_formula(typed.expr, typed.root);
+        const struct format format = format_named(cases[i].format);
+        const double got = format_round(&format, truth_of(&exact, cases[i].x, cases[i].format).value);
+        if (!identical(got, cases[i].want))
+            fail_msg("%s at %a in %s: got %a, want %a", cases[i].formula, cases[i].x, format.name, got, cases[i].want);
         expr_free(typed.expr);
         expr_free(exact.expr);
     }
@@ -67,12 +67,12 @@ TEST(no_value_is_told_from_no_decision)
         const char *formula;
         double x;
         enum standing want;
-    } cache[] = {{"log(x)", 0, VALUE_UNDEFINED},           {"1/(x-0.1*10)", 1, VALUE_UNDEFINED},
+    } cases[] = {{"log(x)", 0, VALUE_UNDEFINED},           {"1/(x-0.1*10)", 1, VALUE_UNDEFINED},
                  {"x^0.5", -1, VALUE_UNDEFINED},           {"x^pi", -1, VALUE_UNDEFINED},
                  {"where(x>0,log(x),0)", -1, VALUE_KNOWN}, {"exp(log(x))-x", 3, VALUE_UNKNOWN}};
-    for (size_t i = 0; i < COUNT_OF(cache); i++) {
-        const struct formula typed = formula_of(cache[i].formula), exact = exact_formula(typed.expr, typed.root);
-        assert_int_equal(truth_standing(truth_of(&exact, cache[i].x, "fp32")), cache[i].want);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct formula typed = formula_of(cases[i].formula), exact = exact_formula(typed.expr, typed.root);
+        assert_int_equal(truth_standing(truth_of(&exact, cases[i].x, "fp32")), cases[i].want);
         expr_free(typed.expr);
         expr_free(exact.expr);
     }
@@ -182,7 +182,7 @@ static double naive_truncated(const struct formula *formula, double x, mpfr_prec
     return result;
 }
 
-/* Such values hug a number of the format, and only the small terms say on which side. */
+/* Such values lie very near a number of the format, and only the small terms say on which side. */
 TEST(formulas_that_cancel_fall_on_the_right_side)
 {
     uint64_t seed = 12;

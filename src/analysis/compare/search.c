@@ -13,7 +13,7 @@ enum {
     TERMS = 8,
     NEWTON_STEPS = 4,
     /* Two spellings of one function are never proven equal. Past this many splits, `negligible` is close enough. */
-    PATIENT_SPLITS = 600,
+    STRICT_SPLITS = 600,
     MOST_SPLITS = 10000,
 };
 
@@ -161,8 +161,8 @@ static bool only_steps_are_unknown(const struct evaluator *range, const struct e
             const struct node_state *const operand = &range->states[node->operand[i]];
             origin = operand->epoch != range->epoch || operand->standing == VALUE_KNOWN;
         }
-        if (origin && !op_is_comparison(node->op) && node->op != OP_WHERE && node->op != OP_FLOOR &&
-            node->op != OP_RINT && node->op != OP_CAST)
+        if (origin && !op_is_comparison(node->op) && node->op != OP_WHERE && !op_is(node->op, FAMILY_TO_INTEGER) &&
+            !op_is(node->op, FAMILY_ROUNDING))
             return false;
     }
     return true;
@@ -202,8 +202,10 @@ static double split_point(double lo, double hi)
         return 0;
     if (hi <= 0)
         return -split_point(-hi, -lo);
+    if (lo == 0)
+        return ldexp(1, hi > 64 ? 3 : ilogb(hi) - 3);
     if (lo < hi / 16)
-        return ldexp(1, lo > 0 ? (ilogb(lo) + ilogb(hi)) / 2 : hi > 64 ? 3 : ilogb(hi) - 3);
+        return ldexp(1, (ilogb(lo) + ilogb(hi)) / 2);
     const double grain = ldexp(1, ilogb(hi - lo) - 1);
     return rint((lo / 2 + hi / 2) / grain) * grain;
 }
@@ -226,7 +228,7 @@ static void branch_and_bound(struct search *search, double narrowest)
     for (int splits = 0; search->count > 0 && isfinite(search->gap.size); splits++) {
         const struct part part = take_highest(search);
         const double middle = split_point(part.lo, part.hi);
-        const bool done = part.bound <= settled(search) + (splits < PATIENT_SPLITS ? 0 : negligible);
+        const bool done = part.bound <= settled(search) + (splits < STRICT_SPLITS ? 0 : negligible);
         if (done || splits == MOST_SPLITS) {
             search->gap.bound = fmax(search->gap.bound, part.bound);
             return;
