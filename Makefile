@@ -1,6 +1,6 @@
 # `make` builds build/actprec and the library. `make help` lists the targets; V=1 shows every command.
 
-BUILD ?= build
+BUILD := build
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes
 # Fusing a*b+c would change results between machines; errno would keep sqrt out of vectors.

@@ -18,21 +18,21 @@ struct trace {
     int *labels; /* for each node, the number of the step shown for it */
 };
 
-static bool read_input(const struct row *row, const char *at, double input[INPUT_COUNT], struct error *error)
+static bool read_input(const struct row_spec *spec, const char *at, double input[INPUT_COUNT], struct error *error)
 {
-    const struct format *const format = &row->inputs->format;
+    const struct format *const format = &spec->inputs->format;
     struct words words = words_split(at, ',');
-    bool ok = words.count == (size_t)row->input_count ||
+    bool ok = words.count == (size_t)spec->input_count ||
               fail_input(error, "--at: '%.200s' should be %s", at,
-                         (const char *[]){"one number", "X,U", "X,U,V"}[row->input_count - 1]);
+                         (const char *[]){"one number", "X,U", "X,U,V"}[spec->input_count - 1]);
     for (size_t i = 0; ok && i < words.count; i++) {
         double typed = NAN;
         ok = names_equal(words.items[i], "nan") || number_parse(words.items[i], &typed) ||
              fail_input(error, "--at: '%.200s' is not a number", words.items[i]);
         input[i] = format_round(format, typed);
-        const bool has_it =
-            isfinite(typed) ? !format_overflows(format, typed)
-                            : same_value(input[i], typed) && format->specials != SPECIALS_NONE && row->input_count == 1;
+        const bool has_it = isfinite(typed) ? !format_overflows(format, typed)
+                                            : same_value(input[i], typed) && format->specials != SPECIALS_NONE &&
+                                                  spec->input_count == 1;
         if (ok && !has_it)
             ok = fail_input(error, "--at: '%.200s' is beyond %s, whose largest value is %s", words.items[i],
                             format->name, format_digits(format, format->max).text);
@@ -97,7 +97,7 @@ static void mark_feeders(const struct program *program, const struct trace *trac
 static bool stores_previous(const struct explanation *explanation, size_t i)
 {
     const struct step *const step = &explanation->program.steps[i];
-    return i > 0 && i < explanation->program.count && explanation->row->arithmetic.kind == ARITHMETIC_EAGER &&
+    return i > 0 && i < explanation->program.count && explanation->spec->arithmetic.kind == ARITHMETIC_EAGER &&
            step->op == OP_CAST && step[-1].node == step->node && step[-1].operand[0] != NO_STEP;
 }
 
@@ -190,20 +190,20 @@ static void list_steps(struct explanation *explanation, const struct trace *trac
     }
 }
 
-bool explain(const struct sweep *sweep, const struct row *row, const char *at, struct explanation *explanation,
+bool explain(const struct sweep *sweep, const struct row_spec *spec, const char *at, struct explanation *explanation,
              struct error *error)
 {
-    *explanation = (struct explanation){.row = row, .truth = {NAN, VALUE_UNDEFINED}};
-    if (!read_input(row, at, explanation->input, error))
+    *explanation = (struct explanation){.spec = spec, .truth = {NAN, VALUE_UNDEFINED}};
+    if (!read_input(spec, at, explanation->input, error))
         return false;
     struct evaluator evaluator = {0};
     if (isfinite(explanation->input[0]))
         explanation->truth =
-            reference_at(&evaluator, piece_cache_formula(row->reference), explanation->input, &row->format);
-    explanation->computed = format_round(&row->format, explanation->truth.value);
-    if (row->implementation.text) {
-        const struct program program = program_compile(&row->implementation.formula, &row->arithmetic,
-                                                       &row->inputs->format, &row->format, sweep->caches);
+            reference_at(&evaluator, piece_cache_formula(spec->reference), explanation->input, &spec->format);
+    explanation->computed = format_round(&spec->format, explanation->truth.value);
+    if (spec->implementation.text) {
+        const struct program program = program_compile(&spec->implementation.formula, &spec->arithmetic,
+                                                       &spec->inputs->format, &spec->format, sweep->run.caches);
         explanation->program = program;
         const size_t n = program.count;
         double *const numbers = allocate(3 * n, sizeof *numbers);
@@ -217,7 +217,7 @@ bool explain(const struct sweep *sweep, const struct row *row, const char *at, s
         free(trace.labels);
         free(numbers);
     }
-    explanation->classified = classify(&row->format, explanation->computed, explanation->truth);
+    explanation->classified = classify(&spec->format, explanation->computed, explanation->truth);
     evaluator_free(&evaluator);
     return true;
 }

@@ -23,7 +23,7 @@ struct explained_step {
 };
 
 struct explanation {
-    const struct row *row;
+    const struct row_spec *spec;
     struct program program;
     double input[INPUT_COUNT], computed;
     struct truth truth;
@@ -35,7 +35,7 @@ struct explanation {
 };
 
 /* `at` is "X", "X,U" or "X,U,V"; each is rounded to the input format. Free the explanation on failure too. */
-bool explain(const struct sweep *sweep, const struct row *row, const char *at, struct explanation *explanation,
+bool explain(const struct sweep *sweep, const struct row_spec *spec, const char *at, struct explanation *explanation,
              struct error *error);
 void explanation_free(struct explanation *explanation);
 

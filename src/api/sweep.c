@@ -37,8 +37,8 @@ static struct actprec_class class_of(const struct row *row, enum input_class kin
 {
     const struct share share = row->tally.totals.classes[kind];
     const struct span extent = row->tally.totals.extent[kind];
-    return (struct actprec_class){share.count, share.probability, share.count ? row_x(row, extent.first) : NAN,
-                                  share.count ? row_x(row, extent.last) : NAN};
+    return (struct actprec_class){share.count, share.probability, share.count ? row_x(row->spec, extent.first) : NAN,
+                                  share.count ? row_x(row->spec, extent.last) : NAN};
 }
 
 static struct actprec_result *result_of(const struct row *row)

@@ -15,25 +15,25 @@ enum actprec_status actprec_round(const char *format, double x, double *rounded)
     return call_end(&call, ok);
 }
 
-static bool find_correct(const struct row *row, struct evaluator *evaluator, double x, float *correct,
+static bool find_correct(const struct row_spec *spec, struct evaluator *evaluator, double x, float *correct,
                          struct error *error)
 {
-    const struct formula *const formula = piece_cache_formula(row->reference);
+    const struct formula *const formula = piece_cache_formula(spec->reference);
     struct truth truth = {NAN, VALUE_UNDEFINED};
     if (isinf(x))
-        truth.value = reference_limit(evaluator, formula, x < 0, row->function->activation != NULL);
+        truth.value = reference_limit(evaluator, formula, x < 0, spec->function->activation != NULL);
     else if (!isnan(x))
-        truth = reference_at(evaluator, formula, (const double[INPUT_COUNT]){x}, &row->format);
-    *correct = (float)format_round(&row->format, truth.value);
+        truth = reference_at(evaluator, formula, (const double[INPUT_COUNT]){x}, &spec->format);
+    *correct = (float)format_round(&spec->format, truth.value);
     return truth_standing(truth) != VALUE_UNKNOWN ||
            fail_environment(error, "the value at x = %s could not be settled within the precision cap",
                             digits_exact(x).text);
 }
 
-static bool check_one_input(const struct row *row, struct error *error)
+static bool check_one_input(const struct row_spec *spec, struct error *error)
 {
-    return row->input_count == 1 || fail_input(error, "%.200s has several inputs, and the reference takes only x%s",
-                                               row->function->name, row->input_count == 2 ? "; fix u with up" : "");
+    return spec->input_count == 1 || fail_input(error, "%.200s has several inputs, and the reference takes only x%s",
+                                                spec->function->name, spec->input_count == 2 ? "; fix u with up" : "");
 }
 
 static bool find_all_correct(struct request *request, const float *x, float *correct, size_t n, struct error *error)
@@ -42,9 +42,9 @@ static bool find_all_correct(struct request *request, const float *x, float *cor
     request->text[SETTING_IN] = "e2m1"; /* the row's own inputs go unused, and these are the fewest to lay out */
     struct sweep sweep;
     struct evaluator evaluator = {0};
-    bool ok = sweep_prepare(request, &sweep, error) && check_one_input(sweep.rows, error);
+    bool ok = sweep_prepare(request, &sweep, error) && check_one_input(sweep.specs, error);
     for (size_t i = 0; ok && i < n; i++)
-        ok = find_correct(sweep.rows, &evaluator, x[i], &correct[i], error);
+        ok = find_correct(sweep.specs, &evaluator, x[i], &correct[i], error);
     evaluator_free(&evaluator);
     sweep_free(&sweep);
     return ok;

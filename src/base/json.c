@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/version.h"
 
 #include <errno.h>
 #include <math.h>
@@ -104,13 +103,6 @@ void json_write(FILE *out, const json_t *json)
 {
     write_value(out, (json_t *)json, 0);
     fputc('\n', out);
-}
-
-void json_write_results(FILE *out, json_t *results)
-{
-    json_t *const document = json_pack("{s:i, s:o}", "schema", RESULTS_SCHEMA, "results", results);
-    json_write(out, document);
-    json_decref(document);
 }
 
 json_t *json_read_file(const char *path, struct error *error)

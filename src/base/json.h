@@ -20,8 +20,6 @@ bool json_read_double(const json_t *json, double *value);
 
 /* Writes the shortest digits that read back exactly. A container of scalars, or of lists of them, takes one line. */
 void json_write(FILE *out, const json_t *json);
-/* Writes {"schema": 1, "results": results}, and releases `results`. */
-void json_write_results(FILE *out, json_t *results);
 
 /* Reads a file, with or without a byte order mark. An error names the file and the line. NULL on failure. */
 json_t *json_read_file(const char *path, struct error *error);

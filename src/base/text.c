@@ -29,7 +29,7 @@ void text_add(struct text *text, const char *string)
     text_add_bytes(text, string, strlen(string));
 }
 
-PRINTF_LIKE(2, 0) static void add_formatted(struct text *text, const char *pattern, va_list arguments)
+void text_vprintf(struct text *text, const char *pattern, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
@@ -43,7 +43,7 @@ void text_printf(struct text *text, const char *pattern, ...)
 {
     va_list arguments;
     va_start(arguments, pattern);
-    add_formatted(text, pattern, arguments);
+    text_vprintf(text, pattern, arguments);
     va_end(arguments);
 }
 
@@ -52,7 +52,7 @@ char *string_printf(const char *pattern, ...)
     struct text text = {0};
     va_list arguments;
     va_start(arguments, pattern);
-    add_formatted(&text, pattern, arguments);
+    text_vprintf(&text, pattern, arguments);
     va_end(arguments);
     return text_take(&text);
 }
@@ -94,7 +94,7 @@ struct words words_split(const char *string, char separator)
 {
     struct words words = {0};
     for (const char *next = string; next;) {
-        const char *start = next, *end = strchrnul(start, separator);
+        const char *start = next, *end = start + strcspn(start, (const char[]){separator, '\0'});
         next = *end ? end + 1 : NULL;
         while (start < end && isspace((unsigned char)*start))
             start++;

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 
+#include <stdarg.h>
 #include <stddef.h>
 
 struct text {
@@ -14,6 +15,7 @@ struct text {
 void text_add_bytes(struct text *text, const char *bytes, size_t length);
 void text_add(struct text *text, const char *string);
 void text_printf(struct text *text, const char *pattern, ...) PRINTF_LIKE(2, 3);
+void text_vprintf(struct text *text, const char *pattern, va_list arguments) PRINTF_LIKE(2, 0);
 /* Adds one word of a command line, quoted for a POSIX shell if it needs to be. */
 void text_add_shell_word(struct text *text, const char *word);
 /* Valid until the text next changes. */

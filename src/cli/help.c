@@ -1,6 +1,6 @@
 #include "cli/help.h"
 
-#include "cli/commands.h"
+#include "command/command.h"
 #include "output/style.h"
 
 #include <ctype.h>
@@ -15,8 +15,8 @@ static void print_overview(const struct page *page)
           "Usage: actprec [COMMAND] [OPTION...]\n\nCommands, each with its own --help:\n",
           page->out);
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        char *const label = string_printf("  %s", command_table[i].name);
-        page_paragraph(page, COMMAND_COLUMN, TONE_HEADING, label, command_table[i].summary);
+        char *const label = string_printf("  %s", command_table[i]->name);
+        page_paragraph(page, COMMAND_COLUMN, TONE_HEADING, label, command_table[i]->summary);
         free(label);
     }
 }
@@ -24,7 +24,7 @@ static void print_overview(const struct page *page)
 void print_help(FILE *out, enum command_id id)
 {
     const struct page page = page_on(out);
-    const struct command *const command = &command_table[id];
+    const struct command *const command = command_table[id];
     if (id == COMMAND_SWEEP)
         print_overview(&page);
     else

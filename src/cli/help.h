@@ -2,7 +2,7 @@
 #ifndef ACTPREC_CLI_HELP_H
 #define ACTPREC_CLI_HELP_H
 
-#include "cli/options.h"
+#include "command/options.h"
 
 #include <stdio.h>
 

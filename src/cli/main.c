@@ -1,9 +1,13 @@
 /* The program: reads the command line, runs one command, and turns its outcome into an exit status. */
 #include "base/memory.h"
+#include "base/outfile.h"
 #include "base/version.h"
-#include "cli/commands.h"
+#include "cli/command_line.h"
+#include "cli/gate_log.h"
 #include "cli/help.h"
 #include "cli/progress_bar.h"
+#include "command/command.h"
+#include "output/style.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -46,21 +50,36 @@ static void prepare_process(void)
     json_set_alloc_funcs(gmp_allocate, free);
 }
 
-static bool run(struct invocation *invocation, struct error *error)
+static bool run_command(const struct arguments *arguments, FILE *out, enum gate_result *gate, struct error *error)
 {
-    const struct arguments *const arguments = invocation->arguments;
-    if (arguments->value[OPTION_HELP]) {
-        print_help(invocation->out, arguments->command);
-        return true;
-    }
-    if (arguments->value[OPTION_VERSION]) {
-        fputs("actprec " ACTPREC_RELEASE "\n", invocation->out);
-        return true;
-    }
-    invocation->progress = progress_bar_start();
-    const bool ok = command_table[arguments->command].run(invocation, error);
+    const struct command *const command = command_table[arguments->command];
+    const bool terminal = isatty(fileno(out));
+    if (terminal && command->not_for_terminals)
+        return fail_input(error, "%s", command->not_for_terminals);
+    struct outcome outcome;
+    bool ok = command_run(arguments, progress_bar_start(), &outcome, error);
+    if (!ok || terminal || !command->streams)
+        progress_bar_stop();
+    notes_print(stderr, NULL, &outcome.notes);
+    ok = ok && outcome_write(&outcome, out, error);
     progress_bar_stop();
+    fflush(out);
+    if (ok && outcome.gate != GATE_ABSENT)
+        log_gate(&outcome, out);
+    *gate = outcome.gate;
+    outcome_free(&outcome);
     return ok;
+}
+
+static bool run(const struct arguments *arguments, FILE *out, enum gate_result *gate, struct error *error)
+{
+    if (arguments->value[OPTION_HELP])
+        print_help(out, arguments->command);
+    else if (arguments->value[OPTION_VERSION])
+        fputs("actprec " ACTPREC_RELEASE "\n", out);
+    else
+        return run_command(arguments, out, gate, error);
+    return true;
 }
 
 int main(int argc, char *argv[])
@@ -69,16 +88,17 @@ int main(int argc, char *argv[])
     struct arguments arguments;
     struct outfile output = {0};
     struct error error;
-    struct invocation invocation = {.arguments = &arguments};
-    bool ok = arguments_parse(argc - 1, argv + 1, &arguments, &error) &&
-              outfile_open(&output, arguments.value[OPTION_OUTPUT], &error);
-    invocation.out = output.stream;
-    ok = ok && run(&invocation, &error) && outfile_commit(&output, &error);
+    enum gate_result gate = GATE_ABSENT;
+    const bool ok = arguments_parse(argc - 1, argv + 1, &arguments, &error) &&
+                    outfile_open(&output, arguments.value[OPTION_OUTPUT], &error) &&
+                    run(&arguments, output.stream, &gate, &error) && outfile_commit(&output, &error);
     if (!ok)
         fprintf(stderr, "actprec: %s\n%s", error.message,
                 argc == 1 ? "'actprec --help' lists the commands and options.\n" : "");
     outfile_discard(&output);
     arguments_free(&arguments);
     mpfr_free_cache();
-    return (int)(!ok ? error.status : invocation.gate_failed ? STATUS_GATE_FAILED : STATUS_DONE);
+    if (!ok)
+        return (int)error.status;
+    return gate == GATE_FAILED ? STATUS_GATE_FAILED : STATUS_DONE;
 }

@@ -2,6 +2,7 @@
 #ifndef ACTPREC_EMULATION_PROGRAM_H
 #define ACTPREC_EMULATION_PROGRAM_H
 
+#include "base/accessor.h"
 #include "reference/piece_cache.h"
 
 enum arithmetic_kind { ARITHMETIC_FORMAT, ARITHMETIC_EAGER, ARITHMETIC_EXACT, ARITHMETIC_EXTERNAL };
@@ -11,7 +12,7 @@ struct arithmetic {
     struct format format; /* of each operation */
 };
 
-const char *arithmetic_name(const struct arithmetic *arithmetic);
+ACCESSOR const char *arithmetic_name(const struct arithmetic *arithmetic);
 
 enum { NO_STEP = -1 };
 

@@ -23,7 +23,7 @@ double record_slack(double recorded)
     return 1e-6 + 1e-11 * recorded;
 }
 
-bool record_lay_out(struct record *record, struct error *error)
+bool record_lay_out(struct baseline_row *record, struct error *error)
 {
     const char *const range = record->key.field[KEY_RANGE];
     const struct format *const input = &record->input;
@@ -39,10 +39,10 @@ bool record_lay_out(struct record *record, struct error *error)
     return true;
 }
 
-static void add_binade(struct record *record, int number, const double figure[FIGURE_COUNT])
+static void add_binade(struct baseline_row *record, int number, const double figure[FIGURE_COUNT])
 {
-    struct stretch next = {number, number, {0}};
-    struct stretch *const last = record->stretch_count ? &record->stretches[record->stretch_count - 1] : NULL;
+    struct binade_run next = {number, number, {0}};
+    struct binade_run *const last = record->run_count ? &record->runs[record->run_count - 1] : NULL;
     bool same = last != NULL;
     for (enum figure f = 0; f < FIGURE_COUNT; f++) {
         next.figure[f] = figure_is_error(f) ? rounded_error(figure[f]) : figure[f];
@@ -51,10 +51,10 @@ static void add_binade(struct record *record, int number, const double figure[FI
     if (same)
         last->last = number;
     else
-        APPEND(record->stretches, record->stretch_count, next);
+        APPEND(record->runs, record->run_count, next);
 }
 
-void record_fill(struct record *record, const struct row *row, struct waivers waivers)
+void record_fill(struct baseline_row *record, const struct row *row, struct waivers waivers)
 {
     static const double no_inputs[FIGURE_COUNT] = {[FIGURE_MAX] = NAN, [FIGURE_MEAN] = NAN};
     const struct binades binades = binades_of(row, waivers);
@@ -62,9 +62,9 @@ void record_fill(struct record *record, const struct row *row, struct waivers wa
     for (int number = record->first; number <= record->last; number++) {
         const bool found = next < binades.count && binades.items[next].number == number;
         add_binade(record, number,
-                   row->samples ? binades.items->figure
-                   : found      ? binades.items[next].figure
-                                : no_inputs);
+                   row->spec->samples ? binades.items->figure
+                   : found            ? binades.items[next].figure
+                                      : no_inputs);
         next += found;
     }
     free(binades.items);
@@ -72,12 +72,12 @@ void record_fill(struct record *record, const struct row *row, struct waivers wa
         record->at_limit[special_index(row->special[i].x)] = special_is_limit(row, &row->special[i]);
 }
 
-const double *record_figures(const struct record *record, int binade)
+const double *record_figures(const struct baseline_row *record, int binade)
 {
-    const struct stretch *stretch = record->stretches;
-    while (stretch->last < binade)
-        stretch++;
-    return stretch->figure;
+    const struct binade_run *run = record->runs;
+    while (run->last < binade)
+        run++;
+    return run->figure;
 }
 
 /* A record begins with its key, so this compares either. */
@@ -100,7 +100,7 @@ bool baseline_sort(struct baseline *baseline, struct error *error)
     return true;
 }
 
-struct record *baseline_find(const struct baseline *baseline, const struct key *key)
+struct baseline_row *baseline_find(const struct baseline *baseline, const struct key *key)
 {
     return bsearch(key, baseline->records, baseline->count, sizeof *baseline->records, compare_keys);
 }
@@ -109,7 +109,7 @@ void baseline_free(struct baseline *baseline)
 {
     for (size_t i = 0; i < baseline->count; i++) {
         key_free(&baseline->records[i].key);
-        free(baseline->records[i].stretches);
+        free(baseline->records[i].runs);
     }
     free(baseline->records);
     *baseline = (struct baseline){0};

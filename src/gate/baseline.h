@@ -9,22 +9,22 @@
 enum { BASELINE_SCHEMA = 1 };
 
 /* Neighbouring binades, each of which has these figures. */
-struct stretch {
+struct binade_run {
     int first, last;
     double figure[FIGURE_COUNT];
 };
 
-struct record {
+struct baseline_row {
     struct key key;
     struct format input;
-    int first, last;           /* the binades of the key's range, */
-    struct stretch *stretches; /* which these cover in order */
-    size_t stretch_count;
+    int first, last;         /* the binades of the key's range, */
+    struct binade_run *runs; /* which these cover in order */
+    size_t run_count;
     bool at_limit[SPECIAL_INPUTS]; /* by special_index */
 };
 
 struct baseline {
-    struct record *records; /* sorted by key */
+    struct baseline_row *records; /* sorted by key */
     size_t count;
 };
 
@@ -34,15 +34,15 @@ size_t special_index(double x);
 double record_slack(double recorded);
 
 /* Sets `input`, `first` and `last` from the key. The record has no figures until it is filled. */
-bool record_lay_out(struct record *record, struct error *error);
-void record_fill(struct record *record, const struct row *row, struct waivers waivers);
+bool record_lay_out(struct baseline_row *record, struct error *error);
+void record_fill(struct baseline_row *record, const struct row *row, struct waivers waivers);
 /* For a binade of the record's range. */
-const double *record_figures(const struct record *record, int binade);
+const double *record_figures(const struct baseline_row *record, int binade);
 
 /* Refuses two records that match. */
 bool baseline_sort(struct baseline *baseline, struct error *error);
 /* NULL if there is none. */
-struct record *baseline_find(const struct baseline *baseline, const struct key *key);
+struct baseline_row *baseline_find(const struct baseline *baseline, const struct key *key);
 void baseline_free(struct baseline *baseline);
 
 /* Free the baseline on failure too. */

@@ -20,18 +20,18 @@ static json_t *figures_json(const double figure[FIGURE_COUNT])
     return json;
 }
 
-static json_t *record_json(const struct record *record)
+static json_t *record_json(const struct baseline_row *record)
 {
     json_t *const limits = json_array(), *const binades = json_object();
     for (size_t i = 0; i < SPECIAL_INPUTS; i++)
         if (record->at_limit[i])
             json_array_append_new(limits, json_string(special_names[i]));
-    for (size_t i = 0; i < record->stretch_count; i++) {
-        const struct stretch *const stretch = &record->stretches[i];
-        char *const label = string_printf(stretch->first == stretch->last ? "%s" : "%s..%s",
-                                          binade_label(&record->input, stretch->first).text,
-                                          binade_label(&record->input, stretch->last).text);
-        json_object_set_new(binades, label, figures_json(stretch->figure));
+    for (size_t i = 0; i < record->run_count; i++) {
+        const struct binade_run *const run = &record->runs[i];
+        char *const label =
+            string_printf(run->first == run->last ? "%s" : "%s..%s", binade_label(&record->input, run->first).text,
+                          binade_label(&record->input, run->last).text);
+        json_object_set_new(binades, label, figures_json(run->figure));
         free(label);
     }
     return json_pack("{s:o, s:o, s:o}", "row", key_json(&record->key), "limit_at", limits, "binades", binades);
@@ -62,7 +62,7 @@ static bool read_key(json_t *json, struct key *key, struct error *error)
     return true;
 }
 
-static bool read_limits(const json_t *json, struct record *record, struct error *error)
+static bool read_limits(const json_t *json, struct baseline_row *record, struct error *error)
 {
     if (!json_is_array(json))
         return fail_input(error, "\"limit_at\" must be a list");
@@ -91,7 +91,7 @@ static bool read_figures(json_t *json, double figure[FIGURE_COUNT], struct error
 }
 
 /* "-2^3" or "+0", as the first `length` bytes of the text. */
-static bool read_label(const struct record *record, const char *text, size_t length, int *number)
+static bool read_label(const struct baseline_row *record, const char *text, size_t length, int *number)
 {
     const long exponent = length > 3 ? strtol(text + 3, NULL, 10) : 0;
     if (exponent < -1000 || exponent > 1000)
@@ -105,39 +105,39 @@ static bool read_label(const struct record *record, const char *text, size_t len
 
 static int compare_stretches(const void *a, const void *b)
 {
-    return ((const struct stretch *)a)->first - ((const struct stretch *)b)->first;
+    return ((const struct binade_run *)a)->first - ((const struct binade_run *)b)->first;
 }
 
 /* The members of an object may come in any order, for a formatter may have sorted them. */
-static bool read_stretches(json_t *json, struct record *record, struct error *error)
+static bool read_stretches(json_t *json, struct baseline_row *record, struct error *error)
 {
     const char *label;
     json_t *value;
     json_object_foreach(json, label, value) {
         const char *const dots = strstr(label, ".."), *const last = dots ? dots + 2 : label;
-        struct stretch stretch;
-        if (!read_label(record, label, dots ? (size_t)(dots - label) : strlen(label), &stretch.first) ||
-            !read_label(record, last, strlen(last), &stretch.last) || stretch.first > stretch.last)
+        struct binade_run run;
+        if (!read_label(record, label, dots ? (size_t)(dots - label) : strlen(label), &run.first) ||
+            !read_label(record, last, strlen(last), &run.last) || run.first > run.last)
             return fail_input(error, "\"%.200s\" names no binades of this row", label);
-        if (!read_figures(value, stretch.figure, error))
+        if (!read_figures(value, run.figure, error))
             return fail_within(error, "binade %s", label);
-        APPEND(record->stretches, record->stretch_count, stretch);
+        APPEND(record->runs, record->run_count, run);
     }
-    if (record->stretch_count == 0)
+    if (record->run_count == 0)
         return fail_input(error, "it has no \"binades\"");
-    qsort(record->stretches, record->stretch_count, sizeof *record->stretches, compare_stretches);
+    qsort(record->runs, record->run_count, sizeof *record->runs, compare_stretches);
     int next = record->first;
-    for (size_t i = 0; i <= record->stretch_count; i++) {
-        const int first = i < record->stretch_count ? record->stretches[i].first : record->last + 1;
+    for (size_t i = 0; i <= record->run_count; i++) {
+        const int first = i < record->run_count ? record->runs[i].first : record->last + 1;
         if (first != next)
             return fail_input(error, "binade %s is %s", binade_label(&record->input, first < next ? first : next).text,
                               first < next ? "there twice" : "missing");
-        next = i < record->stretch_count ? record->stretches[i].last + 1 : next;
+        next = i < record->run_count ? record->runs[i].last + 1 : next;
     }
     return true;
 }
 
-static bool read_record(json_t *json, struct record *record, struct error *error)
+static bool read_record(json_t *json, struct baseline_row *record, struct error *error)
 {
     enum { ROW, LIMIT_AT, BINADES, FIELDS };
     static const char *const names[FIELDS] = {"row", "limit_at", "binades"};
@@ -160,7 +160,7 @@ bool baseline_parse(json_t *json, struct baseline *baseline, struct error *error
     if (!fields_read(json, "a baseline", names, FIELDS, field, error))
         return false;
     for (size_t i = 0; i < json_array_size(field[ROWS]); i++) {
-        APPEND(baseline->records, baseline->count, (struct record){0});
+        APPEND(baseline->records, baseline->count, (struct baseline_row){0});
         if (!read_record(json_array_get(field[ROWS], i), &baseline->records[i], error))
             return fail_within(error, "row %zu is damaged (restore the file, or rewrite it with --update)", i + 1);
     }

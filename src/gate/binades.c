@@ -46,9 +46,9 @@ static void fill_figures(struct binade *binade)
 struct binades binades_of(const struct row *row, struct waivers waivers)
 {
     struct binades binades = {0};
-    for (size_t i = 0; i < row->band_count; i++) {
-        const struct band *const band = &row->bands[i];
-        const int number = binade_number(&row->inputs->format, row_x(row, band->span.first));
+    for (size_t i = 0; i < row->bands.count; i++) {
+        const struct band *const band = &row->bands.items[i];
+        const int number = binade_number(&row->spec->inputs->format, row_x(row->spec, band->span.first));
         if (binades.count == 0 || binades.items[binades.count - 1].number != number)
             APPEND(binades.items, binades.count, (struct binade){number, band->span, totals_empty(), {0}});
         struct binade *const binade = &binades.items[binades.count - 1];
@@ -63,5 +63,6 @@ struct binades binades_of(const struct row *row, struct waivers waivers)
 
 bool special_is_limit(const struct row *row, const struct special *special)
 {
-    return special->has_y && special->has_limit && same_value(special->y, format_round(&row->format, special->limit));
+    return special->has_y && special->has_limit &&
+           same_value(special->y, format_round(&row->spec->format, special->limit));
 }

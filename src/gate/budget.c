@@ -35,13 +35,13 @@ static void judge_error(struct verdict *verdict, const struct totals *counted)
     if (!(worst.ulps > rules->max_ulp))
         return;
     struct span hull = {UINT64_MAX, 0};
-    for (size_t i = 0; i < row->band_count; i++) {
-        const double error = band_counted(row, &row->bands[i], rules->waivers).worst_unexcused.error;
+    for (size_t i = 0; i < row->bands.count; i++) {
+        const double error = band_counted(row, &row->bands.items[i], rules->waivers).worst_unexcused.error;
         if (error > rules->max_ulp + band_slack || error == counted->worst_unexcused.error)
-            widen(&hull, span_above(&row->bands[i], rules->max_ulp));
+            widen(&hull, span_above(&row->bands.items[i], rules->max_ulp));
     }
     APPEND(verdict->failures.items, verdict->failures.count,
-           (struct remark){RULE_MAX_ULP, SUBJECT_ERROR, FIGURE_MAX, .before = rules->max_ulp, .after = worst.ulps,
+           (struct remark){RULE_MAX_ULP, TOPIC_ERROR, FIGURE_MAX, .before = rules->max_ulp, .after = worst.ulps,
                            .span = hull, .reach = hull, .witness = worst});
 }
 
@@ -52,10 +52,10 @@ static bool breaks(const struct row *row, const struct totals *totals, struct ba
     const struct share share = totals->unexcused[ban.kind];
     return share.count > 0 && (isnan(ban.probability) || error_exceeds(share.probability, ban.probability) ||
                                (ban.probability == 0 && row_class_is_possible(row, ban.kind) &&
-                                inputs_reach(row->inputs, totals->extent[ban.kind])));
+                                inputs_reach(row->spec->inputs, totals->extent[ban.kind])));
 }
 
-static void judge_ban(struct verdict *verdict, const struct totals *counted, enum rule rule, struct ban ban)
+static void judge_ban(struct verdict *verdict, const struct totals *counted, enum gate_rule rule, struct ban ban)
 {
     const struct row *const row = verdict->row;
     if (!breaks(row, counted, ban))
@@ -63,7 +63,7 @@ static void judge_ban(struct verdict *verdict, const struct totals *counted, enu
     const bool by_count = isnan(ban.probability);
     const struct share share = counted->unexcused[ban.kind];
     struct remark remark = {rule,
-                            by_count ? SUBJECT_COUNT : SUBJECT_PROBABILITY,
+                            by_count ? TOPIC_COUNT : TOPIC_PROBABILITY,
                             .kind = ban.kind,
                             .before = by_count ? 0 : ban.probability,
                             .after = by_count ? (double)share.count : share.probability,
@@ -71,15 +71,15 @@ static void judge_ban(struct verdict *verdict, const struct totals *counted, enu
     /* The example comes from where inputs are likeliest; failing that, from nearest to zero. */
     struct span likeliest = {0};
     double most = -1;
-    for (size_t i = 0; i < row->band_count; i++) {
-        const struct totals band = band_counted(row, &row->bands[i], verdict->check->rules.waivers);
+    for (size_t i = 0; i < row->bands.count; i++) {
+        const struct totals band = band_counted(row, &row->bands.items[i], verdict->check->rules.waivers);
         const struct span extent = band.extent[ban.kind];
         const double probability = band.unexcused[ban.kind].probability;
         if (band.unexcused[ban.kind].count == 0)
             continue;
         widen(&remark.span, extent);
         if (probability > most ||
-            (probability == most && fabs(row_x(row, extent.first)) < fabs(row_x(row, likeliest.first)))) {
+            (probability == most && fabs(row_x(row->spec, extent.first)) < fabs(row_x(row->spec, likeliest.first)))) {
             most = probability;
             likeliest = extent;
         }
@@ -105,9 +105,9 @@ static bool needs_waiver(const struct row *row, const struct rules *rules, const
 static void review_waiver(const struct row *row, const struct rules *rules, struct waiver *waiver)
 {
     struct totals inside = totals_empty();
-    for (size_t i = 0; i < row->band_count; i++)
-        if (waiver_covers(waiver, row_x(row, row->bands[i].span.first)))
-            totals_merge(&inside, &row->bands[i].totals);
+    for (size_t i = 0; i < row->bands.count; i++)
+        if (waiver_covers(waiver, row_x(row->spec, row->bands.items[i].span.first)))
+            totals_merge(&inside, &row->bands.items[i].totals);
     waiver->inputs += inside.inputs;
     waiver->needed = waiver->needed || needs_waiver(row, rules, waiver, inside);
 }
@@ -117,8 +117,8 @@ void judge_budgets(struct verdict *verdict)
     const struct row *const row = verdict->row;
     const struct rules *const rules = &verdict->check->rules;
     struct totals counted = totals_empty();
-    for (size_t i = 0; i < row->band_count; i++) {
-        const struct totals band = band_counted(row, &row->bands[i], rules->waivers);
+    for (size_t i = 0; i < row->bands.count; i++) {
+        const struct totals band = band_counted(row, &row->bands.items[i], rules->waivers);
         totals_merge(&counted, &band);
     }
     judge_error(verdict, &counted);

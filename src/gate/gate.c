@@ -11,13 +11,13 @@ static bool cut_around(struct sweep *sweep, const struct waiver *waiver, struct 
 {
     bool holds_input = false;
     for (size_t i = 0; i < sweep->row_count; i++) {
-        struct row *const row = &sweep->rows[i];
-        const struct format *const input = &row->inputs->format;
-        if (row->samples)
+        const struct row_spec *const spec = &sweep->specs[i];
+        const struct format *const input = &spec->inputs->format;
+        if (spec->samples)
             return fail_input(error, "a sampled row cannot be split at a waiver; narrow it with \"range\" instead");
         holds_input |=
             format_count_below(input, waiver->lo) < format_count_below(input, nextafter(waiver->hi, INFINITY));
-        row_cut_around(row, waiver->lo, waiver->hi);
+        detail_cut_around(&sweep->details[i], spec->inputs, waiver->lo, waiver->hi);
     }
     return holds_input || isinf(waiver->lo) || isinf(waiver->hi) ||
            fail_input(error, "the range '%s:%s' holds no input; widen it, or remove the waiver",
@@ -28,9 +28,10 @@ bool gate_add_check(struct gate *gate, struct check check, struct error *error)
 {
     APPEND(gate->checks, gate->check_count, check);
     for (size_t i = 0; i < check.sweep->row_count; i++) {
-        struct row *const row = &check.sweep->rows[i];
-        row->wants_bands = true;
-        APPEND(gate->verdicts, gate->verdict_count, (struct verdict){key_of(check.name, check.sweep, row), .row = row});
+        const struct row *const row = &check.sweep->rows[i];
+        check.sweep->details[i].bands = true;
+        APPEND(gate->verdicts, gate->verdict_count,
+               (struct verdict){key_of(check.name, check.sweep, row->spec), .row = row});
     }
     for (size_t i = 0; i < check.rules.waivers.count; i++)
         if (!cut_around(check.sweep, &check.rules.waivers.items[i], error))
@@ -50,7 +51,7 @@ static struct key key_copy(const struct key *key)
 static bool lay_out_records(const struct gate *gate, struct baseline *baseline, struct error *error)
 {
     for (size_t i = 0; i < gate->verdict_count; i++) {
-        APPEND(baseline->records, baseline->count, (struct record){.key = key_copy(&gate->verdicts[i].key)});
+        APPEND(baseline->records, baseline->count, (struct baseline_row){.key = key_copy(&gate->verdicts[i].key)});
         if (!record_lay_out(&baseline->records[i], error))
             return false;
     }
@@ -95,21 +96,21 @@ bool gate_use_baseline(struct gate *gate, const char *path, enum baseline_use us
     return read_baseline(path, &gate->baseline, error);
 }
 
-static void fail_unmatched(struct verdict *verdict, enum subject subject)
+static void fail_unmatched(struct verdict *verdict, enum topic topic)
 {
     APPEND(verdict->failures.items, verdict->failures.count,
-           (struct remark){RULE_BASELINE, subject, .before = NAN, .after = NAN});
+           (struct remark){RULE_BASELINE, topic, .before = NAN, .after = NAN});
 }
 
 /* Returns the row's record, if it has one. */
-static const struct record *judge_row(struct gate *gate, struct verdict *verdict)
+static const struct baseline_row *judge_row(struct gate *gate, struct verdict *verdict)
 {
     judge_budgets(verdict);
     if (gate->use == BASELINE_NONE)
         return NULL;
-    struct record *const record = baseline_find(&gate->baseline, &verdict->key);
+    struct baseline_row *const record = baseline_find(&gate->baseline, &verdict->key);
     if (!record) {
-        fail_unmatched(verdict, SUBJECT_NEW_ROW);
+        fail_unmatched(verdict, TOPIC_NEW_ROW);
         return NULL;
     }
     /* A row passes against its own new record, which is compared all the same for what it says of the waivers. */
@@ -126,7 +127,7 @@ void gate_judge(struct gate *gate)
     for (size_t i = 0; i < gate->check_count; i++) {
         for (size_t k = 0; k < gate->checks[i].sweep->row_count; k++, verdict++) {
             verdict->check = &gate->checks[i];
-            const struct record *const record = judge_row(gate, verdict);
+            const struct baseline_row *const record = judge_row(gate, verdict);
             if (record)
                 matched[record - gate->baseline.records] = true;
         }
@@ -136,7 +137,7 @@ void gate_judge(struct gate *gate)
             continue;
         APPEND(gate->verdicts, gate->verdict_count,
                (struct verdict){key_copy(&gate->baseline.records[i].key), .max_ulp = NAN});
-        fail_unmatched(&gate->verdicts[gate->verdict_count - 1], SUBJECT_LOST_ROW);
+        fail_unmatched(&gate->verdicts[gate->verdict_count - 1], TOPIC_LOST_ROW);
     }
     free(matched);
     for (size_t i = 0; i < gate->verdict_count; i++) {

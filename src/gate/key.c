@@ -31,29 +31,18 @@ static char *up_text(const char *up)
     return !up ? NULL : copy_string(number_parse(up, &value) ? digits_exact(value).text : up);
 }
 
-/* The rows of a function's variants lie together, in the catalogue's order. A derived gradient is not named for its. */
-static char *variant_text(const struct sweep *sweep, const struct row *row)
-{
-    if (!sweep->all_variants || !row->implementation.text)
-        return NULL;
-    size_t earlier = 0;
-    for (const struct row *other = row; other > sweep->rows && other[-1].function == row->function; other--)
-        earlier += other[-1].implementation.text != NULL;
-    return copy_string(function_variant(row->function, earlier % function_variant_count(row->function)).name);
-}
-
-struct key key_of(const char *check, const struct sweep *sweep, const struct row *row)
+struct key key_of(const char *check, const struct sweep *sweep, const struct row_spec *spec)
 {
     const bool whole = sweep->lo == -INFINITY && sweep->hi == INFINITY;
     return (struct key){{
         [KEY_CHECK] = check ? copy_string(check) : NULL,
-        [KEY_FUNCTION] = function_text(row->function),
-        [KEY_UP] = up_text(row->function->up),
-        [KEY_FORMAT] = copy_string(row->format.name),
-        [KEY_INPUT] = copy_string(row->inputs->format.name),
-        [KEY_ORDER] = copy_string(order_names[row->order]),
-        [KEY_COMPUTE] = copy_string(arithmetic_name(&row->arithmetic)),
-        [KEY_VARIANT] = variant_text(sweep, row),
+        [KEY_FUNCTION] = function_text(spec->function),
+        [KEY_UP] = up_text(spec->function->up),
+        [KEY_FORMAT] = copy_string(spec->format.name),
+        [KEY_INPUT] = copy_string(spec->inputs->format.name),
+        [KEY_ORDER] = copy_string(order_names[spec->order]),
+        [KEY_COMPUTE] = copy_string(arithmetic_name(&spec->arithmetic)),
+        [KEY_VARIANT] = spec->variant ? copy_string(spec->variant) : NULL,
         [KEY_RANGE] =
             whole ? NULL
                   : string_printf("%s:%s", digits_exact(sweep->lo + 0.0).text, digits_exact(sweep->hi + 0.0).text),

@@ -26,11 +26,11 @@ struct key {
 };
 
 /* `check` may be NULL. */
-struct key key_of(const char *check, const struct sweep *sweep, const struct row *row);
+struct key key_of(const char *check, const struct sweep *sweep, const struct row_spec *spec);
 void key_free(struct key *key);
 int key_compare(const struct key *a, const struct key *b);
 /* "ffn: gelu bf16 value, compute fp32". The caller frees it. */
-char *key_title(const struct key *key);
-json_t *key_json(const struct key *key);
+ACCESSOR char *key_title(const struct key *key);
+ACCESSOR json_t *key_json(const struct key *key);
 
 #endif

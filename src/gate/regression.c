@@ -40,12 +40,11 @@ static enum trend trend_of(enum figure figure, const double *before, const struc
 
 /* One remark for all the binades in which the figure has this trend. It adds up counts; of errors, it gives those of
  * the binade that moved most. */
-static void compare_figure(struct verdict *verdict, const struct record *record, struct binades binades,
+static void compare_figure(struct verdict *verdict, const struct baseline_row *record, struct binades binades,
                            enum figure figure, enum trend trend)
 {
     const bool is_error = figure_is_error(figure), worse = trend == TREND_WORSE;
-    struct remark remark = {RULE_BASELINE, is_error ? SUBJECT_ERROR : SUBJECT_COUNT, figure,
-                            .kind = figure_class(figure)};
+    struct remark remark = {RULE_BASELINE, is_error ? TOPIC_ERROR : TOPIC_COUNT, figure, .kind = figure_class(figure)};
     const struct binade *most = NULL;
     double largest_move = 0;
     for (size_t i = 0; i < binades.count; i++) {
@@ -78,7 +77,7 @@ static void compare_figure(struct verdict *verdict, const struct record *record,
     APPEND(remarks->items, remarks->count, remark);
 }
 
-static void compare_special(struct verdict *verdict, const struct record *record, const struct special *special)
+static void compare_special(struct verdict *verdict, const struct baseline_row *record, const struct special *special)
 {
     const struct waivers waivers = verdict->check->rules.waivers;
     const bool was = record->at_limit[special_index(special->x)], is = special_is_limit(verdict->row, special);
@@ -92,15 +91,15 @@ static void compare_special(struct verdict *verdict, const struct record *record
     if (was == is || waived)
         return;
     const struct witness witness = {
-        true, {special->x}, special->y, format_round(&verdict->row->format, special->limit), NAN};
+        true, {special->x}, special->y, format_round(&verdict->row->spec->format, special->limit), NAN};
     struct remarks *const remarks = was ? &verdict->failures : &verdict->improvements;
     APPEND(remarks->items, remarks->count,
-           (struct remark){RULE_BASELINE, SUBJECT_SPECIAL, .before = NAN, .after = NAN, .witness = witness});
+           (struct remark){RULE_BASELINE, TOPIC_SPECIAL, .before = NAN, .after = NAN, .witness = witness});
 }
 
 /* Where the record has the waived inputs, the waiver is needed if they are worse. Where it left them out, it is needed
  * as the budgets say; with no budget, while they hold a fault or an error above 1 ULP. */
-static bool needs_waiver(const struct verdict *verdict, const struct record *record, const struct waiver *waiver,
+static bool needs_waiver(const struct verdict *verdict, const struct baseline_row *record, const struct waiver *waiver,
                          const struct band *band, const struct binade *whole)
 {
     const struct rules *const rules = &verdict->check->rules;
@@ -116,22 +115,23 @@ static bool needs_waiver(const struct verdict *verdict, const struct record *rec
     return worse;
 }
 
-static void review_waivers(const struct verdict *verdict, const struct record *record)
+static void review_waivers(const struct verdict *verdict, const struct baseline_row *record)
 {
     const struct row *const row = verdict->row;
     const struct waivers waivers = verdict->check->rules.waivers;
     const struct binades whole = binades_of(row, (struct waivers){0});
     const struct binade *binade = whole.items;
-    for (size_t i = 0; i < row->band_count; i++) {
-        binade += row->bands[i].span.first > binade->span.last;
+    for (size_t i = 0; i < row->bands.count; i++) {
+        binade += row->bands.items[i].span.first > binade->span.last;
         for (size_t k = 0; k < waivers.count; k++)
-            waivers.items[k].needed |= waiver_covers(&waivers.items[k], row_x(row, row->bands[i].span.first)) &&
-                                       needs_waiver(verdict, record, &waivers.items[k], &row->bands[i], binade);
+            waivers.items[k].needed |=
+                waiver_covers(&waivers.items[k], row_x(row->spec, row->bands.items[i].span.first)) &&
+                needs_waiver(verdict, record, &waivers.items[k], &row->bands.items[i], binade);
     }
     free(whole.items);
 }
 
-void judge_against(struct verdict *verdict, const struct record *record)
+void judge_against(struct verdict *verdict, const struct baseline_row *record)
 {
     const struct binades binades = binades_of(verdict->row, verdict->check->rules.waivers);
     for (enum figure figure = 0; figure < FIGURE_WAIVED; figure++) {

@@ -54,7 +54,7 @@ bool rules_have_budget(const struct rules *rules)
 
 struct totals band_counted(const struct row *row, const struct band *band, struct waivers waivers)
 {
-    const double x = row_x(row, band->span.first);
+    const double x = row_x(row->spec, band->span.first);
     bool waived = false, nonfinite_waived = false;
     for (size_t i = 0; i < waivers.count; i++) {
         const bool covered = waiver_covers(&waivers.items[i], x);

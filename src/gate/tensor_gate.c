@@ -47,9 +47,9 @@ bool tensor_gate_parse(const char *fail_on, const char *max_relative_error, stru
     return ok || fail_within(error, "--fail-on");
 }
 
-struct words tensor_gate_judge(const struct tensor_gate *gate, const struct tensor_result *result, size_t storage)
+static struct words row_failures(const struct tensor_gate *gate, const struct tensor_result *result, size_t storage)
 {
-    const uint64_t counts[] = {result->damage[storage].saturated, result->damage[storage].lost, result->nonfinite};
+    const uint64_t counts[] = {result->casts[storage].saturated, result->casts[storage].lost, result->nonfinite};
     struct words failures = {0};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         const double share = (double)counts[i] / (double)result->elements;
@@ -59,7 +59,7 @@ struct words tensor_gate_judge(const struct tensor_gate *gate, const struct tens
                                  digits_grouped(result->elements).text, counted_names[i], digits_rounded(share, 4).text,
                                  digits_exact(gate->most[i]).text));
     }
-    const double relative = tensor_relative_error(result, storage), most = gate->most[LIMIT_RELATIVE_ERROR];
+    const double relative = result->casts[storage].relative_error, most = gate->most[LIMIT_RELATIVE_ERROR];
     if (gate->limited[LIMIT_RELATIVE_ERROR] && !(relative <= most))
         APPEND(
             failures.items, failures.count,
@@ -67,20 +67,26 @@ struct words tensor_gate_judge(const struct tensor_gate *gate, const struct tens
     return failures;
 }
 
-struct words tensor_gate_failures(const struct tensor_gate *gate, const struct tensor_analysis *analysis)
+struct tensor_verdict tensor_gate_judge(const struct tensor_gate *gate, const struct tensor_analysis *analysis)
 {
-    struct words all = {0};
+    const size_t rows = analysis->result_count * analysis->storage_count;
+    struct tensor_verdict verdict = {.active = gate->active, .passed = allocate(rows, sizeof *verdict.passed)};
     for (size_t r = 0; gate->active && r < analysis->result_count; r++) {
-        char *const label = tensor_label(analysis, analysis->results[r]);
         for (size_t s = 0; s < analysis->storage_count; s++) {
-            struct words failures = tensor_gate_judge(gate, analysis->results[r], s);
+            struct words failures = row_failures(gate, analysis->results[r], s);
+            verdict.passed[r * analysis->storage_count + s] = failures.count == 0;
             for (size_t i = 0; i < failures.count; i++)
-                APPEND(all.items, all.count,
-                       string_printf("%s, %s %s: %s", label, analysis->storages[s].format.name,
+                APPEND(verdict.failures.items, verdict.failures.count,
+                       string_printf("%s, %s %s: %s", analysis->results[r]->label, analysis->storages[s].format.name,
                                      analysis->storages[s].recipe.name, failures.items[i]));
             words_free(&failures);
         }
-        free(label);
     }
-    return all;
+    return verdict;
+}
+
+void tensor_verdict_free(struct tensor_verdict *verdict)
+{
+    free(verdict->passed);
+    words_free(&verdict->failures);
 }

@@ -16,9 +16,14 @@ struct tensor_gate {
 /* Takes the texts of --fail-on and --max-relative-error; either may be NULL. */
 bool tensor_gate_parse(const char *fail_on, const char *max_relative_error, struct tensor_gate *gate,
                        struct error *error);
-/* A sentence for each budget that the row breaks. The caller frees them. */
-struct words tensor_gate_judge(const struct tensor_gate *gate, const struct tensor_result *result, size_t storage);
-/* The same for the whole analysis, each sentence naming its row. */
-struct words tensor_gate_failures(const struct tensor_gate *gate, const struct tensor_analysis *analysis);
+
+struct tensor_verdict {
+    bool active;
+    bool *passed;          /* for each row: each result and storage, nested in that order */
+    struct words failures; /* a sentence for each budget that a row breaks */
+};
+
+struct tensor_verdict tensor_gate_judge(const struct tensor_gate *gate, const struct tensor_analysis *analysis);
+void tensor_verdict_free(struct tensor_verdict *verdict);
 
 #endif

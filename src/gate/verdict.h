@@ -19,23 +19,23 @@ struct witness {
     double ulps; /* NaN if it is not measured */
 };
 
-enum rule { RULE_MAX_ULP, RULE_FAIL_ON, RULE_BASELINE, RULE_COUNT };
+enum gate_rule { RULE_MAX_ULP, RULE_FAIL_ON, RULE_BASELINE, RULE_COUNT };
 
 extern const char *const rule_names[RULE_COUNT];
 
-enum subject {
-    SUBJECT_ERROR,       /* `figure` says which */
-    SUBJECT_COUNT,       /* of `kind` */
-    SUBJECT_PROBABILITY, /* of `kind` */
-    SUBJECT_SPECIAL,     /* whether the witness's result is the limit */
-    SUBJECT_NEW_ROW,
-    SUBJECT_LOST_ROW,
+enum topic {
+    TOPIC_ERROR,       /* `figure` says which */
+    TOPIC_COUNT,       /* of `kind` */
+    TOPIC_PROBABILITY, /* of `kind` */
+    TOPIC_SPECIAL,     /* whether the witness's result is the limit */
+    TOPIC_NEW_ROW,
+    TOPIC_LOST_ROW,
 };
 
 /* A failure or an improvement. A row has at most one of each for a rule and a figure. */
 struct remark {
-    enum rule rule;
-    enum subject subject;
+    enum gate_rule rule;
+    enum topic topic;
     enum figure figure;
     enum input_class kind;
     double before, after; /* under a budget, `before` is the limit; NaN if there was no figure */
@@ -61,7 +61,7 @@ struct verdict {
 
 /* These add to the verdict, and mark the check's waivers that the row needs. */
 void judge_budgets(struct verdict *verdict);
-void judge_against(struct verdict *verdict, const struct record *record);
+void judge_against(struct verdict *verdict, const struct baseline_row *record);
 
 /* The peak's input, measured again on MPFR. */
 struct witness witness_of_peak(const struct row *row, const struct peak *peak);

@@ -1,6 +1,7 @@
 /* Finds the input that a failure is shown by. A tally keeps the results at its peaks only, so others are run again. */
 #include "gate/verdict.h"
 
+#include "analysis/sweep/each_input.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -20,12 +21,13 @@ struct witness witness_of_peak(const struct row *row, const struct peak *peak)
     if (peak->error < 0)
         return (struct witness){.ulps = NAN};
     struct witness witness = {true, {peak->input[0], peak->input[1], peak->input[2]}, peak->y, NAN, peak->error};
-    const struct formula *const formula = piece_cache_formula(row->reference);
+    const struct formula *const formula = piece_cache_formula(row->spec->reference);
     struct evaluator evaluator = {0};
-    const struct truth truth = reference_at(&evaluator, formula, peak->input, &row->format);
+    const struct truth truth = reference_at(&evaluator, formula, peak->input, &row->spec->format);
     if (truth_standing(truth) == VALUE_KNOWN) {
-        witness.correct = format_round(&row->format, truth.value);
-        witness.ulps = reference_distance(&evaluator, formula, peak->y) / format_spacing(&row->format, truth.value);
+        witness.correct = format_round(&row->spec->format, truth.value);
+        witness.ulps =
+            reference_distance(&evaluator, formula, peak->y) / format_spacing(&row->spec->format, truth.value);
     }
     evaluator_free(&evaluator);
     return witness;
@@ -36,39 +38,40 @@ static void consider(struct search *search, const double input[INPUT_COUNT], dou
     const struct remark *const remark = search->remark;
     const bool counted = remark->rule == RULE_BASELINE
                              ? remark->kind != CLASS_OVERFLOW || !isfinite(y)
-                             : !classified.measured || classified.abs_error > search->verdict->check->sweep->atol;
+                             : !classified.measured || classified.abs_error > search->verdict->check->sweep->run.atol;
     if (counted && classified.classes >> remark->kind & 1)
         search->witness = (struct witness){
             true, {input[0], input[1], input[2]}, y, classified.correct, classified.measured ? classified.ulps : NAN};
 }
 
-static bool search_block(void *context, const struct block *block)
+static bool search_input(void *context, const struct input_result *result)
 {
     struct search *const search = context;
-    for (size_t i = 0; i < block->n && !search->witness.found; i++)
-        consider(search, (const double[INPUT_COUNT]){block->x[i]}, block->y[i],
-                 classify_lane(&search->verdict->row->format, block, i));
+    consider(search, (const double[INPUT_COUNT]){result->x}, result->y, result->classified);
     return !search->witness.found;
 }
 
 static void search_tuples(struct search *search, double x)
 {
     const struct row *const row = search->verdict->row;
-    const uint64_t count = row->inputs->count, tuples = row->input_count == 2 ? count : count * count;
-    if (row->samples || tuples > MOST_TUPLES)
+    const uint64_t count = row->spec->inputs->count, tuples = row->spec->input_count == 2 ? count : count * count;
+    if (row->spec->samples || tuples > MOST_TUPLES)
         return;
     struct program program = {0};
-    if (row->implementation.text)
-        program = program_compile(&row->implementation.formula, &row->arithmetic, &row->inputs->format, &row->format,
-                                  search->verdict->check->sweep->caches);
+    if (row->spec->implementation.text)
+        program =
+            program_compile(&row->spec->implementation.formula, &row->spec->arithmetic, &row->spec->inputs->format,
+                            &row->spec->format, search->verdict->check->sweep->run.caches);
     double *const values = allocate(program.count + 1, sizeof *values);
     struct evaluator evaluator = {0};
     for (uint64_t i = 0; i < tuples && !search->witness.found; i++) {
-        const double input[INPUT_COUNT] = {x, row_x(row, i % count), row->input_count == 3 ? row_x(row, i / count) : 0};
-        const struct truth truth = reference_at(&evaluator, piece_cache_formula(row->reference), input, &row->format);
-        const double y =
-            program.count ? program_run(&program, input, values, &evaluator) : format_round(&row->format, truth.value);
-        consider(search, input, y, classify(&row->format, y, truth));
+        const double input[INPUT_COUNT] = {x, row_x(row->spec, i % count),
+                                           row->spec->input_count == 3 ? row_x(row->spec, i / count) : 0};
+        const struct truth truth =
+            reference_at(&evaluator, piece_cache_formula(row->spec->reference), input, &row->spec->format);
+        const double y = program.count ? program_run(&program, input, values, &evaluator)
+                                       : format_round(&row->spec->format, truth.value);
+        consider(search, input, y, classify(&row->spec->format, y, truth));
     }
     evaluator_free(&evaluator);
     free(values);
@@ -79,12 +82,11 @@ struct witness witness_search(const struct verdict *verdict, const struct remark
 {
     struct search search = {verdict, remark, {.ulps = NAN}};
     const struct source *const source = verdict->check->sweep->request.source;
-    struct row part = *verdict->row;
-    part.span = span;
+    const struct row_spec part = row_within(verdict->row->spec, span);
     struct error ignored; /* the failure stands with or without an example */
     if (part.input_count > 1)
         search_tuples(&search, row_x(&part, span.first));
     else if (!source || source->fetch) /* joined parts have only their kernel's name */
-        sweep_visit(verdict->check->sweep, &part, search_block, &search, &ignored);
+        row_each_input(&part, &verdict->check->sweep->run, search_input, &search, &ignored);
     return search.witness;
 }

@@ -63,9 +63,10 @@ static json_t *lines_of(const json_t *rows, const char *unfold)
     size_t i, k;
     const char *key;
     json_array_foreach(rows, i, row) {
-        if (!unfold) {
-            json_array_append_new(lines, json_object());
-            flatten(json_array_get(lines, i), "", row);
+        if (!json_object_get(row, unfold)) {
+            json_t *const line = json_object();
+            flatten(line, "", row);
+            json_array_append_new(lines, line);
         }
         json_array_foreach(json_object_get(row, unfold), k, part) {
             json_t *const line = json_object();

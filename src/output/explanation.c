@@ -68,13 +68,13 @@ static char *cause_in_words(const struct explanation *explanation)
 
 static void print_outcome(const struct page *page, const struct explanation *explanation)
 {
-    const struct row *const row = explanation->row;
+    const struct row_spec *const spec = explanation->spec;
     const struct classification *const classified = &explanation->classified;
-    char *const arithmetic = arithmetic_words(row);
+    char *const arithmetic = arithmetic_words(spec);
     struct text text = {0};
-    text_printf(&text, "%s of %.300s in %s (%s) at ", order_words(row->order), row->function->label, row->format.name,
-                arithmetic);
-    add_input(&text, row, explanation->input);
+    text_printf(&text, "%s of %.300s in %s (%s) at ", order_words(spec->order), spec->function->label,
+                spec->format.name, arithmetic);
+    add_input(&text, spec, explanation->input);
     text_printf(&text, "\ngives %s", shown(explanation->computed).text);
     if (!isfinite(explanation->input[0]))
         text_add(&text, ".");
@@ -140,9 +140,9 @@ static json_t *step_json(const struct explained_step *step)
 
 json_t *explanation_json(const struct sweep *sweep, const struct explanation *explanation)
 {
-    json_t *const json = row_identity_json(sweep, explanation->row), *const steps = json_array(),
+    json_t *const json = row_identity_json(sweep, explanation->spec), *const steps = json_array(),
                   *culprit = json_null();
-    for (int k = 0; k < explanation->row->input_count; k++)
+    for (int k = 0; k < explanation->spec->input_count; k++)
         json_object_set_new(json, input_names[k], json_double(explanation->input[k]));
     for (size_t i = 0; i < explanation->count; i++)
         json_array_append_new(steps, step_json(&explanation->steps[i]));

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -162,4 +163,18 @@ struct digits digits_ulp(double ulps)
     if (isnan(ulps))
         return (struct digits){"-"};
     return digits_rounded(ulps > 0.5 && ulps < 0.501 ? 0.501 : ulps, 3);
+}
+
+void notes_print(FILE *out, const char *subject, const struct words *notes)
+{
+    enum { NOTES_SHOWN = 10 };
+    for (size_t i = 0; i < size_min(notes->count, NOTES_SHOWN); i++) {
+        char *const line = string_printf("%s%s%s", subject ? subject : "", subject ? ": " : "", notes->items[i]);
+        for (char *c = line; *c; c++)
+            *c = (char)(iscntrl((unsigned char)*c) ? '?' : *c);
+        fprintf(out, "actprec: %s\n", line);
+        free(line);
+    }
+    if (notes->count > NOTES_SHOWN)
+        fprintf(out, "actprec: and %zu more like these\n", notes->count - NOTES_SHOWN);
 }

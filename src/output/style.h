@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { PAGE_WIDTH = 100 };
+enum { PAGE_WIDTH = 100, LABEL_COLUMN = 12 };
 
 enum tone { TONE_PLAIN, TONE_HEADING, TONE_BAD, TONE_WARNING, TONE_GOOD, TONE_FAINT };
 
@@ -22,6 +22,9 @@ void page_write(const struct page *page, enum tone tone, const char *text);
 /* `label` in a column of `indent`, then `text` wrapped beside it. A new line in the text starts a new line; one that
  * begins with "$ " is a command, which is broken only as a shell allows. */
 void page_paragraph(const struct page *page, int indent, enum tone tone, const char *label, const char *text);
+
+/* The first few, each on a line after "actprec: " and the subject, which may be NULL. */
+void notes_print(FILE *out, const char *subject, const struct words *notes);
 
 struct grid_cell {
     char *text;

@@ -41,10 +41,10 @@ static void code_share(struct codec *codec, struct share *share, uint64_t inputs
     code_double(codec, &share->probability);
 }
 
-static void code_span(struct codec *codec, struct span *span, const struct row *row)
+static void code_span(struct codec *codec, struct span *span, const struct row_spec *spec)
 {
-    span->last = code_count(codec, span->last, row->inputs->count - 1);
-    span->first = code_count(codec, span->first, row->samples ? row->inputs->count - 1 : span->last);
+    span->last = code_count(codec, span->last, spec->inputs->count - 1);
+    span->first = code_count(codec, span->first, spec->samples ? spec->inputs->count - 1 : span->last);
 }
 
 static void code_peak(struct codec *codec, struct peak *peak)
@@ -55,7 +55,7 @@ static void code_peak(struct codec *codec, struct peak *peak)
         code_double(codec, &peak->input[i]);
 }
 
-static void code_totals(struct codec *codec, struct totals *totals, const struct row *row)
+static void code_totals(struct codec *codec, struct totals *totals, const struct row_spec *spec)
 {
     const uint64_t inputs = totals->inputs = code_count(codec, totals->inputs, UINT64_C(1) << 32);
     totals->misrounded = code_count(codec, totals->misrounded, inputs);
@@ -64,14 +64,14 @@ static void code_totals(struct codec *codec, struct totals *totals, const struct
         code_share(codec, &totals->classes[c], inputs);
         if (totals->classes[c].count) {
             code_share(codec, &totals->unexcused[c], inputs);
-            code_span(codec, &totals->extent[c], row);
+            code_span(codec, &totals->extent[c], spec);
         }
     }
     for (int b = 0; b < BECAME_COUNT; b++)
         totals->became[b] = code_count(codec, totals->became[b], inputs);
     for (int level = 0; level < ERROR_LEVELS; level++) {
         totals->above[level].any = code_count(codec, totals->above[level].any, 1);
-        code_span(codec, &totals->above[level].span, row);
+        code_span(codec, &totals->above[level].span, spec);
     }
     code_double(codec, &totals->positive_overflow);
     code_double(codec, &totals->ulp_sum);
@@ -82,18 +82,18 @@ static void code_totals(struct codec *codec, struct totals *totals, const struct
     code_peak(codec, &totals->worst_unexcused);
 }
 
-static void code_segment(struct codec *codec, struct segment *segment, const struct row *row)
+static void code_segment(struct codec *codec, struct segment *segment, const struct row_spec *spec)
 {
-    segment->span.last = code_count(codec, segment->span.last, row_extent(row).last);
+    segment->span.last = code_count(codec, segment->span.last, row_extent(spec).last);
     segment->span.first = code_count(codec, segment->span.first, segment->span.last);
-    code_totals(codec, &segment->tally.totals, row);
+    code_totals(codec, &segment->tally.totals, spec);
     for (int c = 0; c < CLASS_COUNT; c++) {
         struct runs *const runs = &segment->tally.runs[c];
         runs->count = code_count(codec, runs->count, segment->tally.totals.classes[c].count);
         for (size_t i = 0; i < size_min(runs->count, KEPT_RUNS); i++) {
             if (!codec->out)
                 APPEND(runs->spans, runs->kept, (struct span){0});
-            code_span(codec, &runs->spans[i], row);
+            code_span(codec, &runs->spans[i], spec);
         }
     }
     struct strips *const strips = &segment->strips;
@@ -104,22 +104,22 @@ static void code_segment(struct codec *codec, struct segment *segment, const str
         struct strip *const strip = &strips->items[i];
         uint32_t *const fields[] = {&strip->position[0], &strip->position[1], &strip->first, &strip->last};
         for (size_t k = 0; k < COUNT_OF(fields); k++)
-            *fields[k] = (uint32_t)code_count(codec, *fields[k], row->inputs->count - 1);
+            *fields[k] = (uint32_t)code_count(codec, *fields[k], spec->inputs->count - 1);
     }
 }
 
-void segment_write(struct text *out, struct segment *segment, const struct row *row)
+void segment_write(struct text *out, struct segment *segment, const struct row_spec *spec)
 {
-    code_segment(&(struct codec){.out = out, .ok = true}, segment, row);
+    code_segment(&(struct codec){.out = out, .ok = true}, segment, spec);
     text_add(out, ";");
 }
 
-bool segments_read(const char *text, struct row *row)
+bool segments_read(const char *text, const struct row_spec *spec, struct segments *segments)
 {
     struct codec codec = {.next = text, .ok = true};
     while (codec.ok && *codec.next) {
-        APPEND(row->segments, row->segment_count, (struct segment){.cells = NULL});
-        code_segment(&codec, &row->segments[row->segment_count - 1], row);
+        APPEND(segments->items, segments->count, (struct segment){.cells = NULL});
+        code_segment(&codec, &segments->items[segments->count - 1], spec);
         codec.ok = codec.ok && *codec.next++ == ';';
     }
     return codec.ok;

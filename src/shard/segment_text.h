@@ -3,11 +3,11 @@
 #ifndef ACTPREC_SHARD_SEGMENT_TEXT_H
 #define ACTPREC_SHARD_SEGMENT_TEXT_H
 
-#include "analysis/sweep/row.h"
+#include "analysis/sweep/run.h"
 #include "base/text.h"
 
-void segment_write(struct text *out, struct segment *segment, const struct row *row);
-/* Adds the text's segments to the row. False if it is damaged. */
-bool segments_read(const char *text, struct row *row);
+void segment_write(struct text *out, struct segment *segment, const struct row_spec *spec);
+/* Adds the text's segments to those of the row. False if it is damaged. */
+bool segments_read(const char *text, const struct row_spec *spec, struct segments *segments);
 
 #endif

@@ -1,5 +1,6 @@
 #include "shard/shard.h"
 
+#include "analysis/sweep/conclude.h"
 #include "base/memory.h"
 #include "base/version.h"
 #include "shard/segment_text.h"
@@ -7,44 +8,46 @@
 #include <stdlib.h>
 
 /* What "all" stands for may grow between releases, so a part says which rows it holds. */
-static json_t *row_name(const struct row *row)
+static json_t *row_name(const struct row_spec *spec)
 {
     char *const name =
-        string_printf("%s %s %s %s %s", row->function->name, row->format.name, order_names[row->order],
-                      arithmetic_name(&row->arithmetic), row->implementation.text ? row->implementation.name : "-");
+        string_printf("%s %s %s %s %s", spec->function->name, spec->format.name, order_names[spec->order],
+                      arithmetic_name(&spec->arithmetic), spec->implementation.text ? spec->implementation.name : "-");
     json_t *const json = json_text(name);
     free(name);
     return json;
 }
 
-/* Frees the row's segments, so that only one row's are ever held. */
-static json_t *take_row(const struct sweep *sweep, struct row *row)
+static json_t *row_part(const struct row_spec *spec, struct segments *segments)
 {
     json_t *const special = json_array();
-    for (size_t i = 0; i < row->special_count; i++)
-        json_array_append_new(special, json_double(row->special[i].y));
-    struct text segments = {0};
-    for (size_t i = 0; i < row->segment_count; i++)
-        if (sweep_takes(sweep, i))
-            segment_write(&segments, &row->segments[i], row);
-    row_free_segments(row);
+    double special_x[SPECIAL_INPUTS];
+    for (size_t i = 0, count = row_special_inputs(spec, special_x); i < count; i++)
+        json_array_append_new(special, json_double(segments->special_y[i]));
+    struct text text = {0};
+    for (size_t i = 0; i < segments->count; i++)
+        segment_write(&text, &segments->items[i], spec);
     json_t *const json =
-        json_pack("{s:o, s:o, s:o, s:s}", "row", row_name(row), "formula", json_text(row->implementation.text),
-                  "special", special, "segments", text_string(&segments));
-    text_free(&segments);
+        json_pack("{s:o, s:o, s:o, s:s}", "row", row_name(spec), "formula", json_text(spec->implementation.text),
+                  "special", special, "segments", text_string(&text));
+    text_free(&text);
     return json;
 }
 
-json_t *shard_run(struct sweep *sweep, struct error *error)
+json_t *shard_run(const struct sweep *sweep, struct error *error)
 {
     json_t *const rows = json_array();
     sweep_announce(sweep);
     for (size_t i = 0; i < sweep->row_count; i++) {
-        if (!row_run(sweep, &sweep->rows[i], error)) {
+        struct segments segments = {0};
+        const bool ok = row_run(&sweep->specs[i], &sweep->details[i], &sweep->run, &segments, error);
+        if (ok)
+            json_array_append_new(rows, row_part(&sweep->specs[i], &segments));
+        segments_free(&segments);
+        if (!ok) {
             json_decref(rows);
             return NULL;
         }
-        json_array_append_new(rows, take_row(sweep, &sweep->rows[i]));
     }
     json_t *const settings = json_object();
     for (int i = 0; i < SETTING_ENGINE; i++)
@@ -53,8 +56,8 @@ json_t *shard_run(struct sweep *sweep, struct error *error)
     if (sweep->request.source)
         json_object_set_new(settings, "source", json_text(sweep->request.source->description));
     return json_pack("{s:i, s:[], s:{s:o, s:o, s:o, s:o}}", "schema", RESULTS_SCHEMA, "results", "shard", "index",
-                     json_count(sweep->shard), "count", json_count(sweep->shard_count), "settings", settings, "rows",
-                     rows);
+                     json_count(sweep->run.shard), "count", json_count(sweep->run.shard_count), "settings", settings,
+                     "rows", rows);
 }
 
 static bool read_part(const char *path, struct part *part, struct error *error)
@@ -112,14 +115,15 @@ bool merger_open(const struct words *paths, struct merger *merger, struct error 
     return sweep_prepare(&request, &merger->sweep, error) || fail_within(error, "%s", first->path);
 }
 
-static bool read_row(const json_t *json, struct row *row)
+static bool read_row(const json_t *json, const struct row_spec *spec, struct segments *segments)
 {
-    json_t *const name = row_name(row);
+    json_t *const name = row_name(spec);
     const json_t *const special = json_object_get(json, "special");
-    const char *const segments = json_string_value(json_object_get(json, "segments"));
-    bool ok = json_equal(name, json_object_get(json, "row")) && segments && segments_read(segments, row);
-    for (size_t i = 0; ok && i < row->special_count; i++)
-        ok = json_read_double(json_array_get(special, i), &row->special[i].y);
+    const char *const text = json_string_value(json_object_get(json, "segments"));
+    bool ok = json_equal(name, json_object_get(json, "row")) && text && segments_read(text, spec, segments);
+    double special_x[SPECIAL_INPUTS];
+    for (size_t i = 0, count = row_special_inputs(spec, special_x); ok && i < count; i++)
+        ok = json_read_double(json_array_get(special, i), &segments->special_y[i]);
     json_decref(name);
     return ok;
 }
@@ -131,51 +135,53 @@ static int compare_segments(const void *a, const void *b)
 }
 
 /* Any segments serve that cover the row once and cross no binade, however the release that wrote them cut it. */
-static bool sort_segments(struct row *row)
+static bool sort_segments(const struct row_spec *spec, struct segments *segments)
 {
-    if (row->segment_count == 0)
+    if (segments->count == 0)
         return false;
-    qsort(row->segments, row->segment_count, sizeof *row->segments, compare_segments);
-    uint64_t next = row_extent(row).first;
-    for (size_t i = 0; i < row->segment_count; i++) {
-        const struct span span = row->segments[i].span;
-        if (span.first != next || (!row->samples && span.last > inputs_binade(row->inputs, span.first).last))
+    qsort(segments->items, segments->count, sizeof *segments->items, compare_segments);
+    uint64_t next = row_extent(spec).first;
+    for (size_t i = 0; i < segments->count; i++) {
+        const struct span span = segments->items[i].span;
+        if (span.first != next || (!spec->samples && span.last > inputs_binade(spec->inputs, span.first).last))
             return false;
         next = span.last + 1;
     }
-    return next == row_extent(row).last + 1;
+    return next == row_extent(spec).last + 1;
 }
 
-static bool join_row(struct merger *merger, size_t index, struct error *error)
+static bool join_row(struct merger *merger, size_t index, struct segments *segments, struct error *error)
 {
-    struct row *const row = &merger->sweep.rows[index];
+    struct row_spec *const spec = &merger->sweep.specs[index];
     const json_t *const formula = json_object_get(json_array_get(merger->parts->rows, index), "formula");
-    row_list_specials(row);
     for (const struct part *part = merger->parts; part < merger->parts + merger->part_count; part++) {
         const json_t *const json = json_array_get(part->rows, index);
-        if (json_array_size(part->rows) != merger->sweep.row_count || !read_row(json, row))
+        if (json_array_size(part->rows) != merger->sweep.row_count || !read_row(json, spec, segments))
             return fail_input(error, "%s is damaged; sweep part %lld/%lld again", part->path, part->index, part->count);
         if (!json_equal(json_object_get(json, "formula"), formula))
             return fail_input(error, "%s is from another sweep than %s: their formulas differ", part->path,
                               merger->parts->path);
     }
-    if (!sort_segments(row))
+    if (!sort_segments(spec, segments))
         return fail_input(error, "the parts are damaged: they do not hold each input once; sweep them again");
     /* The figures are those of the formula that was swept, even if its variant has changed since. */
-    if (row->implementation.text && json_is_string(formula)) {
-        free(row->implementation.text);
-        row->implementation.text = copy_string(json_string_value(formula));
+    if (spec->implementation.text && json_is_string(formula)) {
+        free(spec->implementation.text);
+        spec->implementation.text = copy_string(json_string_value(formula));
     }
-    row_conclude(&merger->sweep, row);
+    sweep_conclude_row(&merger->sweep, index, segments);
     return true;
 }
 
 bool merger_join(struct merger *merger, struct error *error)
 {
-    for (size_t i = 0; i < merger->sweep.row_count; i++)
-        if (!join_row(merger, i, error))
-            return false;
-    return true;
+    bool ok = true;
+    for (size_t i = 0; ok && i < merger->sweep.row_count; i++) {
+        struct segments segments = {0};
+        ok = join_row(merger, i, &segments, error);
+        segments_free(&segments);
+    }
+    return ok;
 }
 
 void merger_close(struct merger *merger)

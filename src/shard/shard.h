@@ -8,7 +8,7 @@
 #include "base/text.h"
 
 /* Runs a sweep that is a shard, and returns its document; NULL on failure. */
-json_t *shard_run(struct sweep *sweep, struct error *error);
+json_t *shard_run(const struct sweep *sweep, struct error *error);
 
 struct part {
     const char *path;

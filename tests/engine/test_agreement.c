@@ -1,5 +1,6 @@
 /* The fast engine against the plain one, input by input and figure by figure; and each instruction set against the
  * others, byte by byte. */
+#include "analysis/sweep/conclude.h"
 #include "analysis/sweep/sweep.h"
 #include "base/memory.h"
 #include "output/sweep/json.h"
@@ -36,18 +37,18 @@ static bool near(double a, double b, double tolerance)
 }
 
 /* Returns false if only the fast engine decided some input, which it may for a user's formula. */
-static bool compare_inputs(struct sweep *sweep, const struct row *row)
+static bool compare_inputs(struct sweep *sweep, const struct row_spec *spec)
 {
-    struct results by[2] = {{.format = &row->format}, {.format = &row->format}};
+    struct results by[2] = {{.format = &spec->format}, {.format = &spec->format}};
     struct error error;
     for (enum engine engine = ENGINE_FAST; engine <= ENGINE_MPFR; engine++) {
-        sweep->engine = engine;
-        assert_true(sweep_visit(sweep, row, collect, &by[engine], &error));
+        sweep->run.engine = engine;
+        assert_true(row_visit(spec, &sweep->run, collect, &by[engine], &error));
     }
     bool decided = true;
     for (size_t i = 0; i < by[0].count; i++) {
         const struct result *fast = &by[ENGINE_FAST].items[i], *plain = &by[ENGINE_MPFR].items[i];
-        if (!row->function->activation && plain->classified.classes == 1U << CLASS_UNDECIDED &&
+        if (!spec->function->activation && plain->classified.classes == 1U << CLASS_UNDECIDED &&
             fast->classified.classes != plain->classified.classes)
             decided = false;
         else if (!identical(fast->y, plain->y) || !same_value(fast->classified.correct, plain->classified.correct) ||
@@ -63,20 +64,17 @@ static bool compare_inputs(struct sweep *sweep, const struct row *row)
     return decided;
 }
 
-static struct row run_copy(struct sweep *sweep, const struct row *row, enum engine engine, const struct lanes *lanes)
+static struct row run_with(const struct sweep *sweep, const struct row_spec *spec, enum engine engine,
+                           const struct lanes *lanes)
 {
-    struct row copy = *row;
+    const struct row_detail totals_only = {0};
+    struct run_options options = sweep->run;
+    options.engine = engine;
+    options.lanes = lanes;
+    struct segments segments = {0};
     struct error error;
-    sweep->engine = engine;
-    sweep->lanes = lanes;
-    assert_true(row_run(sweep, &copy, &error));
-    return copy;
-}
-
-static void free_copy(struct row *copy)
-{
-    copy->implementation = (struct implementation){0};
-    row_free(copy);
+    assert_true(row_run(spec, &totals_only, &options, &segments, &error));
+    return row_fold(spec, &totals_only, &segments);
 }
 
 static void compare_figures(const struct tally *fast, const struct tally *plain)
@@ -97,24 +95,24 @@ static void compare_figures(const struct tally *fast, const struct tally *plain)
         fail_msg("%s\nthe engines' figures differ", command);
 }
 
-static void compare_row(struct sweep *sweep, const struct row *row)
+static void compare_row(struct sweep *sweep, const struct row_spec *spec)
 {
-    const bool decided = row->input_count > 1 || compare_inputs(sweep, row);
-    struct row plain = run_copy(sweep, row, ENGINE_MPFR, lanes_at(0));
+    const bool decided = spec->input_count > 1 || compare_inputs(sweep, spec);
+    struct row plain = run_with(sweep, spec, ENGINE_MPFR, lanes_at(0));
     json_t *first = NULL;
     for (size_t k = 0; lanes_at(k); k++) {
-        struct row fast = run_copy(sweep, row, ENGINE_FAST, lanes_at(k));
-        json_t *json = row_json(sweep, &fast, false);
-        if (decided && (row->function->activation || !plain.tally.totals.classes[CLASS_UNDECIDED].count))
+        struct row fast = run_with(sweep, spec, ENGINE_FAST, lanes_at(k));
+        json_t *json = row_json(sweep, &fast);
+        if (decided && (spec->function->activation || !plain.tally.totals.classes[CLASS_UNDECIDED].count))
             compare_figures(&fast.tally, &plain.tally);
         if (first && !json_equal(first, json))
             fail_msg("%s\n%s differs from %s", command, lanes_at(k)->name, lanes_at(0)->name);
         json_decref(first);
         first = json;
-        free_copy(&fast);
+        row_free(&fast);
     }
     json_decref(first);
-    free_copy(&plain);
+    row_free(&plain);
 }
 
 static void prepare(struct request request, struct sweep *sweep)
@@ -123,30 +121,29 @@ static void prepare(struct request request, struct sweep *sweep)
     request.text[SETTING_THREADS] = "1";
     if (!sweep_prepare(&request, sweep, &error))
         fail_msg("%s", error.message);
-    sweep->ranged = true; /* no safe scale is needed */
 }
 
-/* Compares every row on the inputs within `reach` of a position. */
+/* Compares every spec on the inputs within `reach` of a position. */
 static void compare_window(struct sweep *sweep, uint64_t centre, uint64_t reach)
 {
-    for (struct row *row = sweep->rows; row < sweep->rows + sweep->row_count; row++) {
-        row->span =
-            (struct span){centre > reach ? centre - reach : 0, size_min(centre + reach, row->inputs->count - 1)};
+    for (struct row_spec *spec = sweep->specs; spec < sweep->specs + sweep->row_count; spec++) {
+        spec->span =
+            (struct span){centre > reach ? centre - reach : 0, size_min(centre + reach, spec->inputs->count - 1)};
         struct text text = {0};
         for (int i = 0; i < SETTING_COUNT; i++)
             if (sweep->request.text[i])
                 text_printf(&text, " --%s '%s'", setting_names[i], sweep->request.text[i]);
         snprintf(command, sizeof command, "actprec%s --range %a:%a (%s %s)", text_string(&text),
-                 row_x(row, row->span.first), row_x(row, row->span.last),
-                 row->function->activation ? row->function->name : "", order_names[row->order]);
+                 row_x(spec, spec->span.first), row_x(spec, spec->span.last),
+                 spec->function->activation ? spec->function->name : "", order_names[spec->order]);
         text_free(&text);
-        compare_row(sweep, row);
+        compare_row(sweep, spec);
     }
 }
 
 static uint64_t position_of(const struct sweep *sweep, double x)
 {
-    return size_min(inputs_below(sweep->rows->inputs, x), sweep->rows->inputs->count - 1);
+    return size_min(inputs_below(sweep->specs->inputs, x), sweep->specs->inputs->count - 1);
 }
 
 /* They come first in the catalogue. */
@@ -238,7 +235,7 @@ static void compare_at_random(uint64_t *seed, struct request request, const char
     prepare(request, &sweep);
     const double moderate = ldexp((double)random_below(seed, 2001) - 1000, (int)random_below(seed, 10) - 12);
     compare_window(
-        &sweep, random_below(seed, 2) ? position_of(&sweep, moderate) : random_below(seed, sweep.rows->inputs->count),
+        &sweep, random_below(seed, 2) ? position_of(&sweep, moderate) : random_below(seed, sweep.specs->inputs->count),
         reach);
     sweep_free(&sweep);
     free(format);
@@ -322,7 +319,7 @@ static bool add_errors(void *context, const struct block *block)
 {
     struct row *row = context;
     for (size_t i = 0; i < block->n; i++) {
-        const struct classification classified = classify_lane(&row->format, block, i);
+        const struct classification classified = classify_lane(&row->spec->format, block, i);
         row->tally.totals.ulp_sum += classified.ulps;
         row->tally.totals.misrounded += classified.misrounded;
         row->tally.totals.worst.error = fmax(row->tally.totals.worst.error, classified.ulps);
@@ -344,12 +341,13 @@ TEST(closed_forms_match_a_visit_to_every_input)
                                           [SETTING_RANGE] = ranges[i]}},
                 &sweep);
         for (struct row *row = sweep.rows; row < sweep.rows + sweep.row_count; row++) {
-            struct row visited = {.format = row->format};
-            assert_true(sweep_visit(&sweep, row, add_errors, &visited, &error) && row_run(&sweep, row, &error));
+            struct row visited = {.spec = row->spec};
+            assert_true(row_visit(row->spec, &sweep.run, add_errors, &visited, &error) &&
+                        sweep_run_row(&sweep, (size_t)(row - sweep.rows), &error));
             assert_int_equal(row->tally.totals.misrounded, visited.tally.totals.misrounded);
             assert_true(near(totals_max_ulp(&row->tally.totals), visited.tally.totals.worst.error, 1e-7));
-            assert_true(
-                near(totals_mean_ulp(&row->tally.totals), visited.tally.totals.ulp_sum / span_length(row->span), 1e-7));
+            assert_true(near(totals_mean_ulp(&row->tally.totals),
+                             visited.tally.totals.ulp_sum / span_length(row->spec->span), 1e-7));
         }
         sweep_free(&sweep);
     }

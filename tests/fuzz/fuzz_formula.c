@@ -20,8 +20,8 @@ static void sweep_by(struct request request, const char *engine, uint64_t counts
     if (!sweep_prepare(&request, &sweep, &error)) {
         if (!error.message[0])
             abort();
-    } else if (sweep.rows->input_count == 1) {
-        if (!sweep_run(&sweep, &error) || !explain(&sweep, sweep.rows, "-2", &explanation, &error))
+    } else if (sweep.specs->input_count == 1) {
+        if (!sweep_run(&sweep, &error) || !explain(&sweep, sweep.specs, "-2", &explanation, &error))
             abort();
         counts[0] = sweep.rows->tally.totals.misrounded;
         counts[1] = sweep.rows->tally.totals.classes[CLASS_UNDECIDED].count;

@@ -1,6 +1,6 @@
 /* A command line, one word a line, as far as the rows and rules that it describes. No file is opened. */
 #include "base/memory.h"
-#include "cli/options.h"
+#include "cli/command_line.h"
 #include "gate/rules.h"
 #include "gate/tensor_gate.h"
 #include "tensor/recipe.h"
@@ -13,8 +13,7 @@ static void read_values(const struct arguments *arguments)
 {
     char *const *value = arguments->value;
     struct request request = {0};
-    for (int i = 0; i < SETTING_COUNT; i++)
-        request.text[i] = value[i];
+    arguments_settings(arguments, request.text);
     struct error error;
     struct sweep sweep;
     sweep_prepare(&request, &sweep, &error);

@@ -21,8 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         FILE *nowhere = fopen("/dev/null", "we");
         if (!nowhere)
             abort();
-        json_write_results(nowhere, sweep_json(&merger.sweep, false));
-        sweep_write_text(nowhere, &merger.sweep, false);
+        json_decref(sweep_json(&merger.sweep));
+        sweep_write_text(nowhere, &merger.sweep);
         fclose(nowhere);
     }
     merger_close(&merger);

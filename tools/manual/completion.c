@@ -1,5 +1,5 @@
 /* Writes the part of the bash completion that comes from the program's tables. completion.bash follows it. */
-#include "cli/commands.h"
+#include "command/command.h"
 
 #include <ctype.h>
 
@@ -71,13 +71,13 @@ static void print_choices(int option)
 
 static void print_command_words(enum command_id id)
 {
-    printf("    %s) echo '", command_table[id].name);
+    printf("    %s) echo '", command_table[id]->name);
     if (id == COMMAND_COMPARE)
         print_functions();
-    else if (command_table[id].operands)
+    else if (command_table[id]->operands)
         fputs("FILE", stdout);
     fputs("' ;;\n    'options of ", stdout);
-    printf("%s') echo '", command_table[id].name);
+    printf("%s') echo '", command_table[id]->name);
     for (int option = 0; option < OPTION_COUNT; option++)
         if (option_table[option].commands >> id & 1)
             printf(" --%s", option_name(option));
@@ -92,7 +92,7 @@ int main(void)
         "_actprec_words() {\n    case $1 in");
     fputs("    'the commands') echo '", stdout);
     for (int id = 0; id < COMMAND_COUNT; id++)
-        printf(" %s", command_table[id].name);
+        printf(" %s", command_table[id]->name);
     puts("' ;;");
     for (int id = 0; id < COMMAND_COUNT; id++)
         print_command_words((enum command_id)id);

@@ -1,6 +1,6 @@
 /* Writes the manual page, from the tables of commands, options, functions and formats. */
 #include "base/version.h"
-#include "cli/commands.h"
+#include "command/command.h"
 
 /* Keeps roff from reading the text as requests, or setting its hyphens and quotes as punctuation. */
 static void print_escaped(const char *text)
@@ -35,7 +35,8 @@ static void print_line(const char *text)
 static void print_commands(void)
 {
     puts(".SH COMMANDS");
-    for (const struct command *command = command_table; command < command_table + COMMAND_COUNT; command++) {
+    for (size_t id = 0; id < COMMAND_COUNT; id++) {
+        const struct command *const command = command_table[id];
         print_entry("", command->name, command->operands);
         print_line(command->summary);
         puts(".IP\n.EX");
@@ -52,7 +53,7 @@ static void print_takers(unsigned commands)
     const char *separator = ".br\nFor: ";
     for (int id = 0; id < COMMAND_COUNT; id++)
         if (commands >> id & 1) {
-            printf("%s%s", separator, command_table[id].name);
+            printf("%s%s", separator, command_table[id]->name);
             separator = ", ";
         }
     puts(commands & IN_SUITES ? "; also a key of a check in a suite." : ".");

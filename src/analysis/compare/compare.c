@@ -11,6 +11,16 @@
 #include <stdlib.h>
 
 /* An infinite end of the range stands for `far`, which is beyond every format. */
+/* Frees the formula. */
+static double value_at(struct formula formula, double x)
+{
+    struct evaluator evaluator = {0};
+    const double value = formula_at(&evaluator, &formula, x);
+    evaluator_free(&evaluator);
+    expr_free(formula.expr);
+    return value;
+}
+
 static const double default_end = 64, far = 0x1p128;
 
 static size_t name_length(const char *text)
@@ -121,7 +131,9 @@ static bool measure(struct comparison *comparison, struct error *error)
     comparison->max_abs_difference = gap.size;
     comparison->at = gap.at;
     comparison->bound = gap.bound;
-    comparison_sample(comparison, &gap.at, 1, &comparison->a_at, &comparison->b_at, &comparison->difference_at);
+    comparison->a_at = value_at(function_exact(&comparison->a, ORDER_VALUE), comparison->at);
+    comparison->b_at = value_at(function_exact(&comparison->b, ORDER_VALUE), comparison->at);
+    comparison->difference_at = value_at(difference_of(&comparison->a, &comparison->b), comparison->at);
     return !isnan(gap.size) ||
            fail_input(error, "%.200s has no known real value at x = %s; give a --range that leaves it out",
                       isnan(comparison->a_at)   ? comparison->a.label
@@ -151,21 +163,4 @@ void comparison_free(struct comparison *comparison)
 bool comparison_is_proven(const struct comparison *comparison)
 {
     return comparison->bound <= comparison->max_abs_difference * (1 + 1e-9);
-}
-
-static void sample(struct formula formula, const double *x, size_t count, double *values)
-{
-    struct evaluator evaluator = {0};
-    for (size_t i = 0; i < count; i++)
-        values[i] = formula_at(&evaluator, &formula, x[i]);
-    evaluator_free(&evaluator);
-    expr_free(formula.expr);
-}
-
-void comparison_sample(const struct comparison *comparison, const double *x, size_t count, double *a, double *b,
-                       double *difference)
-{
-    sample(function_exact(&comparison->a, ORDER_VALUE), x, count, a);
-    sample(function_exact(&comparison->b, ORDER_VALUE), x, count, b);
-    sample(difference_of(&comparison->a, &comparison->b), x, count, difference);
 }

@@ -2,6 +2,7 @@
 #ifndef ACTPREC_ANALYSIS_COMPARE_COMPARE_H
 #define ACTPREC_ANALYSIS_COMPARE_COMPARE_H
 
+#include "base/accessor.h"
 #include "catalog/function.h"
 
 /* The options as text; all is borrowed. */
@@ -28,9 +29,6 @@ bool compare_run(const struct compare_request *request, struct comparison *compa
 void comparison_free(struct comparison *comparison);
 
 /* Whether the bound confirms the difference that was found. */
-bool comparison_is_proven(const struct comparison *comparison);
-/* Fills in A, B and A - B at each x. */
-void comparison_sample(const struct comparison *comparison, const double *x, size_t count, double *a, double *b,
-                       double *difference);
+ACCESSOR bool comparison_is_proven(const struct comparison *comparison);
 
 #endif

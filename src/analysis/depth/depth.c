@@ -49,10 +49,10 @@ static bool prepare_rows(struct request request, struct sweep *sweep, struct err
     request.text[SETTING_SAMPLES] = NULL;
     if (!sweep_prepare(&request, sweep, error))
         return false;
-    for (const struct row *row = sweep->rows; row < sweep->rows + sweep->row_count; row++)
-        if (row->input_count > 1)
-            return fail_input(error, "%.200s has several inputs, and depth takes one%s", row->function->name,
-                              row->input_count == 2 ? "; fix u with --up NUMBER or --up x" : "");
+    for (const struct row_spec *spec = sweep->specs; spec < sweep->specs + sweep->row_count; spec++)
+        if (spec->input_count > 1)
+            return fail_input(error, "%.200s has several inputs, and depth takes one%s", spec->function->name,
+                              spec->input_count == 2 ? "; fix u with --up NUMBER or --up x" : "");
     return true;
 }
 
@@ -78,8 +78,8 @@ static void follow(const struct depth *depth, struct profile *profile, struct de
         note_first(&descent->first_nonfinite, i + 1, layer->nonfinite_probability > risk);
         note_first(&descent->first_clipped, i + 1,
                    descent->first_unsafe || descent->first_input_overflow || descent->first_nonfinite);
-        note_first(&descent->first_vanished, i + 1, sqrt(layer->mean_square) < descent->row->format.least);
-        progress_advance(depth->sweep.request.progress, descent->row->inputs->count / depth->layer_count);
+        note_first(&descent->first_vanished, i + 1, sqrt(layer->mean_square) < descent->spec->format.least);
+        progress_advance(depth->sweep.request.progress, descent->spec->inputs->count / depth->layer_count);
     }
 }
 
@@ -110,7 +110,7 @@ static double steady_sigma(struct profile *profile, double bias, struct layer lo
 
 static void find_steady_gain(double bias, struct profile *profile, struct descent *descent)
 {
-    const struct format *const format = &descent->row->format;
+    const struct format *const format = &descent->spec->format;
     double sigma = NAN;
     descent->least_slope = descent->steady_slope = NAN;
     struct layer low = profile_weigh(profile, bias, ldexp(1, -OCTAVES));
@@ -140,10 +140,10 @@ bool depth_run(const struct depth_request *request, struct depth *depth, struct 
         depth->dead_share = dead_unit_share(depth->gain, depth->bias, (double)depth->fan_in, (double)depth->samples);
     /* Half of a row's progress is its profile, and half its layers. */
     for (size_t i = 0; i < depth->sweep.row_count; i++)
-        progress_expect(request->sweep.progress, 2 * depth->sweep.rows[i].inputs->count);
+        progress_expect(request->sweep.progress, 2 * depth->sweep.specs[i].inputs->count);
     for (size_t i = 0; i < depth->sweep.row_count; i++) {
-        struct descent descent = {.row = &depth->sweep.rows[i]};
-        struct profile *const profile = profile_new(&depth->sweep, descent.row);
+        struct descent descent = {.spec = &depth->sweep.specs[i]};
+        struct profile *const profile = profile_new(&depth->sweep, descent.spec);
         follow(depth, profile, &descent);
         find_steady_gain(depth->bias, profile, &descent);
         profile_free(profile);

@@ -15,7 +15,7 @@ struct depth_request {
 
 /* One function in one format. */
 struct descent {
-    const struct row *row;
+    const struct row_spec *spec;
     struct layer *layers; /* after one with no finite result, every figure is NaN */
     /* Layers count from 1; 0 means that there is none. */
     size_t first_unsafe;         /* overflow is more likely than the risk */

@@ -38,7 +38,7 @@ struct survey {
 
 struct profile {
     const struct sweep *sweep;
-    const struct row *row;
+    const struct row_spec *spec;
     struct program program;
     struct job job;
     struct worker **workers;
@@ -133,11 +133,11 @@ static void add_pool(const struct survey *survey, struct stretches *list, const 
 /* On a flat span y is constant or proportional to x, so its ends give every sum. False if their traits differ. */
 static bool add_flat(const struct survey *survey, struct stretches *list, struct worker *worker, struct span span)
 {
-    const struct row *const row = survey->profile->row;
-    const double x[LANE_ARRAY] = {row_x(row, span.first), row_x(row, span.last)};
+    const struct row_spec *const spec = survey->profile->spec;
+    const double x[LANE_ARRAY] = {row_x(spec, span.first), row_x(spec, span.last)};
     const struct block ends = worker_run(worker, x, NULL, 2);
-    const struct stretch low = single(&row->format, &ends, 0, span.first);
-    const struct stretch high = single(&row->format, &ends, 1, span.last);
+    const struct stretch low = single(&spec->format, &ends, 0, span.first);
+    const struct stretch high = single(&spec->format, &ends, 1, span.last);
     if (!same_traits(&low, &high))
         return false;
     const double step = (ends.y[1] - ends.y[0]) / (double)(span.last - span.first);
@@ -152,15 +152,15 @@ static bool add_flat(const struct survey *survey, struct stretches *list, struct
 static void add_span(const struct survey *survey, struct stretches *list, struct worker *worker, struct span span)
 {
     const struct profile *const profile = survey->profile;
-    const struct row *const row = profile->row;
-    const bool flat = worker_plan(worker, row_x(row, span.first), row_x(row, span.last));
+    const struct row_spec *const spec = profile->spec;
+    const bool flat = worker_plan(worker, row_x(spec, span.first), row_x(spec, span.last));
     if (flat && survey->pool > 1 && span_length(span) > 2 && add_flat(survey, list, worker, span))
         return;
     _Alignas(64) double buffer[LANE_ARRAY];
     for (uint64_t first = span.first; first <= span.last; first += BLOCK) {
         const size_t n = size_min(BLOCK, span.last - first + 1);
         const struct block block =
-            worker_run(worker, inputs_block(row->inputs, profile->job.lanes, first, n, buffer), NULL, n);
+            worker_run(worker, inputs_block(spec->inputs, profile->job.lanes, first, n, buffer), NULL, n);
         for (size_t i = 0; i < n; i += survey->pool) {
             const struct block pool = {size_min(survey->pool, n - i), block.x + i, block.y + i, block.r + i,
                                        block.rest + i};
@@ -183,7 +183,7 @@ static bool survey_binade(void *context, size_t thread, size_t task, struct erro
         last = end ? first : size_min(first + MAX_BATCH, binade.last) - 1;
         struct stretches *const list = &survey->results[task];
         if (end) {
-            const double x[INPUT_COUNT] = {row_x(survey->profile->row, first)};
+            const double x[INPUT_COUNT] = {row_x(survey->profile->spec, first)};
             const struct block point = worker_run_point(*worker, x, NULL);
             APPEND(list->items, list->count, single(survey->profile->job.out, &point, 0, first));
         } else {
@@ -198,12 +198,12 @@ static void survey_run(struct survey *survey, struct span span)
 {
     const struct profile *const profile = survey->profile;
     for (uint64_t first = span.first, last; first <= span.last; first = last + 1) {
-        last = size_min(inputs_binade(profile->row->inputs, first).last, span.last);
+        last = size_min(inputs_binade(profile->spec->inputs, first).last, span.last);
         APPEND(survey->binades, survey->count, (struct span){first, last});
     }
     survey->results = allocate(survey->count, sizeof *survey->results);
     struct error none;
-    parallel_for(profile->sweep->threads, survey->count, survey_binade, survey, &none);
+    parallel_for(profile->sweep->run.threads, survey->count, survey_binade, survey, &none);
 }
 
 static void survey_free(struct survey *survey)
@@ -220,31 +220,32 @@ static uint64_t values_within(const struct format *format, int bits)
     return format->frac_bits > POOL_BITS ? (uint64_t)1 << (format->frac_bits - bits) : 1;
 }
 
-struct profile *profile_new(const struct sweep *sweep, const struct row *row)
+struct profile *profile_new(const struct sweep *sweep, const struct row_spec *spec)
 {
-    const struct format *const in = &row->inputs->format;
+    const struct format *const in = &spec->inputs->format;
     struct profile *const profile = allocate(1, sizeof *profile);
-    *profile = (struct profile){.sweep = sweep,
-                                .row = row,
-                                .job = {sweep->engine, sweep->lanes, in, &row->format, NULL, row->reference, INPUT_X},
-                                .workers = allocate(sweep->threads, sizeof(struct worker *)),
-                                .whole = {.profile = profile,
-                                          .pool = values_within(in, POOL_BITS),
-                                          .longest = values_within(in, MERGE_BITS),
-                                          .progress = sweep->request.progress}};
-    if (row->implementation.text) {
+    *profile = (struct profile){
+        .sweep = sweep,
+        .spec = spec,
+        .job = {sweep->run.engine, sweep->run.lanes, in, &spec->format, NULL, spec->reference, INPUT_X},
+        .workers = allocate(sweep->run.threads, sizeof(struct worker *)),
+        .whole = {.profile = profile,
+                  .pool = values_within(in, POOL_BITS),
+                  .longest = values_within(in, MERGE_BITS),
+                  .progress = sweep->request.progress}};
+    if (spec->implementation.text) {
         profile->program =
-            program_compile(&row->implementation.formula, &row->arithmetic, in, &row->format, sweep->caches);
+            program_compile(&spec->implementation.formula, &spec->arithmetic, in, &spec->format, sweep->run.caches);
         profile->job.program = &profile->program;
     }
-    survey_run(&profile->whole, row->span);
+    survey_run(&profile->whole, spec->span);
     return profile;
 }
 
 void profile_free(struct profile *profile)
 {
     survey_free(&profile->whole);
-    for (size_t i = 0; i < profile->sweep->threads; i++)
+    for (size_t i = 0; i < profile->sweep->run.threads; i++)
         worker_free(profile->workers[i]);
     free(profile->workers);
     program_free(&profile->program);
@@ -284,7 +285,7 @@ static struct layer survey_weigh(const struct survey *survey, const struct distr
 
 static struct layer weigh_narrow(struct profile *profile, const struct distribution *normal)
 {
-    const struct inputs *const inputs = profile->row->inputs;
+    const struct inputs *const inputs = profile->spec->inputs;
     const double mean = normal->location, sigma = normal->scale;
     const double fitting = sigma / pools_in_sigma / format_spacing(&inputs->format, mean);
     struct survey near = {.profile = profile, .pool = (uint64_t)fmax(1, fmin(fitting, (double)profile->whole.pool))};

@@ -19,7 +19,7 @@ struct layer {
 
 struct profile;
 
-struct profile *profile_new(const struct sweep *sweep, const struct row *row);
+struct profile *profile_new(const struct sweep *sweep, const struct row_spec *spec);
 void profile_free(struct profile *profile);
 
 /* For inputs that are normal; sigma may be 0. */

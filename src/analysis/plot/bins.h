@@ -7,13 +7,18 @@
 
 enum { PLOT_BINS = 320 };
 
-/* Linear for a narrow --range, and otherwise signed-logarithmic from the row's first input to its last. */
-struct scale row_x_scale(const struct sweep *sweep, const struct row *row);
+struct bins {
+    struct scale x;
+    struct bands bands; /* those that hold an input, in order; with at most PLOT_BINS inputs, each has its own */
+};
 
-/* Call before the row runs. A row with several inputs gets a map instead of bins, unless it is sampled. */
-void bins_prepare(const struct sweep *sweep, struct row *row);
-/* Those that hold an input, in order. If there are at most PLOT_BINS inputs, each has its own. The caller frees them.
- */
-struct band *bins_of(const struct sweep *sweep, const struct row *row, size_t *count);
+/* Linear for a narrow --range, and otherwise signed-logarithmic from the row's first input to its last. */
+struct scale row_x_scale(const struct sweep *sweep, const struct row_spec *spec);
+
+/* Call before the rows run. A row with several inputs gets a map instead of bins, unless it is sampled. */
+void bins_prepare(struct sweep *sweep);
+/* The bins of each of the sweep's rows. */
+struct bins *bins_of(const struct sweep *sweep);
+void bins_free(const struct sweep *sweep, struct bins *bins);
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef ACTPREC_ANALYSIS_PLOT_SCALE_H
 #define ACTPREC_ANALYSIS_PLOT_SCALE_H
 
+#include "base/accessor.h"
+
 #include <stdbool.h>
 
 struct point {
@@ -22,11 +24,11 @@ struct scale {
 };
 
 /* 0 at lo and 1 at hi, for lo < hi. Zero on a logarithmic scale is at minus infinity. */
-double scale_place(const struct scale *scale, double value);
-double scale_value(const struct scale *scale, double place);
+ACCESSOR double scale_place(const struct scale *scale, double value);
+ACCESSOR double scale_value(const struct scale *scale, double place);
 /* The same scale, longer at each end by that share of its length. One whose ends are equal gets some length. */
-struct scale scale_padded(struct scale scale, double below, double above);
+ACCESSOR struct scale scale_padded(struct scale scale, double below, double above);
 /* The same scale, squeezed if it reaches so far that the decades near 1 would be lost in it. */
-struct scale scale_focused(struct scale scale);
+ACCESSOR struct scale scale_focused(struct scale scale);
 
 #endif

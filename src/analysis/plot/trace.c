@@ -1,21 +1,16 @@
 #include "analysis/plot/trace.h"
 
+#include "analysis/plot/bins.h"
+#include "analysis/sweep/each_input.h"
+#include "analysis/sweep/groups.h"
 #include "base/memory.h"
 
 #include <math.h>
 
-struct recorder {
-    struct trace *trace;
-    const struct format *format;
-};
-
-static bool record_block(void *context, const struct block *block)
+static bool record_input(void *context, const struct input_result *result)
 {
-    const struct recorder *const recorder = context;
-    struct trace *const trace = recorder->trace;
-    for (size_t i = 0; i < block->n && trace->count < TRACE_POINTS; i++)
-        trace->computed[trace->count++] =
-            (struct step_point){block->x[i], block->y[i], classify_lane(recorder->format, block, i).classes};
+    struct trace *const trace = context;
+    trace->computed[trace->count++] = (struct step_point){result->x, result->y, result->classified.classes};
     return true;
 }
 
@@ -24,28 +19,39 @@ static double spread(const struct scale *scale, size_t index)
     return scale_value(scale, (double)index / (TRACE_POINTS - 1));
 }
 
-static size_t choose_inputs(const struct row *row, const struct scale *scale, bool all, float values[TRACE_POINTS])
+static size_t choose_inputs(const struct row_spec *spec, const struct scale *scale, bool all,
+                            float values[TRACE_POINTS])
 {
     size_t count = 0;
-    for (uint64_t i = 0, next = row->span.first; i < TRACE_POINTS && next <= row->span.last; i++) {
+    for (uint64_t i = 0, next = spec->span.first; i < TRACE_POINTS && next <= spec->span.last; i++) {
         const uint64_t position =
-            all || i == 0 ? next : size_min(inputs_below(row->inputs, spread(scale, i)), row->span.last);
+            all || i == 0 ? next : size_min(inputs_below(spec->inputs, spread(scale, i)), spec->span.last);
         if (position >= next) {
-            values[count++] = (float)row_x(row, position);
+            values[count++] = (float)row_x(spec, position);
             next = position + 1;
         }
     }
     return count;
 }
 
-bool trace_row(const struct sweep *sweep, const struct row *row, const struct scale *scale, struct trace *trace,
-               struct error *error)
+static struct scale trace_scale(const struct sweep *sweep, const struct row_spec *spec)
 {
+    struct scale x = row_x_scale(sweep, spec);
+    if (x.lo < -1 && x.hi > 1)
+        x.linear_below = 1;
+    x.squeeze = 0; /* it would put bends in the curves */
+    return x;
+}
+
+static bool trace_row(const struct sweep *sweep, const struct row_spec *spec, struct trace *trace, struct error *error)
+{
+    trace->x = trace_scale(sweep, spec);
+    const struct scale *const scale = &trace->x;
     struct evaluator evaluator = {0};
     for (size_t i = 0; i < TRACE_POINTS; i++) {
         const double input[INPUT_COUNT] = {spread(scale, i)};
         trace->exact[i] = (struct point){
-            input[0], reference_at(&evaluator, piece_cache_formula(row->reference), input, &row->format).value};
+            input[0], reference_at(&evaluator, piece_cache_formula(spec->reference), input, &spec->format).value};
     }
     evaluator_free(&evaluator);
 
@@ -54,18 +60,28 @@ bool trace_row(const struct sweep *sweep, const struct row *row, const struct sc
     uint64_t before[TRACE_POINTS + 1];
     for (size_t i = 0; i <= TRACE_POINTS; i++)
         before[i] = i;
-    trace->complete = span_length(row->span) <= TRACE_POINTS;
+    trace->complete = span_length(spec->span) <= TRACE_POINTS;
     trace->count = 0;
-    const struct histogram histogram = {choose_inputs(row, scale, trace->complete, values), values, before};
-    struct inputs *const inputs = inputs_new(&row->inputs->format, &sweep->distribution, &histogram);
-    struct sweep plain = *sweep;
+    const struct histogram histogram = {choose_inputs(spec, scale, trace->complete, values), values, before};
+    struct inputs *const inputs = inputs_new(&spec->inputs->format, &sweep->distribution, &histogram);
+    struct run_options plain = sweep->run;
     plain.engine = ENGINE_MPFR;
-    struct row few = *row;
+    struct row_spec few = row_within(spec, (struct span){0, histogram.count - 1});
     few.inputs = inputs;
-    few.span = (struct span){0, histogram.count - 1};
-    few.cut_count = 0;
-    struct recorder recorder = {trace, &row->format};
-    const bool ok = sweep_visit(&plain, &few, record_block, &recorder, error);
+    const bool ok = row_each_input(&few, &plain, record_input, trace, error);
     inputs_free(inputs);
     return ok;
+}
+
+bool sweep_trace(const struct sweep *sweep, struct trace *traces, struct error *error)
+{
+    const struct subject all = subject_of(sweep);
+    for (struct group group = {0}; subject_next_group(&all, &group);) {
+        for (size_t i = 0; i < (all.count > 1 ? 1 : group.count); i++) {
+            const struct row *const row = group_layer(&group, i);
+            if (!trace_row(sweep, row->spec, &traces[row - sweep->rows], error))
+                return false;
+        }
+    }
+    return true;
 }

@@ -8,6 +8,7 @@
 enum { TRACE_POINTS = 640 };
 
 struct trace {
+    struct scale x;
     bool complete; /* it has every input, rather than some that are spread along the scale */
     size_t count;
     struct step_point {
@@ -17,8 +18,8 @@ struct trace {
     struct point exact[TRACE_POINTS]; /* y is NaN where there is no value */
 };
 
-/* For a row of one input. */
-bool trace_row(const struct sweep *sweep, const struct row *row, const struct scale *scale, struct trace *trace,
-               struct error *error);
+/* Fills in a trace for each of the sweep's rows, which have one input. With several functions, only the lead of each
+ * group is traced, or the picture would be a tangle. */
+bool sweep_trace(const struct sweep *sweep, struct trace *traces, struct error *error);
 
 #endif

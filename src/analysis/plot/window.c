@@ -1,28 +1,29 @@
 #include "analysis/plot/window.h"
 
-#include "base/memory.h"
+#include "analysis/sweep/rescale.h"
 
 #include <math.h>
 
 static const double least_size = 0x1p-300, most_size = 0x1p300;
 
-bool row_has_window(const struct sweep *sweep, const struct row *row)
+bool row_has_window(const struct sweep *sweep, const struct row_spec *spec)
 {
-    return !sweep->ranged && !row->inputs->histogram && !row->samples;
+    return !sweep->ranged && !spec->inputs->histogram && !spec->samples;
 }
 
 static void find_flushed(struct window *window)
 {
     const struct row *const row = window->row;
-    if (row->input_count > 1)
+    if (row->spec->input_count > 1)
         return;
-    const double edge = row->inputs->format.least / 2;
+    const double edge = row->spec->inputs->format.least / 2;
     struct evaluator evaluator = {0};
     bool vanishes[3];
     for (int i = 0; i < 3; i++) {
         const double input[INPUT_COUNT] = {(i - 1) * edge / 2};
-        vanishes[i] =
-            !(fabs(reference_at(&evaluator, piece_cache_formula(row->reference), input, &row->format).value) > 0);
+        vanishes[i] = !(
+            fabs(reference_at(&evaluator, piece_cache_formula(row->spec->reference), input, &row->spec->format).value) >
+            0);
     }
     evaluator_free(&evaluator);
     window->flushed_lo = vanishes[1] && !vanishes[0] ? -edge : 0;
@@ -32,13 +33,13 @@ static void find_flushed(struct window *window)
 double window_probability(const struct window *window, enum loss loss, double size)
 {
     const struct row *const row = window->row;
-    const double factor = size / distribution_size(&row->inputs->distribution);
+    const double factor = size / distribution_size(&row->spec->inputs->distribution);
     if (loss == LOSS_OVERFLOW)
         return row_probability_at(row, CLASS_OVERFLOW, factor);
-    const double flushed =
-        window->flushed_lo < window->flushed_hi
-            ? distribution_mass(&row->inputs->distribution, window->flushed_lo / factor, window->flushed_hi / factor)
-            : 0;
+    const double flushed = window->flushed_lo < window->flushed_hi
+                               ? distribution_mass(&row->spec->inputs->distribution, window->flushed_lo / factor,
+                                                   window->flushed_hi / factor)
+                               : 0;
     return row_probability_at(row, CLASS_UNDERFLOW_ZERO, factor) + flushed;
 }
 
@@ -51,7 +52,7 @@ static bool underflow_is_rare(const struct window *window, double size, double l
 
 static bool inputs_overflow(const struct window *window, double size, double level)
 {
-    const struct inputs *const inputs = window->row->inputs;
+    const struct inputs *const inputs = window->row->spec->inputs;
     const double max = inputs->format.max;
     const double limit =
         (max + format_spacing(&inputs->format, max) / 2) / size * distribution_size(&inputs->distribution);
@@ -90,57 +91,4 @@ struct window window_of(const struct sweep *sweep, const struct row *row)
                     ? NAN
                     : first_size(&window, underflow_is_rare, WINDOW_UNDERFLOW, fmin(window.hi, most_size));
     return window;
-}
-
-struct tracer {
-    const struct window *window;
-    enum loss loss;
-    const struct scale *x, *y;
-    struct point *points;
-    size_t count;
-};
-
-static struct point point_at(const struct tracer *tracer, double place)
-{
-    const double size = scale_value(tracer->x, place);
-    return (struct point){size, window_probability(tracer->window, tracer->loss, size)};
-}
-
-static double height(const struct tracer *tracer, struct point point)
-{
-    return fmax(scale_place(tracer->y, point.y), -0.1);
-}
-
-/* Adds the points after `from`, up to and with `to`. */
-static void refine(struct tracer *tracer, struct point from, struct point to)
-{
-    const double start = scale_place(tracer->x, from.x), end = scale_place(tracer->x, to.x);
-    const double rise = fabs(height(tracer, from) - height(tracer, to));
-    const bool may_hide_peak = end - start > 0.01 && height(tracer, from) > 0;
-    if (end - start > 1e-3 && (rise > 0.003 || may_hide_peak)) {
-        const struct point middle = point_at(tracer, (start + end) / 2);
-        if (fabs(height(tracer, middle) - (height(tracer, from) + height(tracer, to)) / 2) > 0.002) {
-            refine(tracer, from, middle);
-            refine(tracer, middle, to);
-            return;
-        }
-    }
-    APPEND(tracer->points, tracer->count, to);
-}
-
-struct point *window_curve(const struct window *window, enum loss loss, const struct scale *x, const struct scale *y,
-                           size_t *count)
-{
-    /* With several inputs each point costs a pass over every x. */
-    const int parts = window->row->input_count > 1 ? 12 : 96;
-    struct tracer tracer = {window, loss, x, y, NULL, 0};
-    struct point last = point_at(&tracer, 0);
-    APPEND(tracer.points, tracer.count, last);
-    for (int i = 1; i <= parts; i++) {
-        const struct point next = point_at(&tracer, (double)i / parts);
-        refine(&tracer, last, next);
-        last = next;
-    }
-    *count = tracer.count;
-    return tracer.points;
 }

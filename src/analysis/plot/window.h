@@ -2,7 +2,6 @@
 #ifndef ACTPREC_ANALYSIS_PLOT_WINDOW_H
 #define ACTPREC_ANALYSIS_PLOT_WINDOW_H
 
-#include "analysis/plot/scale.h"
 #include "analysis/sweep/sweep.h"
 
 /* Some results near zero underflow at every scale, so the window tolerates this share of them. */
@@ -18,17 +17,14 @@ struct window {
     double flushed_lo, flushed_hi; /* the reals that round to an input of zero, and so lose their result */
 };
 
-enum loss { LOSS_OVERFLOW, LOSS_UNDERFLOW };
+enum loss { LOSS_OVERFLOW, LOSS_UNDERFLOW, LOSS_COUNT };
 
 /* Whether the row's figures can be rescaled: not under --range, nor for data or samples. */
-bool row_has_window(const struct sweep *sweep, const struct row *row);
+bool row_has_window(const struct sweep *sweep, const struct row_spec *spec);
 struct window window_of(const struct sweep *sweep, const struct row *row);
 
 /* Underflow is the class underflow_zero, and also the results lost because the input itself rounds to zero; without
  * those, the smallest scales would look safe. NaN if it is not known. */
 double window_probability(const struct window *window, enum loss loss, double size);
-/* That probability along x, with more points where it bends on y. The caller frees them. */
-struct point *window_curve(const struct window *window, enum loss loss, const struct scale *x, const struct scale *y,
-                           size_t *count);
 
 #endif

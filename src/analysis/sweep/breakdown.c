@@ -1,8 +1,8 @@
 #include "analysis/sweep/breakdown.h"
 
-#include "base/memory.h"
-
 #include <math.h>
+
+enum { EQUAL_PARTS = 16 };
 
 static const double narrow_ratio = 64, narrow_across_zero = 128;
 
@@ -13,13 +13,18 @@ bool sweep_range_is_narrow(const struct sweep *sweep)
     return far <= (holds_zero ? narrow_across_zero : narrow_ratio * near);
 }
 
-void breakdown_prepare(const struct sweep *sweep, struct row *row)
+static uint64_t part_start(const struct sweep *sweep, const struct row_spec *spec, int part)
 {
-    row->wants_bands = true;
-    for (int i = 0; sweep_range_is_narrow(sweep) && i < EQUAL_PARTS; i++) {
-        row->parts[row->part_count++] =
-            inputs_below(row->inputs, sweep->lo + (sweep->hi - sweep->lo) * i / (double)EQUAL_PARTS);
-        row_add_cut(row, row->parts[i]);
+    return inputs_below(spec->inputs, sweep->lo + (sweep->hi - sweep->lo) * part / (double)EQUAL_PARTS);
+}
+
+void breakdown_prepare(struct sweep *sweep, enum breakdown wanted)
+{
+    sweep->breakdown = sweep_range_is_narrow(sweep) ? wanted : BREAKDOWN_BINADES;
+    for (size_t i = 0; i < sweep->row_count; i++) {
+        sweep->details[i].bands = true;
+        for (int part = 0; sweep->breakdown == BREAKDOWN_EQUAL_PARTS && part < EQUAL_PARTS; part++)
+            detail_add_cut(&sweep->details[i], part_start(sweep, &sweep->specs[i], part));
     }
 }
 
@@ -44,21 +49,16 @@ static bool are_alike(const struct totals *a, const struct totals *b)
     return alike;
 }
 
-struct band *breakdown_bands(const struct row *row, size_t *count)
+struct bands breakdown_of(const struct sweep *sweep, const struct row *row)
 {
-    struct band *bands = NULL;
-    *count = 0;
-    for (size_t i = 0; i < row->band_count; i++) {
-        const struct band *const band = &row->bands[i];
-        bool begins = i == 0 || (!row->part_count && !are_alike(&band[-1].totals, &band->totals));
-        for (size_t k = 0; k < row->part_count; k++)
-            begins |= row->parts[k] == band->span.first;
-        if (begins || !bands) {
-            APPEND(bands, *count, *band);
-        } else {
-            bands[*count - 1].span.last = band->span.last;
-            totals_merge(&bands[*count - 1].totals, &band->totals);
-        }
+    const bool in_parts = sweep->breakdown == BREAKDOWN_EQUAL_PARTS;
+    struct bands bands = {0};
+    for (size_t i = 0; i < row->bands.count; i++) {
+        const struct band *const band = &row->bands.items[i];
+        bool begins = i == 0 || (!in_parts && !are_alike(&band[-1].totals, &band->totals));
+        for (int part = 0; in_parts && part < EQUAL_PARTS; part++)
+            begins |= part_start(sweep, row->spec, part) == band->span.first;
+        bands_add(&bands, band, begins);
     }
     return bands;
 }

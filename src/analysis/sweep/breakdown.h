@@ -4,10 +4,11 @@
 
 #include "analysis/sweep/sweep.h"
 
-/* Call before the row runs. A narrow range is cut into equal parts; anything else goes by binades. */
-void breakdown_prepare(const struct sweep *sweep, struct row *row);
-/* The bands, with binades that are alike joined. The caller frees them. */
-struct band *breakdown_bands(const struct row *row, size_t *count);
+/* Call before the rows run. A narrow range is cut into equal parts if `wanted` allows; anything else goes by binades.
+ */
+void breakdown_prepare(struct sweep *sweep, enum breakdown wanted);
+/* The row's bands, joined into the equal parts, or where binades are alike. */
+struct bands breakdown_of(const struct sweep *sweep, const struct row *row);
 
 /* Whether a --range is short enough to be read on a linear scale. */
 bool sweep_range_is_narrow(const struct sweep *sweep);

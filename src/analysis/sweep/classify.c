@@ -3,6 +3,7 @@
 #include "base/number.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 const char *const class_names[CLASS_COUNT] = {
     "overflow",      "spurious_nonfinite", "zero",       "true_zero", "underflow_zero",
@@ -10,20 +11,37 @@ const char *const class_names[CLASS_COUNT] = {
 };
 const char *const became_names[BECAME_COUNT] = {"inf", "nan", "max", "other"};
 
+enum y_size { Y_ZERO, Y_SUBNORMAL, Y_NORMAL, Y_INFINITE };
+enum r_size { R_ZERO, R_BELOW_LEAST, R_HELD, R_OVERFLOWS };
+
+int zone_of_y(const struct format *format, double y)
+{
+    const double size = fabs(y);
+    const int zone = (size > 0) + (size >= format->min_normal) + (size > format->max);
+    return y < 0 ? -zone : zone;
+}
+
+int zone_of_r(const struct format *format, double r)
+{
+    const int zone = (r != 0) + (fabs(r) >= format->least) + format_overflows(format, r);
+    return r < 0 ? -zone : zone;
+}
+
 static unsigned classes_of(const struct format *format, double y, double r)
 {
-    const bool overflow = format_overflows(format, r);
-    unsigned classes = (unsigned)overflow << CLASS_OVERFLOW;
-    if (!isfinite(y))
+    static const enum input_class kind_of_zero[] = {[R_ZERO] = CLASS_TRUE_ZERO,
+                                                    [R_BELOW_LEAST] = CLASS_UNDERFLOW_ZERO,
+                                                    [R_HELD] = CLASS_SPURIOUS_ZERO,
+                                                    [R_OVERFLOWS] = CLASS_SPURIOUS_ZERO};
+    const int y_zone = isnan(y) ? Y_INFINITE : zone_of_y(format, y), r_zone = zone_of_r(format, r);
+    const bool overflow = abs(r_zone) == R_OVERFLOWS;
+    const unsigned classes = (unsigned)overflow << CLASS_OVERFLOW;
+    if (abs(y_zone) == Y_INFINITE)
         return classes | (unsigned)!overflow << CLASS_SPURIOUS_NONFINITE;
-    if (y == 0) {
-        const enum input_class kind = r == 0                    ? CLASS_TRUE_ZERO
-                                      : fabs(r) < format->least ? CLASS_UNDERFLOW_ZERO
-                                                                : CLASS_SPURIOUS_ZERO;
-        return classes | 1U << CLASS_ZERO | 1U << kind;
-    }
-    classes |= (unsigned)(fabs(y) < format->min_normal) << CLASS_SUBNORMAL;
-    return classes | (unsigned)(r != 0 && (y < 0) != (r < 0)) << CLASS_WRONG_SIGN;
+    if (y_zone == Y_ZERO)
+        return classes | 1U << CLASS_ZERO | 1U << kind_of_zero[abs(r_zone)];
+    return classes | (unsigned)(abs(y_zone) == Y_SUBNORMAL) << CLASS_SUBNORMAL |
+           (unsigned)(y_zone * r_zone < 0) << CLASS_WRONG_SIGN;
 }
 
 struct classification classify(const struct format *format, double y, struct truth r)

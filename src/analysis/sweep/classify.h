@@ -33,4 +33,9 @@ struct classification {
 
 struct classification classify(const struct format *format, double y, struct truth r);
 
+/* The classes depend only on the zones of y and of r. Zones are numbered in increasing order, from 0 for zero, so all
+ * the values between two of one zone are in it too. Not for NaN. */
+int zone_of_y(const struct format *format, double y);
+int zone_of_r(const struct format *format, double r);
+
 #endif

@@ -147,20 +147,6 @@ void counter_add_alike(struct counter *counter, struct span span, const struct c
         counter->tally->totals.weighted_sum += counter->weight * classified->ulps * inputs_mass(counter->inputs, span);
 }
 
-/* Values in one zone are alike to every class. */
-static int zone_of_y(const struct format *format, double y)
-{
-    const double size = fabs(y);
-    const int zone = (size > 0) + (size >= format->min_normal) + (size > format->max);
-    return y < 0 ? -zone : zone;
-}
-
-static int zone_of_r(const struct format *format, double r)
-{
-    const int zone = (r != 0) + (fabs(r) >= format->least) + format_overflows(format, r);
-    return r < 0 ? -zone : zone;
-}
-
 static bool is_uniform(const struct counter *counter, const struct block *part, struct measurement *sums)
 {
     const struct format *const format = counter->job->out;

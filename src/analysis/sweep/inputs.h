@@ -3,6 +3,7 @@
 #ifndef ACTPREC_ANALYSIS_SWEEP_INPUTS_H
 #define ACTPREC_ANALYSIS_SWEEP_INPUTS_H
 
+#include "base/accessor.h"
 #include "format/values.h"
 #include "stats/distribution.h"
 #include "vector/lanes.h"

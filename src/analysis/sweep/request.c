@@ -58,9 +58,9 @@ static bool read_shard(const char *text, struct sweep *sweep, struct error *erro
     if (sweep->request.histogram)
         return fail_input(error, "--shard '%.200s' divides a format, not --data; leave one out", text);
     struct words parts = words_split(text, '/');
-    const bool ok = parts.count == 2 && count_parse(parts.items[0], &sweep->shard) &&
-                    count_parse(parts.items[1], &sweep->shard_count) && sweep->shard >= 1 &&
-                    sweep->shard <= sweep->shard_count && sweep->shard_count <= MAX_SHARDS;
+    const bool ok = parts.count == 2 && count_parse(parts.items[0], &sweep->run.shard) &&
+                    count_parse(parts.items[1], &sweep->run.shard_count) && sweep->run.shard >= 1 &&
+                    sweep->run.shard <= sweep->run.shard_count && sweep->run.shard_count <= MAX_SHARDS;
     words_free(&parts);
     return ok || fail_input(error, "--shard: '%.200s' is not I/N with 1 <= I <= N <= %d", text, MAX_SHARDS);
 }
@@ -73,7 +73,7 @@ static bool read_numbers(struct sweep *sweep, struct axes *axes, struct error *e
     if (text[SETTING_ENGINE] &&
         !name_choose(text[SETTING_ENGINE], "engine", engines, COUNT_OF(engines), &engine, error))
         return fail_within(error, "--engine");
-    sweep->engine = (enum engine)engine;
+    sweep->run.engine = (enum engine)engine;
     if (sweep->ranged && !range_parse(text[SETTING_RANGE], &sweep->lo, &sweep->hi, error))
         return fail_within(error, "--range");
     if (text[SETTING_DIST] && sweep->request.histogram)
@@ -82,15 +82,15 @@ static bool read_numbers(struct sweep *sweep, struct axes *axes, struct error *e
     if (text[SETTING_DIST] && !distribution_parse(text[SETTING_DIST], &sweep->distribution, error))
         return fail_within(error, "--dist");
     if (text[SETTING_ATOL] &&
-        (!number_parse(text[SETTING_ATOL], &sweep->atol) || sweep->atol < 0 || isinf(sweep->atol)))
+        (!number_parse(text[SETTING_ATOL], &sweep->run.atol) || sweep->run.atol < 0 || isinf(sweep->run.atol)))
         return fail_input(error, "--atol: '%.200s' is not a finite number of 0 or more", text[SETTING_ATOL]);
     if (text[SETTING_SAMPLES] && (!count_parse(text[SETTING_SAMPLES], &axes->samples) || axes->samples < 1 ||
                                   (double)axes->samples > most_exhaustive))
         return fail_input(error, "--samples: '%.200s' is not a whole number from 1 to 2^32", text[SETTING_SAMPLES]);
-    if (text[SETTING_SEED] && !count_parse(text[SETTING_SEED], &sweep->seed))
+    if (text[SETTING_SEED] && !count_parse(text[SETTING_SEED], &sweep->run.seed))
         return fail_input(error, "--seed: '%.200s' is not a whole number", text[SETTING_SEED]);
     return risk_parse(text[SETTING_RISK], &sweep->risk, error) &&
-           threads_parse(text[SETTING_THREADS], &sweep->threads, error) &&
+           threads_parse(text[SETTING_THREADS], &sweep->run.threads, error) &&
            (!text[SETTING_SHARD] || read_shard(text[SETTING_SHARD], sweep, error));
 }
 
@@ -136,15 +136,15 @@ static bool read_axes(const struct request *request, struct axes *axes, struct e
     return true;
 }
 
-static bool read_arithmetic(const char *word, struct row *row, struct error *error)
+static bool read_arithmetic(const char *word, struct row_spec *spec, struct error *error)
 {
     static const char *const words[] = {"native", "eager", "exact"};
-    row->arithmetic = (struct arithmetic){ARITHMETIC_FORMAT, row->format};
+    spec->arithmetic = (struct arithmetic){ARITHMETIC_FORMAT, spec->format};
     if (names_equal(word, "eager"))
-        row->arithmetic = (struct arithmetic){ARITHMETIC_EAGER, format_named("fp32")};
+        spec->arithmetic = (struct arithmetic){ARITHMETIC_EAGER, format_named("fp32")};
     else if (names_equal(word, "exact"))
-        row->arithmetic.kind = ARITHMETIC_EXACT;
-    else if (!names_equal(word, "native") && !format_parse(word, &row->arithmetic.format, error)) {
+        spec->arithmetic.kind = ARITHMETIC_EXACT;
+    else if (!names_equal(word, "native") && !format_parse(word, &spec->arithmetic.format, error)) {
         struct suggestion suggestion = {.typed = word};
         for (size_t i = 0; i < COUNT_OF(words); i++)
             suggestion_consider(&suggestion, words[i]);
@@ -152,7 +152,7 @@ static bool read_arithmetic(const char *word, struct row *row, struct error *err
             fail_unknown(error, "arithmetic", &suggestion, "Choose from: native, eager, exact, or a format");
         return fail_within(error, "--compute");
     }
-    row->native = row->arithmetic.kind == ARITHMETIC_FORMAT && format_equal(&row->arithmetic.format, &row->format);
+    spec->native = spec->arithmetic.kind == ARITHMETIC_FORMAT && format_equal(&spec->arithmetic.format, &spec->format);
     return true;
 }
 
@@ -167,54 +167,55 @@ static const struct inputs *inputs_for(struct sweep *sweep, const struct format 
 }
 
 /* Adds a row for the variant or formula that --impl names, or one for each variant. */
-static bool add_implementations(struct sweep *sweep, struct row row, struct error *error)
+static bool add_implementations(struct sweep *sweep, struct row_spec spec, struct error *error)
 {
     const char *const *const text = sweep->request.text;
-    const bool emulated = row.arithmetic.kind <= ARITHMETIC_EAGER;
-    const size_t count = sweep->all_variants && emulated ? function_variant_count(row.function) : 1;
+    const bool emulated = spec.arithmetic.kind <= ARITHMETIC_EAGER;
+    const size_t count = sweep->all_variants && emulated ? function_variant_count(spec.function) : 1;
     for (size_t i = 0; i < count; i++) {
-        const char *const impl = sweep->all_variants ? function_variant(row.function, i).name : text[SETTING_IMPL];
-        APPEND(sweep->rows, sweep->row_count, row);
-        struct implementation *const added = &sweep->rows[sweep->row_count - 1].implementation;
+        const char *const impl = sweep->all_variants ? function_variant(spec.function, i).name : text[SETTING_IMPL];
+        spec.variant = sweep->all_variants && emulated ? impl : NULL;
+        APPEND(sweep->specs, sweep->row_count, spec);
+        struct implementation *const added = &sweep->specs[sweep->row_count - 1].implementation;
         /* A malformed formula is an error even where no row would use it. */
-        const enum order checked = text[SETTING_GRAD_IMPL] ? ORDER_GRAD : row.order;
-        if (!function_implement(row.function, checked, impl, text[SETTING_GRAD_IMPL], added, error))
+        const enum order checked = text[SETTING_GRAD_IMPL] ? ORDER_GRAD : spec.order;
+        if (!function_implement(spec.function, checked, impl, text[SETTING_GRAD_IMPL], added, error))
             return false;
-        if (!emulated || checked != row.order)
+        if (!emulated || checked != spec.order)
             implementation_free(added);
-        if (emulated && checked != row.order &&
-            !function_implement(row.function, row.order, impl, text[SETTING_GRAD_IMPL], added, error))
+        if (emulated && checked != spec.order &&
+            !function_implement(spec.function, spec.order, impl, text[SETTING_GRAD_IMPL], added, error))
             return false;
     }
     return sweep->row_count <= MAX_ROWS || fail_input(error, "the lists ask for more than %d rows", MAX_ROWS);
 }
 
-static bool add_arithmetics(struct sweep *sweep, const struct axes *axes, struct row row, struct error *error)
+static bool add_arithmetics(struct sweep *sweep, const struct axes *axes, struct row_spec spec, struct error *error)
 {
     const size_t first = sweep->row_count;
     for (size_t i = 0; i < axes->computes.count; i++) {
-        if (!read_arithmetic(axes->computes.items[i], &row, error))
+        if (!read_arithmetic(axes->computes.items[i], &spec, error))
             return false;
         if (sweep->request.source) {
-            row.arithmetic.kind = ARITHMETIC_EXTERNAL;
-            row.native = false;
+            spec.arithmetic.kind = ARITHMETIC_EXTERNAL;
+            spec.native = false;
         }
         bool repeated = false;
         for (size_t k = first; k < sweep->row_count; k++)
-            repeated |= sweep->rows[k].arithmetic.kind == row.arithmetic.kind &&
-                        format_equal(&sweep->rows[k].arithmetic.format, &row.arithmetic.format);
-        if (!repeated && !add_implementations(sweep, row, error))
+            repeated |= sweep->specs[k].arithmetic.kind == spec.arithmetic.kind &&
+                        format_equal(&sweep->specs[k].arithmetic.format, &spec.arithmetic.format);
+        if (!repeated && !add_implementations(sweep, spec, error))
             return false;
     }
     return true;
 }
 
-static bool choose_inputs(struct sweep *sweep, const struct axes *axes, struct row *row, struct error *error)
+static bool choose_inputs(struct sweep *sweep, const struct axes *axes, struct row_spec *spec, struct error *error)
 {
     const struct request *const request = &sweep->request;
-    row->inputs = inputs_for(sweep, request->text[SETTING_IN] ? &axes->in : &row->format);
-    const struct format *const in = &row->inputs->format;
-    if (!inputs_within(row->inputs, sweep->lo, sweep->hi, &row->span)) {
+    spec->inputs = inputs_for(sweep, request->text[SETTING_IN] ? &axes->in : &spec->format);
+    const struct format *const in = &spec->inputs->format;
+    if (!inputs_within(spec->inputs, sweep->lo, sweep->hi, &spec->span)) {
         if (request->histogram)
             return fail_input(error, "%s has no finite element%s", request->data_name,
                               sweep->ranged ? " within --range" : "");
@@ -222,33 +223,33 @@ static bool choose_inputs(struct sweep *sweep, const struct axes *axes, struct r
                           request->text[SETTING_RANGE], in->name, format_digits(in, in->max).text,
                           format_digits(in, in->max).text);
     }
-    if (row->input_count > 1 && (request->source || request->histogram))
+    if (spec->input_count > 1 && (request->source || request->histogram))
         return fail_input(error, "%.200s has several inputs, and a real kernel or --data gives one%s",
-                          row->function->name, row->input_count == 2 ? "; fix u with --up NUMBER or --up x" : "");
-    if ((double)span_length(row->span) * pow((double)row->inputs->count, row->input_count - 1) > most_exhaustive) {
-        row->samples = axes->samples;
-        if (inputs_mass(row->inputs, row->span) == 0)
+                          spec->function->name, spec->input_count == 2 ? "; fix u with --up NUMBER or --up x" : "");
+    if ((double)span_length(spec->span) * pow((double)spec->inputs->count, spec->input_count - 1) > most_exhaustive) {
+        spec->samples = axes->samples;
+        if (inputs_mass(spec->inputs, spec->span) == 0)
             return fail_input(error, "--range: '%.200s' has no probability under %s, so no sample can be drawn",
                               request->text[SETTING_RANGE], sweep->distribution.name);
     }
     return !request->source || !request->source->accepts ||
-           request->source->accepts(request->source, in, &row->format, error);
+           request->source->accepts(request->source, in, &spec->format, error);
 }
 
 static bool add_rows(struct sweep *sweep, const struct axes *axes, const struct function *function, struct error *error)
 {
     for (size_t f = 0; f < axes->formats.count; f++) {
-        struct row row = {
+        struct row_spec spec = {
             .function = function, .format = axes->formats.items[f], .input_count = function_input_count(function)};
-        if (!choose_inputs(sweep, axes, &row, error))
+        if (!choose_inputs(sweep, axes, &spec, error))
             return false;
         for (size_t k = 0; k < axes->order_count; k++) {
-            row.order = axes->orders[k];
-            if (row.order == ORDER_GRAD_UP && function->named_inputs < 2)
+            spec.order = axes->orders[k];
+            if (spec.order == ORDER_GRAD_UP && function->named_inputs < 2)
                 return fail_input(error, "--order: grad_up is the derivative in u, which %.200s does not have",
                                   function->name);
-            row.reference = piece_caches_get(sweep->caches, function_exact(function, row.order));
-            if (!add_arithmetics(sweep, axes, row, error))
+            spec.reference = piece_caches_get(sweep->run.caches, function_exact(function, spec.order));
+            if (!add_arithmetics(sweep, axes, spec, error))
                 return false;
         }
     }
@@ -264,9 +265,11 @@ bool sweep_prepare(const struct request *request, struct sweep *sweep, struct er
                        .all_variants = request->text[SETTING_IMPL] && names_equal(request->text[SETTING_IMPL], "all"),
                        .lo = -INFINITY,
                        .hi = INFINITY,
-                       .atol = -1,
-                       .lanes = lanes_best(),
-                       .caches = piece_caches_new()};
+                       .run = {.lanes = lanes_best(),
+                               .progress = request->progress,
+                               .caches = piece_caches_new(),
+                               .source = request->source,
+                               .atol = -1}};
     const char *const *const text = request->text;
     struct axes axes = {.samples = DEFAULT_SAMPLES};
     bool ok = function_list_choose(text[SETTING_FN], text[SETTING_DEF], text[SETTING_UP], &sweep->functions, error) &&
@@ -275,6 +278,10 @@ bool sweep_prepare(const struct request *request, struct sweep *sweep, struct er
         ok = add_rows(sweep, &axes, &sweep->functions.items[i], error);
     free(axes.formats.items);
     words_free(&axes.computes);
+    sweep->details = allocate(sweep->row_count + 1, sizeof *sweep->details);
+    sweep->rows = allocate(sweep->row_count + 1, sizeof *sweep->rows);
+    for (size_t i = 0; i < sweep->row_count; i++)
+        sweep->rows[i].spec = &sweep->specs[i];
     if (ok && request->one_row && sweep->row_count > 1)
         return fail_input(error,
                           "this takes one row, and the options make %zu; give --fn, --fmt, --order, --compute "
@@ -285,13 +292,18 @@ bool sweep_prepare(const struct request *request, struct sweep *sweep, struct er
 
 void sweep_free(struct sweep *sweep)
 {
-    for (size_t i = 0; i < sweep->row_count; i++)
+    for (size_t i = 0; i < sweep->row_count; i++) {
+        implementation_free(&sweep->specs[i].implementation);
+        free(sweep->details[i].cuts);
         row_free(&sweep->rows[i]);
+    }
     for (size_t i = 0; i < sweep->inputs_count; i++)
         inputs_free(sweep->inputs[i]);
+    free(sweep->specs);
+    free(sweep->details);
     free(sweep->rows);
     free(sweep->inputs);
-    piece_caches_free(sweep->caches);
+    piece_caches_free(sweep->run.caches);
     function_list_free(&sweep->functions);
     *sweep = (struct sweep){0};
 }

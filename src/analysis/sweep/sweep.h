@@ -3,8 +3,6 @@
 #define ACTPREC_ANALYSIS_SWEEP_SWEEP_H
 
 #include "analysis/sweep/row.h"
-#include "base/parallel.h"
-#include "external/source.h"
 
 enum setting {
     SETTING_FN,
@@ -42,6 +40,8 @@ struct request {
     struct progress *progress;
 };
 
+enum breakdown { BREAKDOWN_NONE, BREAKDOWN_BINADES, BREAKDOWN_EQUAL_PARTS };
+
 struct sweep {
     struct request request;
     struct function_list functions;
@@ -49,16 +49,14 @@ struct sweep {
     bool ranged, all_variants;
     double lo, hi; /* of --range */
     double risk;
-    double atol; /* negative for none */
-    uint64_t seed;
-    size_t threads;
-    uint64_t shard, shard_count; /* from 1; 0 if this is no shard */
-    enum engine engine;
-    const struct lanes *lanes;
-
-    struct piece_caches *caches;
+    enum breakdown breakdown;
+    struct run_options run;
     struct inputs **inputs;
     size_t inputs_count;
+
+    /* One of each for every row. Gates and plots add to the details between preparing and running. */
+    struct row_spec *specs;
+    struct row_detail *details;
     struct row *rows;
     size_t row_count;
 };
@@ -68,31 +66,16 @@ bool sweep_prepare(const struct request *request, struct sweep *sweep, struct er
 bool sweep_run(struct sweep *sweep, struct error *error);
 void sweep_free(struct sweep *sweep);
 
+/* The stages of sweep_run: tell the progress how much work there is, then run each row. */
+void sweep_announce(const struct sweep *sweep);
+bool sweep_run_row(struct sweep *sweep, size_t index, struct error *error);
+
 /* The distribution's name, or the data's. */
-const char *sweep_distribution_name(const struct sweep *sweep);
+ACCESSOR const char *sweep_distribution_name(const struct sweep *sweep);
 
 /* "LO:HI" */
 bool range_parse(const char *text, double *lo, double *hi, struct error *error);
 /* NULL means every core. */
 bool threads_parse(const char *text, size_t *threads, struct error *error);
-
-/* Calls `visit` with each block of a one-input row's results, in order, until it returns false. */
-typedef bool block_visitor(void *context, const struct block *block);
-bool sweep_visit(const struct sweep *sweep, const struct row *row, block_visitor *visit, void *context,
-                 struct error *error);
-
-/* The stages of sweep_run, for shards: tell the progress of the work; then run each row, which need not be among the
- * sweep's own. A shard's row is left with its segments, and row_conclude folds those into the figures. */
-void sweep_announce(const struct sweep *sweep);
-bool row_run(const struct sweep *sweep, struct row *row, struct error *error);
-void row_conclude(const struct sweep *sweep, struct row *row);
-
-enum { MAX_SHARDS = 1000000 };
-
-/* Neighbouring segments cost about the same, so dealing them out in turn evens the shards. */
-static inline bool sweep_takes(const struct sweep *sweep, size_t segment)
-{
-    return !sweep->shard || segment % sweep->shard_count == sweep->shard - 1;
-}
 
 #endif

@@ -3,6 +3,7 @@
 #define ACTPREC_ANALYSIS_SWEEP_TALLY_H
 
 #include "analysis/sweep/classify.h"
+#include "base/accessor.h"
 #include "format/values.h"
 
 enum { SHOWN_RUNS = 16, KEPT_RUNS = 64 };
@@ -59,9 +60,9 @@ struct totals totals_empty(void);
 /* `later` holds later inputs, so it wins no ties. */
 void totals_merge(struct totals *totals, const struct totals *later);
 /* These are NaN where the figure does not exist. */
-double totals_max_ulp(const struct totals *totals);
-double totals_mean_ulp(const struct totals *totals);
-double totals_weighted_ulp(const struct totals *totals);
+ACCESSOR double totals_max_ulp(const struct totals *totals);
+ACCESSOR double totals_mean_ulp(const struct totals *totals);
+ACCESSOR double totals_weighted_ulp(const struct totals *totals);
 
 void tally_merge(struct tally *tally, const struct tally *later);
 void tally_free(struct tally *tally);

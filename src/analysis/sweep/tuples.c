@@ -10,17 +10,17 @@ static void fix_inputs(struct walker *walker, const uint64_t position[INPUT_COUN
 {
     struct counter *const counter = &walker->counter;
     counter->weight = 1;
-    for (int k = 0; k < walker->row->input_count - 1; k++) {
+    for (int k = 0; k < walker->spec->input_count - 1; k++) {
         counter->position[k] = position[k];
-        counter->input[k] = row_x(walker->row, position[k]);
-        counter->weight *= inputs_mass(walker->row->inputs, (struct span){position[k], position[k]});
+        counter->input[k] = row_x(walker->spec, position[k]);
+        counter->weight *= inputs_mass(walker->spec->inputs, (struct span){position[k], position[k]});
     }
 }
 
 /* Cuts the span where walk_span needs it cut. Zero goes apart, since a plan learns little from a range that has it. */
 static void walk_column(struct walker *walker, struct span column)
 {
-    const struct inputs *const inputs = walker->row->inputs;
+    const struct inputs *const inputs = walker->spec->inputs;
     const uint64_t zero = format_rank(&inputs->format, 0), negatives = inputs->count - zero - 1;
     for (uint64_t first = column.first, last; first <= column.last; first = last + 1) {
         last = !inputs->values     ? inputs_binade(inputs, first).last
@@ -41,13 +41,13 @@ static struct cell cell_of(const struct totals *totals)
     return cell;
 }
 
-void walk_tuples(struct walker *walker, struct segment *segment)
+void walk_tuples(struct walker *walker, const struct row_detail *detail, struct segment *segment)
 {
-    const struct row *const row = walker->row;
-    const struct span all = {0, row->inputs->count - 1};
+    const struct row_spec *const spec = walker->spec;
+    const struct span all = {0, spec->inputs->count - 1};
     struct span columns[MAP_CELLS] = {all}, part;
     size_t column_count = 1;
-    for (size_t j = 0; row->wants_map && map_part(all, j, &part); j++) {
+    for (size_t j = 0; detail->map && map_part(all, j, &part); j++) {
         columns[j] = part;
         column_count = j + 1;
     }
@@ -55,7 +55,7 @@ void walk_tuples(struct walker *walker, struct segment *segment)
     for (size_t j = 0; j < column_count; j++)
         tallies[j].totals = totals_empty();
     walker->counter.strips = &segment->strips;
-    const uint64_t middles = row->input_count == 3 ? row->inputs->count : 1;
+    const uint64_t middles = spec->input_count == 3 ? spec->inputs->count : 1;
     for (uint64_t i = 0; i < span_length(segment->span) * middles; i++) {
         fix_inputs(walker, (const uint64_t[INPUT_COUNT]){segment->span.first + i / middles, i % middles});
         worker_fix(walker->worker, walker->counter.input);
@@ -64,7 +64,7 @@ void walk_tuples(struct walker *walker, struct segment *segment)
             walk_column(walker, columns[j]);
         }
     }
-    segment->cells = row->wants_map ? allocate(MAP_CELLS, sizeof *segment->cells) : NULL;
+    segment->cells = detail->map ? allocate(MAP_CELLS, sizeof *segment->cells) : NULL;
     for (size_t j = 0; j < column_count; j++) {
         tally_merge(&segment->tally, &tallies[j]);
         if (segment->cells)
@@ -99,21 +99,22 @@ static uint64_t position_at(const struct inputs *inputs, struct span span, doubl
 /* Samples are drawn from the distribution, so each weighs the same. */
 void walk_samples(struct walker *walker, struct segment *segment)
 {
-    const struct row *const row = walker->row;
+    const struct row_spec *const spec = walker->spec;
     struct counter *const counter = &walker->counter;
     const enum input last = walker->job->ranging;
-    const double weight = inputs_mass(row->inputs, row->span) / (double)row->samples;
+    const double weight = inputs_mass(spec->inputs, spec->span) / (double)spec->samples;
     for (uint64_t sample = segment->span.first; sample <= segment->span.last; sample++) {
         uint64_t position[INPUT_COUNT] = {0};
         for (enum input k = INPUT_X; k <= last; k++)
-            position[k] = position_at(row->inputs, k == INPUT_X ? row->span : (struct span){0, row->inputs->count - 1},
-                                      uniform_at(walker->sweep->seed, sample * INPUT_COUNT + k));
+            position[k] =
+                position_at(spec->inputs, k == INPUT_X ? spec->span : (struct span){0, spec->inputs->count - 1},
+                            uniform_at(walker->options->seed, sample * INPUT_COUNT + k));
         const struct span own = {position[last], position[last]};
         fix_inputs(walker, position);
-        counter->weight = weight / inputs_mass(row->inputs, own);
-        counter->input[last] = row_x(row, position[last]);
+        counter->weight = weight / inputs_mass(spec->inputs, own);
+        counter->input[last] = row_x(spec, position[last]);
         const struct block block = worker_run_point(walker->worker, counter->input, NULL);
-        const struct classification classified = classify_lane(&row->format, &block, 0);
+        const struct classification classified = classify_lane(&spec->format, &block, 0);
         counter_add_alike(counter, own, &classified, block.x[0], block.y[0]);
         counter_finish(counter);
     }

@@ -9,15 +9,15 @@
 static const double fewest_summed = 0x1p19;
 static const double level_enough = 0x1p-26; /* ULP */
 
-struct walker *walker_new(const struct sweep *sweep, const struct row *row, const struct job *job)
+struct walker *walker_new(const struct row_spec *spec, const struct run_options *options, const struct job *job)
 {
     struct walker *const walker = allocate_aligned(1, sizeof *walker);
-    walker->sweep = sweep;
-    walker->row = row;
+    walker->options = options;
+    walker->spec = spec;
     walker->job = job;
     walker->worker = worker_new(job);
-    counter_start(&walker->counter, job, row->inputs, sweep->atol);
-    if (row->arithmetic.kind == ARITHMETIC_EXTERNAL) {
+    counter_start(&walker->counter, job, spec->inputs, options->atol);
+    if (spec->arithmetic.kind == ARITHMETIC_EXTERNAL) {
         walker->batch_x = allocate(MAX_BATCH, sizeof(float));
         walker->batch_y = allocate(MAX_BATCH, sizeof(float));
     }
@@ -39,7 +39,7 @@ static void walk_blocks(struct walker *walker, struct span span, const float *ou
     counter_expect(&walker->counter, span);
     for (uint64_t first = span.first; first <= span.last; first += BLOCK) {
         const size_t n = size_min(BLOCK, span.last - first + 1);
-        const double *const x = inputs_block(walker->row->inputs, walker->job->lanes, first, n, walker->x);
+        const double *const x = inputs_block(walker->spec->inputs, walker->job->lanes, first, n, walker->x);
         const struct block block = worker_run(walker->worker, x, outside ? outside + (first - span.first) : NULL, n);
         counter_add_block(&walker->counter, first, &block);
     }
@@ -61,7 +61,7 @@ static bool settle_inside(const struct walker *walker, struct span inside, const
         return true;
     /* Simpson's rule for a sum, which is exact for a cubic. It needs evenly spaced inputs of even weight. */
     classified->ulps += (n - 1) / (3 * (n + 1)) * ((first + last) / 2 - classified->ulps);
-    return n >= fewest_summed && !isnan(inputs_even_weight(walker->row->inputs, inside));
+    return n >= fewest_summed && !isnan(inputs_even_weight(walker->spec->inputs, inside));
 }
 
 /* The two ends go singly: they settle a flat span, and they are where a power of two or a zero weighs differently. */
@@ -71,7 +71,7 @@ void walk_span(struct walker *walker, struct span span, const float *outside)
     const uint64_t probed[] = {span.first, (span.first + span.last) / 2, span.last};
     float outside_probes[COUNT_OF(probed)];
     for (size_t i = 0; i < COUNT_OF(probed); i++) {
-        walker->x[i] = row_x(walker->row, probed[i]);
+        walker->x[i] = row_x(walker->spec, probed[i]);
         outside_probes[i] = outside ? outside[probed[i] - span.first] : 0;
     }
     const bool flat = worker_plan(walker->worker, walker->x[0], walker->x[2]) && !outside;

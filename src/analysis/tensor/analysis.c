@@ -6,7 +6,6 @@
 #include "base/names.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 
 static bool read_function(struct tensor_analysis *analysis, struct error *error)
@@ -72,6 +71,16 @@ static char *shape_text(const struct tensor *tensor)
     return text_take(&text);
 }
 
+static char *label_of(const struct tensor_analysis *analysis, const char *file, const char *name)
+{
+    const bool both = name && analysis->request.paths->count > 1;
+    char *const label = both ? string_printf("%s: %s", file, name) : copy_string(name ? name : file);
+    for (char *c = label; *c; c++)
+        if (iscntrl((unsigned char)*c))
+            *c = '?';
+    return label;
+}
+
 /* `latest` maps each name to the number of its last result. */
 static struct tensor_result *add_result(struct tensor_analysis *analysis, json_t *latest,
                                         const struct tensor_file *file, size_t step, const struct tensor *tensor)
@@ -82,10 +91,11 @@ static struct tensor_result *add_result(struct tensor_analysis *analysis, json_t
     *result = (struct tensor_result){.file = file->name,
                                      .step = step,
                                      .name = tensor->name ? copy_string(tensor->name) : NULL,
+                                     .label = label_of(analysis, file->name, tensor->name),
                                      .shape = shape_text(tensor),
                                      .format = tensor->format,
                                      .elements = tensor->count,
-                                     .damage = allocate(analysis->storage_count, sizeof *result->damage),
+                                     .casts = allocate(analysis->storage_count, sizeof *result->casts),
                                      .earlier = earlier ? analysis->results[json_integer_value(earlier)] : NULL};
     json_object_set_new_nocheck(latest, key, json_integer((json_int_t)analysis->result_count));
     analysis->results = grow(analysis->results, analysis->result_count, sizeof(struct tensor_result *));
@@ -131,8 +141,9 @@ void tensor_analysis_free(struct tensor_analysis *analysis)
 {
     for (size_t i = 0; i < analysis->result_count; i++) {
         free(analysis->results[i]->name);
+        free(analysis->results[i]->label);
         free(analysis->results[i]->shape);
-        free(analysis->results[i]->damage);
+        free(analysis->results[i]->casts);
         free(analysis->results[i]);
     }
     free(analysis->results);
@@ -140,25 +151,4 @@ void tensor_analysis_free(struct tensor_analysis *analysis)
     function_list_free(&analysis->functions);
     words_free(&analysis->notes);
     *analysis = (struct tensor_analysis){0};
-}
-
-uint64_t tensor_nonzeros(const struct tensor_result *result)
-{
-    return result->elements - result->nonfinite - result->true_zero;
-}
-
-double tensor_relative_error(const struct tensor_result *result, size_t storage)
-{
-    return tensor_nonzeros(result) ? sqrt(result->damage[storage].squared_error / result->squared_norm) : 0;
-}
-
-char *tensor_label(const struct tensor_analysis *analysis, const struct tensor_result *result)
-{
-    char *const label = !result->name                         ? copy_string(result->file)
-                        : analysis->request.paths->count == 1 ? copy_string(result->name)
-                                                              : string_printf("%s: %s", result->file, result->name);
-    for (char *c = label; *c; c++)
-        if (iscntrl((unsigned char)*c))
-            *c = '?';
-    return label;
 }

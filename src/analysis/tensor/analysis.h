@@ -15,9 +15,11 @@ struct storage {
 };
 
 /* What a storage does to a tensor. */
-struct damage {
+struct cast_figures {
     uint64_t saturated, lost;
     double squared_error;
+    double relative_error; /* the norm of the error over that of the activations; 0 if all are zero */
+    double tensor_unit;    /* what a stored 1 would stand for under one scale for the tensor */
 };
 
 /* The figures leave out the elements that are not finite. */
@@ -25,13 +27,14 @@ struct tensor_result {
     const char *file;
     size_t step; /* the file's number */
     char *name;  /* NULL if it has none */
+    char *label; /* "FILE: NAME", printable; only the name if the analysis has one file */
     char *shape; /* "4 x 6" */
     struct format format;
-    uint64_t elements, nonfinite, true_zero;
+    uint64_t elements, nonfinite, true_zero, nonzeros;
     float amax;
     double squared_norm;
     uint64_t magnitudes[MAGNITUDE_BINADES]; /* how many non-zeros each binade holds */
-    struct damage *damage;                  /* for each storage */
+    struct cast_figures *casts;             /* for each storage */
     const struct tensor_result *earlier;    /* the same tensor in the last file that had it */
 };
 
@@ -60,11 +63,5 @@ bool tensor_analysis_prepare(const struct tensor_request *request, struct tensor
                              struct error *error);
 bool tensor_analysis_run(struct tensor_analysis *analysis, struct error *error);
 void tensor_analysis_free(struct tensor_analysis *analysis);
-
-uint64_t tensor_nonzeros(const struct tensor_result *result);
-/* The norm of the error over that of the activations; 0 if all are zero. NaN if a stored element is. */
-double tensor_relative_error(const struct tensor_result *result, size_t storage);
-/* "FILE: NAME", with control characters as '?'; only the name if the analysis has one file. The caller frees it. */
-char *tensor_label(const struct tensor_analysis *analysis, const struct tensor_result *result);
 
 #endif

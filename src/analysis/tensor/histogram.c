@@ -9,7 +9,7 @@
 
 enum { HALF_BITS = 16, HALF = 1 << HALF_BITS, WORD_BITS = 64, RUN = 1 << 20, BATCH = 4096 };
 
-struct taker {
+struct builder {
     struct tensor_histogram *result;
     struct format format;
     bool narrow;
@@ -31,50 +31,50 @@ struct format tensor_file_format(const struct tensor_file *file)
     return widest;
 }
 
-static void count_key(struct taker *taker, uint32_t key)
+static void count_key(struct builder *builder, uint32_t key)
 {
     const uint32_t lower = key % HALF;
-    taker->counts[lower]++;
-    taker->present[lower / WORD_BITS] |= UINT64_C(1) << lower % WORD_BITS;
+    builder->counts[lower]++;
+    builder->present[lower / WORD_BITS] |= UINT64_C(1) << lower % WORD_BITS;
 }
 
-static bool write_counts(struct taker *taker, uint64_t upper, struct error *error)
+static bool write_counts(struct builder *builder, uint64_t upper, struct error *error)
 {
-    struct tensor_histogram *const result = taker->result;
-    for (size_t word = 0; word < COUNT_OF(taker->present); word++) {
-        for (uint64_t *const bits = &taker->present[word]; *bits; *bits &= *bits - 1) {
+    struct tensor_histogram *const result = builder->result;
+    for (size_t word = 0; word < COUNT_OF(builder->present); word++) {
+        for (uint64_t *const bits = &builder->present[word]; *bits; *bits &= *bits - 1) {
             const size_t lower = word * WORD_BITS + (size_t)__builtin_ctzll(*bits);
-            const float value = (float)format_value(&taker->format, upper * HALF + lower);
-            taker->total += taker->counts[lower];
-            taker->counts[lower] = 0;
+            const float value = (float)format_value(&builder->format, upper * HALF + lower);
+            builder->total += builder->counts[lower];
+            builder->counts[lower] = 0;
             if (!store_add(&result->values, &value, sizeof value, error) ||
-                !store_add(&result->before, &taker->total, sizeof taker->total, error))
+                !store_add(&result->before, &builder->total, sizeof builder->total, error))
                 return false;
         }
     }
     return true;
 }
 
-static bool write_run(struct taker *taker, struct error *error)
+static bool write_run(struct builder *builder, struct error *error)
 {
-    const size_t n = taker->waiting;
-    uint32_t *const starts = memset(taker->starts, 0, sizeof taker->starts);
+    const size_t n = builder->waiting;
+    uint32_t *const starts = memset(builder->starts, 0, sizeof builder->starts);
     for (size_t i = 0; i < n; i++)
-        starts[taker->keys[i] / HALF + 1]++;
+        starts[builder->keys[i] / HALF + 1]++;
     for (size_t upper = 1; upper < HALF; upper++)
         starts[upper] += starts[upper - 1];
     for (size_t i = 0; i < n; i++)
-        taker->grouped[starts[taker->keys[i] / HALF]++] = taker->keys[i];
-    taker->waiting = 0;
-    return store_add(&taker->runs, taker->grouped, n * sizeof *taker->grouped, error);
+        builder->grouped[starts[builder->keys[i] / HALF]++] = builder->keys[i];
+    builder->waiting = 0;
+    return store_add(&builder->runs, builder->grouped, n * sizeof *builder->grouped, error);
 }
 
-static bool merge_runs(struct taker *taker, struct error *error)
+static bool merge_runs(struct builder *builder, struct error *error)
 {
-    if (!write_run(taker, error) || !store_seal(&taker->runs, error))
+    if (!write_run(builder, error) || !store_seal(&builder->runs, error))
         return false;
-    const uint32_t *const keys = (const uint32_t *)taker->runs.bytes.start;
-    const size_t count = taker->runs.bytes.size / sizeof *keys, runs = count / RUN + 1;
+    const uint32_t *const keys = (const uint32_t *)builder->runs.bytes.start;
+    const size_t count = builder->runs.bytes.size / sizeof *keys, runs = count / RUN + 1;
     size_t *const taken = allocate(runs, sizeof *taken);
     bool ok = true;
     for (uint32_t upper = 0; ok && upper < HALF; upper++) {
@@ -82,30 +82,30 @@ static bool merge_runs(struct taker *taker, struct error *error)
         for (size_t run = 0; run < runs; run++) {
             const size_t end = size_min((run + 1) * RUN, count);
             for (size_t i; (i = run * RUN + taken[run]) < end && keys[i] / HALF == upper; taken[run]++, any = true)
-                count_key(taker, keys[i]);
+                count_key(builder, keys[i]);
         }
-        ok = !any || write_counts(taker, upper, error);
+        ok = !any || write_counts(builder, upper, error);
     }
     free(taken);
     return ok;
 }
 
-static bool take_element(struct taker *taker, double value, struct error *error)
+static bool take_element(struct builder *builder, double value, struct error *error)
 {
     if (!isfinite(value)) {
-        taker->result->nonfinite++;
+        builder->result->nonfinite++;
         return true;
     }
-    taker->result->clipped += format_overflows(&taker->format, value);
-    const uint32_t key = (uint32_t)format_rank(&taker->format, format_round(&taker->format, value));
-    if (taker->narrow)
-        count_key(taker, key);
+    builder->result->clipped += format_overflows(&builder->format, value);
+    const uint32_t key = (uint32_t)format_rank(&builder->format, format_round(&builder->format, value));
+    if (builder->narrow)
+        count_key(builder, key);
     else
-        taker->keys[taker->waiting++] = key;
-    return taker->waiting < RUN || write_run(taker, error);
+        builder->keys[builder->waiting++] = key;
+    return builder->waiting < RUN || write_run(builder, error);
 }
 
-static bool take_tensor(struct taker *taker, const struct tensor *tensor, struct progress *progress,
+static bool take_tensor(struct builder *builder, const struct tensor *tensor, struct progress *progress,
                         struct error *error)
 {
     double values[BATCH];
@@ -113,7 +113,7 @@ static bool take_tensor(struct taker *taker, const struct tensor *tensor, struct
         const size_t n = size_min(BATCH, tensor->count - first);
         tensor_read(tensor, first, n, values);
         for (size_t i = 0; i < n; i++)
-            if (!take_element(taker, values[i], error))
+            if (!take_element(builder, values[i], error))
                 return false;
         progress_advance(progress, n);
     }
@@ -124,24 +124,24 @@ bool tensor_histogram_take(const struct tensor_file *file, const struct format *
                            struct tensor_histogram *histogram, struct error *error)
 {
     *histogram = (struct tensor_histogram){0};
-    struct taker *const taker = allocate(1, sizeof *taker);
-    taker->result = histogram;
-    taker->format = format_unmodified(format);
-    taker->format.saturate = true;
-    taker->narrow = format_value_count(format) <= HALF;
+    struct builder *const builder = allocate(1, sizeof *builder);
+    builder->result = histogram;
+    builder->format = format_unmodified(format);
+    builder->format.saturate = true;
+    builder->narrow = format_value_count(format) <= HALF;
     for (size_t i = 0; i < file->count; i++)
         progress_expect(progress, file->tensors[i].count);
-    bool ok = store_add(&histogram->before, &taker->total, sizeof taker->total, error);
+    bool ok = store_add(&histogram->before, &builder->total, sizeof builder->total, error);
     for (size_t i = 0; ok && i < file->count; i++)
-        ok = take_tensor(taker, &file->tensors[i], progress, error);
+        ok = take_tensor(builder, &file->tensors[i], progress, error);
     tensor_file_rest(file);
-    ok = ok && (taker->narrow ? write_counts(taker, 0, error) : merge_runs(taker, error)) &&
+    ok = ok && (builder->narrow ? write_counts(builder, 0, error) : merge_runs(builder, error)) &&
          store_seal(&histogram->values, error) && store_seal(&histogram->before, error);
     histogram->histogram =
         (struct histogram){histogram->values.bytes.size / sizeof(float), (const float *)histogram->values.bytes.start,
                            (const uint64_t *)histogram->before.bytes.start};
-    store_free(&taker->runs);
-    free(taker);
+    store_free(&builder->runs);
+    free(builder);
     return ok;
 }
 

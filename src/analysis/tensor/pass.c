@@ -1,11 +1,11 @@
-/* Activations are computed a chunk at a time and never kept. Where a scale depends on more than a chunk, a survey
+/* Activations are computed a chunk at a time and never kept. Where a scale depends on more than a chunk, a scan
  * first finds each chunk's largest magnitude. Tasks depend on the tensor's size alone and are summed in order, so the
  * thread count changes no bit. */
 #include "analysis/tensor/pass.h"
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "engine/tensor_activator.h"
-#include "vector/simd.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,7 +13,7 @@
 enum { MOST_TASKS = 2048 };
 
 /* A storage, as the loops want it. */
-struct caster {
+struct quantizer {
     const struct storage *storage;
     struct rounder rounder;
     float highest, lowest; /* the last floats that do not overflow */
@@ -32,19 +32,19 @@ struct tensor_pass {
     const struct lanes *lanes;
     struct piece_caches *caches;
     struct piece_cache *cache;
-    struct caster *casters;
+    struct quantizer *quantizers;
     struct thread_buffers **buffers; /* one for each thread, made when it first works */
-    bool surveys;
+    bool scans_first;
 
     const struct tensor *tensor;
     uint64_t chunks, chunks_per_task;
     float *chunk_amax;
-    double *squared_norms; /* for each task */
-    struct damage *damage; /* for each task and storage */
+    double *squared_norms;      /* for each task */
+    struct cast_figures *casts; /* for each task and storage */
 };
 
 /* Elements from `first` up to `end`, which is left out. */
-struct slab {
+struct element_range {
     uint64_t first, end;
 };
 
@@ -55,9 +55,10 @@ static float last_before_overflow(const struct format *format, double sign)
     float last = (float)format->max;
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
         const float below = nextafterf(candidates[i], 0);
-        last = !format_overflows(format, sign * candidates[i]) ? candidates[i]
-               : !format_overflows(format, sign * below)       ? fmaxf(below, last)
-                                                               : last;
+        if (!format_overflows(format, sign * candidates[i]))
+            last = candidates[i];
+        else if (!format_overflows(format, sign * below))
+            last = fmaxf(below, last);
     }
     return (float)sign * last;
 }
@@ -68,18 +69,18 @@ struct tensor_pass *tensor_pass_new(const struct tensor_analysis *analysis)
     *pass = (struct tensor_pass){.analysis = analysis,
                                  .lanes = lanes_best(),
                                  .caches = piece_caches_new(),
-                                 .casters = allocate(analysis->storage_count, sizeof *pass->casters),
+                                 .quantizers = allocate(analysis->storage_count, sizeof *pass->quantizers),
                                  .buffers = allocate(analysis->threads, sizeof(struct thread_buffers *))};
     if (analysis->functions.count)
         pass->cache = piece_caches_get(pass->caches, function_exact(analysis->functions.items, ORDER_VALUE));
     for (size_t i = 0; i < analysis->storage_count; i++) {
         const struct storage *const storage = &analysis->storages[i];
-        pass->casters[i] = (struct caster){.storage = storage,
-                                           .rounder = rounder_for(&storage->format),
-                                           .highest = last_before_overflow(&storage->format, 1),
-                                           .lowest = last_before_overflow(&storage->format, -1)};
-        pass->surveys |= storage->recipe.kind == RECIPE_TENSOR || storage->recipe.kind == RECIPE_NVFP4 ||
-                         storage->recipe.block > CHUNK;
+        pass->quantizers[i] = (struct quantizer){.storage = storage,
+                                                 .rounder = rounder_for(&storage->format),
+                                                 .highest = last_before_overflow(&storage->format, 1),
+                                                 .lowest = last_before_overflow(&storage->format, -1)};
+        pass->scans_first |= storage->recipe.kind == RECIPE_TENSOR || storage->recipe.kind == RECIPE_NVFP4 ||
+                             storage->recipe.block > CHUNK;
     }
     return pass;
 }
@@ -93,13 +94,13 @@ void tensor_pass_free(struct tensor_pass *pass)
     }
     piece_caches_free(pass->caches);
     free(pass->buffers);
-    free(pass->casters);
+    free(pass->quantizers);
     free(pass);
 }
 
 uint64_t tensor_pass_work(const struct tensor_pass *pass, const struct tensor *tensor)
 {
-    return tensor->count * (pass->surveys + 1 + pass->analysis->storage_count / 2);
+    return tensor->count * (pass->scans_first + 1 + pass->analysis->storage_count / 2);
 }
 
 static struct thread_buffers *buffers_of(struct tensor_pass *pass, size_t thread)
@@ -111,9 +112,9 @@ static struct thread_buffers *buffers_of(struct tensor_pass *pass, size_t thread
     return pass->buffers[thread];
 }
 
-static struct slab chunk_slab(const struct tensor_pass *pass, uint64_t chunk)
+static struct element_range chunk_range(const struct tensor_pass *pass, uint64_t chunk)
 {
-    return (struct slab){chunk * CHUNK, size_min((chunk + 1) * CHUNK, pass->tensor->count)};
+    return (struct element_range){chunk * CHUNK, size_min((chunk + 1) * CHUNK, pass->tensor->count)};
 }
 
 static int32_t greater_magnitude(int32_t most, float value)
@@ -145,53 +146,55 @@ static float largest_magnitude(const float *values, size_t n)
 }
 
 /* For at most a chunk of elements. */
-static float computed_amax(const struct tensor_pass *pass, struct thread_buffers *buffers, struct slab slab)
+static float computed_amax(const struct tensor_pass *pass, struct thread_buffers *buffers, struct element_range range)
 {
     const size_t n =
-        activator_run_largest(buffers->activator, pass->tensor, slab.first, slab.end - slab.first, buffers->spare);
+        activator_run_largest(buffers->activator, pass->tensor, range.first, range.end - range.first, buffers->spare);
     return largest_magnitude(buffers->spare, n);
 }
 
-static bool survey_task(void *context, size_t thread, size_t chunk, struct error *error)
+static bool amax_task(void *context, size_t thread, size_t chunk, struct error *error)
 {
     (void)error;
     struct tensor_pass *const pass = context;
-    const struct slab slab = chunk_slab(pass, chunk);
-    pass->chunk_amax[chunk] = computed_amax(pass, buffers_of(pass, thread), slab);
-    progress_advance(pass->analysis->request.progress, slab.end - slab.first);
+    const struct element_range range = chunk_range(pass, chunk);
+    pass->chunk_amax[chunk] = computed_amax(pass, buffers_of(pass, thread), range);
+    progress_advance(pass->analysis->request.progress, range.end - range.first);
     return true;
 }
 
 /* For a block that may run on beyond the chunk in hand. */
-static float block_amax(const struct tensor_pass *pass, struct thread_buffers *buffers, struct slab loaded,
-                        struct slab block)
+static float block_amax(const struct tensor_pass *pass, struct thread_buffers *buffers, struct element_range loaded,
+                        struct element_range block)
 {
     float amax = 0;
-    for (struct slab part = {block.first, 0}; part.first < block.end; part.first = part.end) {
+    for (struct element_range part = {block.first, 0}; part.first < block.end; part.first = part.end) {
         const uint64_t chunk = part.first / CHUNK;
         part.end = size_min(block.end, (chunk + 1) * CHUNK);
         const size_t n = part.end - part.first;
-        const float most = chunk == loaded.first / CHUNK ? largest_magnitude(buffers->values + part.first % CHUNK, n)
-                           : n == CHUNK && pass->surveys ? pass->chunk_amax[chunk]
-                                                         : computed_amax(pass, buffers, part);
-        amax = most > amax ? most : amax;
+        if (chunk == loaded.first / CHUNK)
+            amax = fmaxf(amax, largest_magnitude(buffers->values + part.first % CHUNK, n));
+        else
+            amax = fmaxf(amax, n == CHUNK && pass->scans_first ? pass->chunk_amax[chunk]
+                                                               : computed_amax(pass, buffers, part));
     }
     return amax;
 }
 
 /* Walks the blocks of one storage. */
 struct block_walk {
-    struct slab block;
+    struct element_range block;
     uint64_t row_end;
     struct scaling scaling;
 };
 
-static void enter_block(const struct tensor_pass *pass, struct thread_buffers *buffers, const struct caster *caster,
-                        struct slab loaded, uint64_t element, struct block_walk *walk)
+static void enter_block(const struct tensor_pass *pass, struct thread_buffers *buffers,
+                        const struct quantizer *quantizer, struct element_range loaded, uint64_t element,
+                        struct block_walk *walk)
 {
-    const struct storage *const storage = caster->storage;
+    const struct storage *const storage = quantizer->storage;
     const uint64_t size = storage->recipe.block;
-    walk->block = (struct slab){element, pass->tensor->count};
+    walk->block = (struct element_range){element, pass->tensor->count};
     if (size && element >= walk->row_end) {
         const uint64_t length = tensor_row_length(pass->tensor), column = element % length;
         walk->row_end = element - column + length;
@@ -200,32 +203,25 @@ static void enter_block(const struct tensor_pass *pass, struct thread_buffers *b
     if (size)
         walk->block.end = walk->block.first + size_min(size, walk->row_end - walk->block.first);
     const float amax = size ? block_amax(pass, buffers, loaded, walk->block) : 0;
-    walk->scaling = recipe_scaling(&storage->recipe, &storage->format, amax, caster->tensor_amax);
+    walk->scaling = recipe_scaling(&storage->recipe, &storage->format, amax, quantizer->tensor_amax);
 }
 
-static void measure(const struct tensor_pass *pass, struct thread_buffers *buffers, const struct caster *caster,
-                    size_t n, struct damage *damage)
+static void measure(const struct tensor_pass *pass, struct thread_buffers *buffers, const struct quantizer *quantizer,
+                    size_t n, struct cast_figures *cast)
 {
-    const vec highest = splat(caster->highest), lowest = splat(caster->lowest);
-    bits saturated = {0}, lost = {0};
-    for (size_t i = n; i < n + WIDTH; i++)
-        buffers->exact[i] = buffers->scaled[i] = 0;
-    pass->lanes->round(&caster->rounder, buffers->scaled, buffers->cast, n);
-    for (size_t i = 0; i < n; i += WIDTH) {
-        const vec exact = load(buffers->exact + i), scaled = load(buffers->scaled + i);
-        const vec stored = load(buffers->cast + i) * load(buffers->unit + i);
-        saturated += scaled > highest;
-        saturated += scaled < lowest;
-        lost += only_if(stored == 0, magnitude(exact)) > 0;
-        store(buffers->cast + i, stored - exact);
+    pass->lanes->round(&quantizer->rounder, buffers->scaled, buffers->cast, n);
+    for (size_t i = 0; i < n; i++) {
+        const double exact = buffers->exact[i], scaled = buffers->scaled[i];
+        const double stored = buffers->cast[i] * buffers->unit[i];
+        cast->saturated += (scaled > quantizer->highest) | (scaled < quantizer->lowest);
+        cast->lost += (stored == 0) & (exact != 0);
+        buffers->cast[i] = stored - exact;
     }
-    damage->saturated += times_true(saturated);
-    damage->lost += times_true(lost);
-    damage->squared_error += pass->lanes->dot(buffers->cast, buffers->cast, n);
+    cast->squared_error += pass->lanes->dot(buffers->cast, buffers->cast, n);
 }
 
-static void store_chunk(const struct tensor_pass *pass, struct thread_buffers *buffers, const struct caster *caster,
-                        struct slab loaded, struct damage *damage)
+static void store_chunk(const struct tensor_pass *pass, struct thread_buffers *buffers,
+                        const struct quantizer *quantizer, struct element_range loaded, struct cast_figures *cast)
 {
     struct block_walk walk = {0};
     for (uint64_t first = loaded.first; first < loaded.end; first += BLOCK) {
@@ -233,7 +229,7 @@ static void store_chunk(const struct tensor_pass *pass, struct thread_buffers *b
         const size_t n = size_min(BLOCK, loaded.end - first);
         for (size_t i = 0; i < n;) {
             if (first + i >= walk.block.end)
-                enter_block(pass, buffers, caster, loaded, first + i, &walk);
+                enter_block(pass, buffers, quantizer, loaded, first + i, &walk);
             const struct scaling scaling = walk.scaling;
             for (const size_t end = size_min(n, walk.block.end - first); i < end; i++) {
                 buffers->scaled[i] = (float)(values[i] * scaling.multiplier);
@@ -241,7 +237,7 @@ static void store_chunk(const struct tensor_pass *pass, struct thread_buffers *b
                 buffers->unit[i] = scaling.unit;
             }
         }
-        measure(pass, buffers, caster, n, damage);
+        measure(pass, buffers, quantizer, n, cast);
     }
 }
 
@@ -271,14 +267,14 @@ static bool store_task(void *context, size_t thread, size_t task, struct error *
     const size_t storages = pass->analysis->storage_count;
     const uint64_t end = size_min((task + 1) * pass->chunks_per_task, pass->chunks);
     for (uint64_t chunk = task * pass->chunks_per_task; chunk < end; chunk++) {
-        const struct slab slab = chunk_slab(pass, chunk);
-        const size_t n = slab.end - slab.first;
-        activator_run(buffers->activator, pass->tensor, slab.first, n, buffers->values);
+        const struct element_range range = chunk_range(pass, chunk);
+        const size_t n = range.end - range.first;
+        activator_run(buffers->activator, pass->tensor, range.first, n, buffers->values);
         pass->squared_norms[task] += count_values(buffers, n);
-        if (!pass->surveys)
+        if (!pass->scans_first)
             pass->chunk_amax[chunk] = largest_magnitude(buffers->values, n);
         for (size_t i = 0; i < storages; i++)
-            store_chunk(pass, buffers, &pass->casters[i], slab, &pass->damage[task * storages + i]);
+            store_chunk(pass, buffers, &pass->quantizers[i], range, &pass->casts[task * storages + i]);
         progress_advance(pass->analysis->request.progress, n * (1 + storages / 2));
     }
     return true;
@@ -301,10 +297,10 @@ static void collect(struct tensor_pass *pass, size_t tasks, struct tensor_result
     for (size_t task = 0; task < tasks; task++) {
         result->squared_norm += pass->squared_norms[task];
         for (size_t i = 0; i < storages; i++) {
-            const struct damage part = pass->damage[task * storages + i];
-            result->damage[i].saturated += part.saturated;
-            result->damage[i].lost += part.lost;
-            result->damage[i].squared_error += part.squared_error;
+            const struct cast_figures part = pass->casts[task * storages + i];
+            result->casts[i].saturated += part.saturated;
+            result->casts[i].lost += part.lost;
+            result->casts[i].squared_error += part.squared_error;
         }
     }
     for (size_t thread = 0; thread < pass->analysis->threads; thread++) {
@@ -320,6 +316,17 @@ static void collect(struct tensor_pass *pass, size_t tasks, struct tensor_result
     }
 }
 
+static void derive_figures(const struct tensor_analysis *analysis, struct tensor_result *result)
+{
+    static const struct recipe per_tensor = {.kind = RECIPE_TENSOR};
+    result->nonzeros = result->elements - result->nonfinite - result->true_zero;
+    for (size_t i = 0; i < analysis->storage_count; i++) {
+        struct cast_figures *const cast = &result->casts[i];
+        cast->relative_error = result->nonzeros ? sqrt(cast->squared_error / result->squared_norm) : 0;
+        cast->tensor_unit = recipe_scaling(&per_tensor, &analysis->storages[i].format, 0, result->amax).unit;
+    }
+}
+
 bool tensor_pass_run(struct tensor_pass *pass, const struct tensor *tensor, struct tensor_result *result,
                      struct error *error)
 {
@@ -330,17 +337,19 @@ bool tensor_pass_run(struct tensor_pass *pass, const struct tensor *tensor, stru
     const size_t tasks = (pass->chunks - 1) / pass->chunks_per_task + 1;
     pass->chunk_amax = allocate(pass->chunks, sizeof *pass->chunk_amax);
     pass->squared_norms = allocate(tasks, sizeof *pass->squared_norms);
-    pass->damage = allocate(tasks * analysis->storage_count, sizeof *pass->damage);
-    bool ok = !pass->surveys || parallel_for(analysis->threads, pass->chunks, survey_task, pass, error);
+    pass->casts = allocate(tasks * analysis->storage_count, sizeof *pass->casts);
+    bool ok = !pass->scans_first || parallel_for(analysis->threads, pass->chunks, amax_task, pass, error);
     const float amax = largest_magnitude(pass->chunk_amax, pass->chunks);
     for (size_t i = 0; i < analysis->storage_count; i++) {
         const struct recipe *const recipe = &analysis->storages[i].recipe;
-        pass->casters[i].tensor_amax = recipe->kind == RECIPE_DELAYED ? remembered_amax(result, recipe->history) : amax;
+        pass->quantizers[i].tensor_amax =
+            recipe->kind == RECIPE_DELAYED ? remembered_amax(result, recipe->history) : amax;
     }
     ok = ok && parallel_for(analysis->threads, tasks, store_task, pass, error);
     collect(pass, tasks, result);
+    derive_figures(analysis, result);
     free(pass->chunk_amax);
     free(pass->squared_norms);
-    free(pass->damage);
+    free(pass->casts);
     return ok;
 }

@@ -14,22 +14,23 @@ static double rounding_error(const struct format *format)
     return power_of_two(-format->precision + !nearest);
 }
 
-static struct grade grade_of(const struct tensor_analysis *analysis, const struct tensor_result *result, size_t storage)
+static struct assessment assessment_of(const struct tensor_analysis *analysis, const struct tensor_result *result,
+                                       size_t storage)
 {
-    const double relative = tensor_relative_error(result, storage), error = isnan(relative) ? INFINITY : relative;
-    const uint64_t lost = result->damage[storage].lost;
-    const double loss = lost ? (double)lost / (double)tensor_nonzeros(result) : 0;
-    return (struct grade){storage, error, loss, error + loss,
-                          loss > tolerable_loss || error > rounding_error(&analysis->storages[storage].format)};
+    const double relative = result->casts[storage].relative_error, error = isnan(relative) ? INFINITY : relative;
+    const uint64_t lost = result->casts[storage].lost;
+    const double loss = lost ? (double)lost / (double)result->nonzeros : 0;
+    return (struct assessment){storage, error, loss, error + loss,
+                               loss > tolerable_loss || error > rounding_error(&analysis->storages[storage].format)};
 }
 
-static struct grade worst_grade(const struct tensor_analysis *analysis, size_t storage)
+static struct assessment worst_assessment(const struct tensor_analysis *analysis, size_t storage)
 {
-    struct grade worst = {.storage = storage};
+    struct assessment worst = {.storage = storage};
     for (size_t i = 0; i < analysis->result_count; i++) {
-        const struct grade grade = grade_of(analysis, analysis->results[i], storage);
-        worst = (struct grade){storage, fmax(worst.error, grade.error), fmax(worst.loss, grade.loss),
-                               fmax(worst.score, grade.score), worst.failures + grade.failures};
+        const struct assessment assessment = assessment_of(analysis, analysis->results[i], storage);
+        worst = (struct assessment){storage, fmax(worst.error, assessment.error), fmax(worst.loss, assessment.loss),
+                                    fmax(worst.score, assessment.score), worst.failures + assessment.failures};
     }
     return worst;
 }
@@ -49,9 +50,9 @@ static int order_of(double a, double b, size_t a_number, size_t b_number)
     return a != b ? (a > b) - (a < b) : (a_number > b_number) - (a_number < b_number);
 }
 
-static int compare_grades(const void *a, const void *b)
+static int compare_assessments(const void *a, const void *b)
 {
-    const struct grade *const left = a, *const right = b;
+    const struct assessment *const left = a, *const right = b;
     return order_of(left->score, right->score, left->storage, right->storage);
 }
 
@@ -61,43 +62,45 @@ static int compare_rankings(const void *a, const void *b)
     const struct ranking *const left = a, *const right = b;
     int excess = 0;
     for (size_t i = 0; i < left->count; i++)
-        excess += (int)right->grades[i].failures - (int)left->grades[i].failures;
-    return excess ? excess : order_of(right->grades->score, left->grades->score, left->number, right->number);
+        excess += (int)right->assessments[i].failures - (int)left->assessments[i].failures;
+    return excess ? excess : order_of(right->assessments->score, left->assessments->score, left->number, right->number);
 }
 
 static struct ranking rank(const struct tensor_analysis *analysis, const struct tensor_result *result, size_t number)
 {
-    struct ranking ranking = {result, number, allocate(analysis->storage_count, sizeof *ranking.grades), 0};
+    struct ranking ranking = {result, number, allocate(analysis->storage_count, sizeof *ranking.assessments), 0};
     for (size_t i = 0; i < analysis->storage_count; i++)
         if (!is_repeat(analysis, i))
-            ranking.grades[ranking.count++] = result ? grade_of(analysis, result, i) : worst_grade(analysis, i);
-    qsort(ranking.grades, ranking.count, sizeof *ranking.grades, compare_grades);
+            ranking.assessments[ranking.count++] =
+                result ? assessment_of(analysis, result, i) : worst_assessment(analysis, i);
+    qsort(ranking.assessments, ranking.count, sizeof *ranking.assessments, compare_assessments);
     return ranking;
 }
 
-static int width_of(const struct tensor_analysis *analysis, const struct grade *grade)
+static int width_of(const struct tensor_analysis *analysis, const struct assessment *assessment)
 {
-    return format_width(&analysis->storages[grade->storage].format);
+    return format_width(&analysis->storages[assessment->storage].format);
 }
 
-static enum recipe_kind kind_of(const struct tensor_analysis *analysis, const struct grade *grade)
+static enum recipe_kind kind_of(const struct tensor_analysis *analysis, const struct assessment *assessment)
 {
-    return analysis->storages[grade->storage].recipe.kind;
+    return analysis->storages[assessment->storage].recipe.kind;
 }
 
 static void choose(const struct tensor_analysis *analysis, struct tensor_rankings *rankings)
 {
-    const struct grade *const grades = rankings->overall.grades, *const end = grades + rankings->overall.count;
-    const struct grade *choice = grades;
-    for (const struct grade *grade = grades; grade < end; grade++)
-        if (!grade->failures && (choice->failures || width_of(analysis, grade) < width_of(analysis, choice)))
-            choice = grade;
+    const struct assessment *const assessments = rankings->overall.assessments, *const end = assessments +
+                                                                                             rankings->overall.count;
+    const struct assessment *choice = assessments;
+    for (const struct assessment *assessment = assessments; assessment < end; assessment++)
+        if (!assessment->failures && (choice->failures || width_of(analysis, assessment) < width_of(analysis, choice)))
+            choice = assessment;
     rankings->choice = choice;
     /* A plain cast is no advice: it holds only until the tensor's scale drifts. */
-    for (const struct grade *grade = grades; grade < end && !rankings->simpler; grade++)
-        if (!grade->failures && width_of(analysis, grade) == width_of(analysis, choice) &&
-            kind_of(analysis, grade) == RECIPE_TENSOR && kind_of(analysis, choice) >= RECIPE_BLOCK)
-            rankings->simpler = grade;
+    for (const struct assessment *assessment = assessments; assessment < end && !rankings->simpler; assessment++)
+        if (!assessment->failures && width_of(analysis, assessment) == width_of(analysis, choice) &&
+            kind_of(analysis, assessment) == RECIPE_TENSOR && kind_of(analysis, choice) >= RECIPE_BLOCK)
+            rankings->simpler = assessment;
 }
 
 struct tensor_rankings tensor_rankings_of(const struct tensor_analysis *analysis)
@@ -115,8 +118,8 @@ struct tensor_rankings tensor_rankings_of(const struct tensor_analysis *analysis
 void tensor_rankings_free(struct tensor_rankings *rankings)
 {
     for (size_t i = 0; i < rankings->tensor_count; i++)
-        free(rankings->tensors[i].grades);
+        free(rankings->tensors[i].assessments);
     free(rankings->tensors);
-    free(rankings->overall.grades);
+    free(rankings->overall.assessments);
     *rankings = (struct tensor_rankings){0};
 }

@@ -8,7 +8,7 @@
 extern const double tolerable_loss;
 
 /* How a storage fares: on one tensor, or at its worst over all of them. */
-struct grade {
+struct assessment {
     size_t storage;
     double error, loss; /* the relative error, infinite for NaN; the share of the non-zeros that is lost */
     double score;       /* their sum: a few outliers can hold the whole norm, so the error alone would hide the loss */
@@ -19,7 +19,7 @@ struct grade {
 struct ranking {
     const struct tensor_result *result; /* NULL for all the tensors together */
     size_t number;                      /* among the analysis's results */
-    struct grade *grades;
+    struct assessment *assessments;
     size_t count;
 };
 
@@ -28,8 +28,8 @@ struct tensor_rankings {
     size_t tensor_count;
     struct ranking overall;
     /* The best of the narrowest storages that hold every tensor; if none does, the best of all. */
-    const struct grade *choice;
-    const struct grade *simpler; /* one as narrow, with a cheaper recipe, that holds them too; or NULL */
+    const struct assessment *choice;
+    const struct assessment *simpler; /* one as narrow, with a cheaper recipe, that holds them too; or NULL */
 };
 
 struct tensor_rankings tensor_rankings_of(const struct tensor_analysis *analysis);

@@ -63,11 +63,13 @@ struct words canvas_wrap(const struct canvas *canvas, enum face face, const char
     while (*text && lines.count < most) {
         size_t length = fitting_bytes(canvas, face, text, width);
         const bool cut = text[length] && lines.count + 1 == most;
-        const char *const space = text[length] ? memrchr(text, ' ', length + 1) : NULL;
+        size_t space = text[length] ? length : 0;
+        while (space && text[space] != ' ')
+            space--;
         if (cut)
             length = fitting_bytes(canvas, face, text, width - canvas_text_width(canvas, face, "..."));
-        else if (space && space > text + length / 2)
-            length = (size_t)(space - text);
+        else if (space > length / 2)
+            length = space;
         APPEND(lines.items, lines.count, string_printf("%.*s%s", (int)length, text, cut ? "..." : ""));
         text += length + strspn(text + length, " ");
     }

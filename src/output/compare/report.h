@@ -2,12 +2,14 @@
 #ifndef ACTPREC_OUTPUT_COMPARE_REPORT_H
 #define ACTPREC_OUTPUT_COMPARE_REPORT_H
 
-#include "analysis/compare/compare.h"
+#include "analysis/compare/curves.h"
 #include "base/json.h"
+#include "output/chart/chart.h"
 
 void comparison_print(FILE *out, const struct comparison *comparison);
 /* An array of one row. */
 json_t *comparison_json(const struct comparison *comparison);
-bool comparison_plot(const struct comparison *comparison, const char *command, const char *path, struct error *error);
+struct chart comparison_chart(const struct comparison *comparison, const struct comparison_curves *curves,
+                              const char *command);
 
 #endif

@@ -1,3 +1,4 @@
+/* A signal's way through the layers, as JSON. */
 #include "output/sweep/json.h"
 #include "output/depth/report.h"
 
@@ -18,7 +19,7 @@ static json_t *layer_json(const struct layer *layer, size_t number)
 
 static json_t *descent_json(const struct depth *depth, const struct descent *descent)
 {
-    json_t *const row = row_identity_json(&depth->sweep, descent->row), *const layers = json_array();
+    json_t *const row = row_identity_json(&depth->sweep, descent->spec), *const layers = json_array();
     json_object_del(row, "order");
     json_object_update_new(
         row, json_pack("{s:f, s:f, s:f, s:o, s:o, s:o, s:o, s:o}", "gain", depth->gain, "bias", depth->bias, "risk",

@@ -25,21 +25,21 @@ struct extremes {
 static void add_descent(struct panel *panel, const struct depth *depth, const struct descent *descent, size_t index,
                         struct extremes *seen)
 {
-    const struct row *const row = descent->row;
+    const struct row_spec *const spec = descent->spec;
     char *const label = depth->sweep.all_variants
-                            ? string_printf("%.60s, %s", row->function->label,
-                                            row->implementation.name ? row->implementation.name : "exact")
-                            : string_printf("%.60s", row->function->label);
+                            ? string_printf("%.60s, %s", spec->function->label,
+                                            spec->implementation.name ? spec->implementation.name : "exact")
+                            : string_printf("%.60s", spec->function->label);
     struct chart_series *const line = panel_add_series(panel, label, SERIES_LINE, chart_colour(index));
     free(label);
     const size_t clipped = descent->first_clipped;
     series_add(line, 0, 1);
     double size = 1;
     size_t count = 0;
-    while (count < (clipped ? clipped : depth->layer_count) && size >= row->format.least) {
+    while (count < (clipped ? clipped : depth->layer_count) && size >= spec->format.least) {
         /* A signal that has vanished is drawn just under the limit, since zero has no place on the axis. */
         size = sqrt(descent->layers[count++].mean_square);
-        size = size < row->format.least / 4 ? row->format.least / 4 : size;
+        size = size < spec->format.least / 4 ? spec->format.least / 4 : size;
         series_add(line, (double)count, size);
         seen->least = fmin(seen->least, size);
         seen->most = fmax(seen->most, size);
@@ -63,7 +63,7 @@ static void add_format(struct chart *chart, const struct depth *depth, const str
         (struct axis){.label = "root mean square", .scale.kind = SCALE_LOG});
     struct extremes seen = {.least = 1, .most = 1};
     for (size_t i = 0, index = 0; i < depth->count; i++)
-        if (strcmp(depth->descents[i].row->format.name, format->name) == 0)
+        if (strcmp(depth->descents[i].spec->format.name, format->name) == 0)
             add_descent(panel, depth, &depth->descents[i], index++, &seen);
     for (size_t i = 0; i < seen.end_count; i++)
         add_end(panel, seen.ends[i]);
@@ -74,7 +74,7 @@ static void add_format(struct chart *chart, const struct depth *depth, const str
         panel_add_rule(panel, "least", COLOUR_GREY, RULE_AT_Y, format->least);
 }
 
-bool depth_plot(const struct depth *depth, const char *command, const char *path, struct error *error)
+struct chart depth_chart(const struct depth *depth, const char *command)
 {
     char *const title = string_printf("A signal through wide layers, with gain %s and bias %s",
                                       digits_rounded(depth->gain, 6).text, digits_rounded(depth->bias, 6).text);
@@ -85,7 +85,7 @@ bool depth_plot(const struct depth *depth, const char *command, const char *path
                    "or the signal vanishes.",
                    digits_rounded(depth->sweep.risk, 3).text);
     for (size_t i = 0; i < depth->count && chart.panel_count < MAX_PANELS; i++) {
-        const struct format *const format = &depth->descents[i].row->format;
+        const struct format *const format = &depth->descents[i].spec->format;
         bool drawn = false;
         for (size_t k = 0; k < chart.panel_count; k++)
             drawn |= strcmp(chart.panels[k]->title, format->name) == 0;
@@ -93,7 +93,5 @@ bool depth_plot(const struct depth *depth, const char *command, const char *path
             add_format(&chart, depth, format);
     }
     chart.columns = chart.panel_count > 1 ? 2 : 1;
-    const bool ok = chart_save(&chart, path, error);
-    chart_free(&chart);
-    return ok;
+    return chart;
 }

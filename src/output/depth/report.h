@@ -4,10 +4,11 @@
 
 #include "analysis/depth/depth.h"
 #include "base/json.h"
+#include "output/chart/chart.h"
 
 void depth_print(FILE *out, const struct depth *depth);
 /* An array with a row for each function and format. */
 json_t *depth_json(const struct depth *depth);
-bool depth_plot(const struct depth *depth, const char *command, const char *path, struct error *error);
+struct chart depth_chart(const struct depth *depth, const char *command);
 
 #endif

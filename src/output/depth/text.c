@@ -31,13 +31,13 @@ static void describe_clipping(const struct depth *depth, const struct descent *d
 {
     const size_t first = descent->first_clipped;
     const struct layer *const layer = &descent->layers[first - 1];
-    const struct row *const row = descent->row;
+    const struct row_spec *const spec = descent->spec;
     if (first == descent->first_unsafe)
         text_printf(text, "Overflows at layer %zu: the result is beyond %s with probability %s", first,
-                    row->format.name, chance(layer->overflow_probability).text);
+                    spec->format.name, chance(layer->overflow_probability).text);
     else if (first == descent->first_input_overflow)
         text_printf(text, "The inputs overflow at layer %zu: they are beyond %s with probability %s", first,
-                    row->inputs->format.name, chance(layer->input_overflow_probability).text);
+                    spec->inputs->format.name, chance(layer->input_overflow_probability).text);
     else
         text_printf(text, "Fails at layer %zu: the formula gives no finite result with probability %s", first,
                     chance(layer->nonfinite_probability).text);
@@ -66,7 +66,7 @@ static void describe_trend(const struct depth *depth, const struct descent *desc
 static void print_signal(const struct page *page, const struct depth *depth, const struct descent *descent)
 {
     const size_t clipped = descent->first_clipped, vanished = descent->first_vanished;
-    const struct format *const format = &descent->row->format;
+    const struct format *const format = &descent->spec->format;
     struct text text = {0};
     if (clipped && (!vanished || clipped <= vanished))
         describe_clipping(depth, descent, &text);
@@ -147,12 +147,12 @@ static void print_layers(const struct page *page, const struct depth *depth, con
         page_write(page, TONE_FAINT, "  Some layers are left out; --csv and --json have them all.\n");
 }
 
-static void print_heading(const struct page *page, const struct depth *depth, const struct row *row)
+static void print_heading(const struct page *page, const struct depth *depth, const struct row_spec *spec)
 {
     struct text text = {0};
-    text_printf(&text, "%s%s%s in %s (arithmetic %s, formula %s), gain %s, bias %s", row->function->label,
-                row->function->up ? " with u = " : "", row->function->up ? row->function->up : "", row->format.name,
-                arithmetic_name(&row->arithmetic), row_impl_name(row), figure(depth->gain, 9).text,
+    text_printf(&text, "%s%s%s in %s (arithmetic %s, formula %s), gain %s, bias %s", spec->function->label,
+                spec->function->up ? " with u = " : "", spec->function->up ? spec->function->up : "", spec->format.name,
+                arithmetic_name(&spec->arithmetic), row_impl_name(spec), figure(depth->gain, 9).text,
                 figure(depth->bias, 9).text);
     page_paragraph(page, 0, TONE_PLAIN, "", text_string(&text));
     text_free(&text);
@@ -162,7 +162,7 @@ void depth_print(FILE *out, const struct depth *depth)
 {
     const struct page page = page_on(out);
     for (const struct descent *descent = depth->descents; descent < depth->descents + depth->count; descent++) {
-        print_heading(&page, depth, descent->row);
+        print_heading(&page, depth, descent->spec);
         print_signal(&page, depth, descent);
         print_gain(&page, descent);
         if (depth->fan_in)

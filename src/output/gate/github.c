@@ -1,10 +1,6 @@
 #include "output/gate/github.h"
 
-#include "base/memory.h"
-#include "output/gate/text.h"
-#include "output/gate/words.h"
-
-#include <stdlib.h>
+#include <string.h>
 
 /* A step shows ten annotations of a level. A summary above 1 MiB is dropped, and a step may run several gates. */
 enum { MOST_ANNOTATIONS = 10, MOST_SUMMARY_BYTES = 128 << 10 };
@@ -15,8 +11,7 @@ static void write_escaped(FILE *out, const char *text, const char *specials)
         fprintf(out, strchr(specials, *text) ? "%%%02X" : "%c", *text);
 }
 
-/* Frees the title and the message. */
-static void annotate(FILE *out, const char *level, const char *file, char *title, char *message)
+static void annotate(FILE *out, const char *level, const char *file, const char *title, const char *message)
 {
     static const char in_property[] = "%\r\n:,", in_message[] = "%\r\n";
     fprintf(out, "::%s ", level);
@@ -30,41 +25,29 @@ static void annotate(FILE *out, const char *level, const char *file, char *title
     fputs("::", out);
     write_escaped(out, message, in_message);
     fputc('\n', out);
-    free(title);
-    free(message);
 }
 
-void github_annotate(FILE *out, const struct gate *gate, const char *file)
+void github_annotate(FILE *out, const struct gate_cases *cases)
 {
-    const bool crowded = gate->failed > MOST_ANNOTATIONS;
-    if (crowded || gate->improved)
-        annotate(out, crowded ? "error" : "notice", file, copy_string("actprec"), gate_headline(gate));
-    for (size_t i = 0, errors = crowded; i < gate->verdict_count && errors < MOST_ANNOTATIONS; i++) {
-        if (gate->verdicts[i].failures.count == 0)
+    const bool crowded = cases->failed > MOST_ANNOTATIONS;
+    if (crowded || cases->improved)
+        annotate(out, crowded ? "error" : "notice", cases->file, "actprec", cases->headline);
+    for (size_t i = 0, errors = crowded; i < cases->count && errors < MOST_ANNOTATIONS; i++) {
+        if (!cases->items[i].message)
             continue;
-        annotate(out, "error", file, key_title(&gate->verdicts[i].key), verdict_account(&gate->verdicts[i]));
+        annotate(out, "error", cases->file, cases->items[i].title, cases->items[i].account);
         errors++;
     }
-    for (size_t i = 0; i < gate->check_count; i++) {
-        const struct waivers waivers = gate->checks[i].rules.waivers;
-        for (size_t k = 0; k < waivers.count; k++)
-            if (!waivers.items[k].needed)
-                annotate(out, "warning", file, copy_string("actprec"),
-                         waiver_sentence(&gate->checks[i], &waivers.items[k]));
-    }
+    for (size_t i = 0; i < cases->warnings.count; i++)
+        annotate(out, "warning", cases->file, "actprec", cases->warnings.items[i]);
 }
 
 /* The text report as an indented code block, in which nothing that a user wrote can be taken for markup. */
-void github_summarise(FILE *out, const struct gate *gate)
+void github_summarise(FILE *out, const struct gate_cases *cases, const char *report)
 {
-    char *report = NULL;
-    size_t size = 0, written = 0;
-    FILE *const memory = open_memstream(&report, &size);
-    fprintf(out, "### actprec: gate %s\n\n", gate->failed ? "failed" : "passed");
-    if (!memory)
-        return;
-    gate_print(memory, gate, true);
-    fclose(memory);
+    const size_t size = strlen(report);
+    size_t written = 0;
+    fprintf(out, "### actprec: gate %s\n\n", cases->failed ? "failed" : "passed");
     for (size_t length; written < size; written += length + 1) {
         length = strcspn(report + written, "\r\n");
         if (written + length > MOST_SUMMARY_BYTES)
@@ -72,5 +55,4 @@ void github_summarise(FILE *out, const struct gate *gate)
         fprintf(out, "    %.*s\n", (int)length, report + written);
     }
     fputs(written < size ? "\nThe step's log has the rest.\n\n" : "\n", out);
-    free(report);
 }

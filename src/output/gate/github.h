@@ -1,13 +1,14 @@
-/* The gates' verdicts for GitHub Actions. */
+/* A gate's cases for GitHub Actions. */
 #ifndef ACTPREC_OUTPUT_GATE_GITHUB_H
 #define ACTPREC_OUTPUT_GATE_GITHUB_H
 
-#include "gate/gate.h"
+#include "output/gate/cases.h"
 
-/* Workflow commands: an error for each row that failed, a warning for each waiver that is not needed, and a notice of
- * improvements. They are pinned to `file`, unless it is NULL. */
-void github_annotate(FILE *out, const struct gate *gate, const char *file);
-/* Markdown for the step's summary. */
-void github_summarise(FILE *out, const struct gate *gate);
+#include <stdio.h>
+
+/* Workflow commands: an error for each case that failed, the warnings, and a notice of improvements. */
+void github_annotate(FILE *out, const struct gate_cases *cases);
+/* Markdown for the step's summary, around the gate's text report. */
+void github_summarise(FILE *out, const struct gate_cases *cases, const char *report);
 
 #endif

@@ -5,14 +5,14 @@
 
 #include <stdlib.h>
 
-json_t *gate_rows_json(const struct gate *gate, bool by_range)
+json_t *gate_rows_json(const struct gate *gate)
 {
     json_t *const rows = json_array();
     for (size_t i = 0; i < gate->verdict_count && gate->verdicts[i].row; i++) {
         const struct verdict *const verdict = &gate->verdicts[i];
         json_t *const row =
             json_pack("{s:o, s:b}", "check", json_text(verdict->check->name), "passed", verdict->failures.count == 0);
-        json_object_update_new(row, row_json(verdict->check->sweep, verdict->row, by_range));
+        json_object_update_new(row, row_json(verdict->check->sweep, verdict->row));
         json_array_append_new(rows, row);
     }
     return rows;
@@ -27,12 +27,12 @@ static json_t *taken_json(char *text)
 
 static const char *figure_name(const struct remark *remark)
 {
-    static const char *const names[] = {[SUBJECT_COUNT] = "count",
-                                        [SUBJECT_PROBABILITY] = "probability",
-                                        [SUBJECT_SPECIAL] = "special",
-                                        [SUBJECT_NEW_ROW] = "new_row",
-                                        [SUBJECT_LOST_ROW] = "lost_row"};
-    return remark->subject == SUBJECT_ERROR ? figure_names[remark->figure] : names[remark->subject];
+    static const char *const names[] = {[TOPIC_COUNT] = "count",
+                                        [TOPIC_PROBABILITY] = "probability",
+                                        [TOPIC_SPECIAL] = "special",
+                                        [TOPIC_NEW_ROW] = "new_row",
+                                        [TOPIC_LOST_ROW] = "lost_row"};
+    return remark->topic == TOPIC_ERROR ? figure_names[remark->figure] : names[remark->topic];
 }
 
 static json_t *witness_json(const struct row *row, const struct witness *witness)
@@ -41,7 +41,7 @@ static json_t *witness_json(const struct row *row, const struct witness *witness
     if (!witness->found)
         return json_null();
     json_t *const json = json_object();
-    for (int k = 0; k < row->input_count && k < INPUT_COUNT; k++)
+    for (int k = 0; k < row->spec->input_count && k < INPUT_COUNT; k++)
         json_object_set_new(json, names[k], json_double(witness->input[k]));
     json_object_update_new(json, json_pack("{s:o, s:o, s:o}", "computed", json_double(witness->y), "correct",
                                            json_double(witness->correct), "ulp", json_figure(witness->ulps)));
@@ -51,15 +51,15 @@ static json_t *witness_json(const struct row *row, const struct witness *witness
 static json_t *remark_json(const struct verdict *verdict, const struct remark *remark)
 {
     const struct row *const row = verdict->row;
-    const bool has_range = remark->subject <= SUBJECT_PROBABILITY;
-    const bool has_class = has_range && remark->subject != SUBJECT_ERROR;
+    const bool has_range = remark->topic <= TOPIC_PROBABILITY;
+    const bool has_class = has_range && remark->topic != TOPIC_ERROR;
     return json_pack("{s:o, s:s, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o}", "row", key_json(&verdict->key), "rule",
                      rule_names[remark->rule], "figure", figure_name(remark), "class",
                      has_class ? class_names[remark->kind] : NULL, remark->rule == RULE_BASELINE ? "before" : "limit",
                      json_figure(remark->before), "value", json_figure(remark->after), "range",
-                     has_range && !row->samples
-                         ? json_pack("[f, f]", row_x(row, remark->span.first), row_x(row, remark->span.last))
-                         : json_null(),
+                     has_range && !row->spec->samples ? json_pack("[f, f]", row_x(row->spec, remark->span.first),
+                                                                  row_x(row->spec, remark->span.last))
+                                                      : json_null(),
                      "at", witness_json(row, &remark->witness), "message", taken_json(remark_sentence(verdict, remark)),
                      "command", taken_json(remark_command(verdict, remark)));
 }

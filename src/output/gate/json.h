@@ -5,7 +5,7 @@
 #include "gate/gate.h"
 
 /* The rows of every check, each with its check's name and whether it passed. */
-json_t *gate_rows_json(const struct gate *gate, bool by_range);
+json_t *gate_rows_json(const struct gate *gate);
 /* The outcome, and the failures, improvements and waivers. */
 json_t *gate_json(const struct gate *gate);
 

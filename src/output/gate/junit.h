@@ -1,9 +1,11 @@
-/* The gates' verdicts as JUnit XML: a test case for each row. */
+/* A gate's cases as JUnit XML. */
 #ifndef ACTPREC_OUTPUT_GATE_JUNIT_H
 #define ACTPREC_OUTPUT_GATE_JUNIT_H
 
-#include "gate/gate.h"
+#include "output/gate/cases.h"
 
-void junit_write(FILE *out, const struct gate *gate);
+#include <stdio.h>
+
+void junit_write(FILE *out, const struct gate_cases *cases);
 
 #endif

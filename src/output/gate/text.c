@@ -55,14 +55,14 @@ static void print_verdict(const struct page *page, const struct verdict *verdict
                     remark_sentence(verdict, &verdict->improvements.items[i]));
 }
 
-void gate_print(FILE *out, const struct gate *gate, bool list_checks)
+void gate_print(FILE *out, const struct gate *gate, enum gate_detail detail)
 {
     const struct page page = page_on(out);
     char *const headline = gate_headline(gate);
     page_write(&page, gate->failed ? TONE_BAD : TONE_GOOD, headline);
     fputc('\n', out);
     free(headline);
-    if (list_checks)
+    if (detail == GATE_WITH_CHECKS)
         print_checks(&page, gate);
     for (size_t i = 0; i < gate->verdict_count; i++)
         if (gate->verdicts[i].failures.count)

@@ -3,8 +3,9 @@
 #define ACTPREC_OUTPUT_GATE_TEXT_H
 
 #include "gate/gate.h"
+#include "output/gate/cases.h"
 
-/* The outcome, the failures, the improvements and the waivers; with `list_checks`, a line for each check too. */
-void gate_print(FILE *out, const struct gate *gate, bool list_checks);
+/* The outcome, the failures, the improvements and the waivers; in detail, a line for each check too. */
+void gate_print(FILE *out, const struct gate *gate, enum gate_detail detail);
 
 #endif

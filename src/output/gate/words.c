@@ -1,5 +1,6 @@
 #include "output/gate/words.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "output/sweep/phrases.h"
 
@@ -30,10 +31,10 @@ char *gate_headline(const struct gate *gate)
 
 static void add_inputs(struct text *text, const struct row *row, struct span span)
 {
-    if (row->samples)
+    if (row->spec->samples)
         text_add(text, "the samples");
     else
-        add_span(text, row, span, BOTH_ENDS);
+        add_span(text, row->spec, span, BOTH_ENDS);
 }
 
 /* The fewest digits, from three on, that tell two figures apart. */
@@ -49,12 +50,12 @@ static void add_breach(struct text *text, const struct verdict *verdict, const s
 {
     const struct digits after = digits_rounded(remark->after, digits_apart(remark->before, remark->after));
     const struct digits limit = digits_rounded(remark->before, 15);
-    const uint64_t count = remark->subject == SUBJECT_COUNT ? (uint64_t)remark->after : 0;
+    const uint64_t count = remark->topic == TOPIC_COUNT ? (uint64_t)remark->after : 0;
     const char *const kind = class_names[remark->kind];
-    if (remark->subject == SUBJECT_ERROR)
+    if (remark->topic == TOPIC_ERROR)
         text_printf(text, "The largest error is %s ULP, above --max-ulp %s, which is exceeded within ", after.text,
                     limit.text);
-    else if (remark->subject == SUBJECT_COUNT)
+    else if (remark->topic == TOPIC_COUNT)
         text_printf(text, "%s input%s %s, which --%s forbids, within ", digits_grouped(count).text,
                     count == 1 ? " is" : "s are", kind, rule_names[remark->rule]);
     else
@@ -68,7 +69,7 @@ static void add_change(struct text *text, const struct row *row, const struct re
 {
     const bool rose = !(remark->after < remark->before);
     const char *const moved = rose ? "rose" : "fell";
-    if (remark->subject == SUBJECT_COUNT) {
+    if (remark->topic == TOPIC_COUNT) {
         text_printf(text, "The count of %s %s from %s to %s within ",
                     remark->kind == CLASS_OVERFLOW ? "overflows that became infinite or NaN"
                                                    : class_names[remark->kind],
@@ -80,7 +81,7 @@ static void add_change(struct text *text, const struct row *row, const struct re
                     digits_rounded(remark->after, significant).text);
     }
     add_inputs(text, row, remark->span);
-    if (remark->subject == SUBJECT_ERROR && remark->binades > 1) {
+    if (remark->topic == TOPIC_ERROR && remark->binades > 1) {
         text_printf(text, "; it %s in %zu binades within ", moved, remark->binades);
         add_inputs(text, row, remark->reach);
     }
@@ -92,11 +93,11 @@ char *remark_sentence(const struct verdict *verdict, const struct remark *remark
 {
     const struct witness *const witness = &remark->witness;
     struct text text = {0};
-    if (remark->subject == SUBJECT_NEW_ROW)
+    if (remark->topic == TOPIC_NEW_ROW)
         text_add(&text, "The baseline has no such row. If it is new, add it with --update");
-    else if (remark->subject == SUBJECT_LOST_ROW)
+    else if (remark->topic == TOPIC_LOST_ROW)
         text_add(&text, "The baseline has this row, and it was not run. If it is meant to go, drop it with --update");
-    else if (remark->subject == SUBJECT_SPECIAL)
+    else if (remark->topic == TOPIC_SPECIAL)
         text_printf(&text, "The result at x = %s is %s the function's limit", digits_exact(witness->input[0]).text,
                     same_value(witness->y, witness->correct) ? "now" : "no longer");
     else if (remark->rule == RULE_BASELINE)
@@ -109,10 +110,7 @@ char *remark_sentence(const struct verdict *verdict, const struct remark *remark
 
 static void add_verdict_options(struct text *command, const struct verdict *verdict)
 {
-    struct row row = *verdict->row;
-    row.native |= row.arithmetic.kind == ARITHMETIC_EXTERNAL; /* which leaves --compute out */
-    row.implementation.name = verdict->key.field[KEY_VARIANT];
-    add_row_options(command, verdict->check->sweep, &row);
+    add_row_options(command, verdict->check->sweep, verdict->row->spec);
     text_add(command, verdict->check->kernel_options ? verdict->check->kernel_options : "");
 }
 
@@ -124,11 +122,11 @@ char *remark_command(const struct verdict *verdict, const struct remark *remark)
     if (!remark->witness.found)
         return NULL;
     const double *const input = remark->witness.input;
-    const bool special = !isfinite(input[0]), explained = row->arithmetic.kind != ARITHMETIC_EXTERNAL;
+    const bool special = !isfinite(input[0]), explained = row->spec->arithmetic.kind != ARITHMETIC_EXTERNAL;
     struct text command = {0};
     text_add(&command, explained ? "actprec explain" : special ? "actprec" : "actprec table");
     add_verdict_options(&command, verdict);
-    for (int k = 0; explained && k < row->input_count; k++)
+    for (int k = 0; explained && k < row->spec->input_count; k++)
         text_printf(&command, "%s%a", k ? "," : " --at ", input[k]);
     if (!explained)
         text_printf(&command, special ? " --range 0:0 --json" : " --range %a:%a", input[0], input[0]);
@@ -148,10 +146,10 @@ static void add_witness(struct text *text, const struct verdict *verdict, const 
     static const char *const labels[INPUT_COUNT] = {"At x = ", ", u = ", ", v = "};
     const struct row *const row = verdict->row;
     const struct witness *const witness = &remark->witness;
-    for (int k = 0; k < row->input_count && k < INPUT_COUNT; k++)
-        add_value(text, labels[k], &row->inputs->format, witness->input[k]);
-    add_value(text, ": computed ", &row->format, witness->y);
-    add_value(text, ", correct ", &row->format, witness->correct);
+    for (int k = 0; k < row->spec->input_count && k < INPUT_COUNT; k++)
+        add_value(text, labels[k], &row->spec->inputs->format, witness->input[k]);
+    add_value(text, ": computed ", &row->spec->format, witness->y);
+    add_value(text, ", correct ", &row->spec->format, witness->correct);
     char *const command = remark_command(verdict, remark);
     text_printf(text, command ? ".\n$ %s\n" : ".\n", command);
     free(command);
@@ -186,4 +184,38 @@ char *waiver_sentence(const struct check *check, const struct waiver *waiver)
         digits_exact(waiver->lo).text, digits_exact(waiver->hi).text, digits_grouped(waiver->inputs).text,
         plural(waiver->inputs), waiver->nonfinite ? ", non-finite results too" : "", waiver->reason,
         waiver->needed ? "" : ". This waiver is no longer needed; remove it, and --update any baseline.");
+}
+
+static void add_note(struct words *notes, const char *label, char *sentence)
+{
+    APPEND(notes->items, notes->count, string_printf("%s%s", label, sentence));
+    free(sentence);
+}
+
+static struct gate_case case_of(const struct verdict *verdict)
+{
+    char *const *const field = verdict->key.field;
+    struct gate_case made = {.group = copy_string(field[field[KEY_CHECK] ? KEY_CHECK : KEY_FUNCTION]),
+                             .title = key_title(&verdict->key)};
+    if (verdict->failures.count) {
+        made.message = remark_sentence(verdict, verdict->failures.items);
+        made.account = verdict_account(verdict);
+    }
+    for (size_t i = 0; i < verdict->improvements.count; i++)
+        add_note(&made.notes, "Better: ", remark_sentence(verdict, &verdict->improvements.items[i]));
+    for (size_t i = 0; verdict->check && i < verdict->check->rules.waivers.count; i++)
+        add_note(&made.notes, "Waived: ", waiver_sentence(verdict->check, &verdict->check->rules.waivers.items[i]));
+    return made;
+}
+
+struct gate_cases gate_cases_of(const struct gate *gate)
+{
+    struct gate_cases cases = {.headline = gate_headline(gate), .improved = gate->improved > 0};
+    for (size_t i = 0; i < gate->verdict_count; i++)
+        gate_cases_add(&cases, case_of(&gate->verdicts[i]));
+    for (const struct check *check = gate->checks; check < gate->checks + gate->check_count; check++)
+        for (size_t k = 0; k < check->rules.waivers.count; k++)
+            if (!check->rules.waivers.items[k].needed)
+                add_note(&cases.warnings, "", waiver_sentence(check, &check->rules.waivers.items[k]));
+    return cases;
 }

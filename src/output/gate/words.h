@@ -4,6 +4,7 @@
 #define ACTPREC_OUTPUT_GATE_WORDS_H
 
 #include "gate/gate.h"
+#include "output/gate/cases.h"
 
 /* "Gate failed: 2 of 16 rows." */
 char *gate_headline(const struct gate *gate);
@@ -14,5 +15,8 @@ char *remark_command(const struct verdict *verdict, const struct remark *remark)
 /* Lines for a row's failures: each sentence, then its witness, then "$ " and the command. */
 char *verdict_account(const struct verdict *verdict);
 char *waiver_sentence(const struct check *check, const struct waiver *waiver);
+
+/* A case for each row. */
+struct gate_cases gate_cases_of(const struct gate *gate);
 
 #endif

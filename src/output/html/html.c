@@ -119,7 +119,8 @@ static void add_heading(struct text *page, const struct function *function, size
     text_free(&definition);
 }
 
-bool html_write(FILE *out, const struct sweep *sweep, const char *command, struct error *error)
+bool html_write(FILE *out, const struct sweep *sweep, const struct sweep_plots *plots, const char *command,
+                struct error *error)
 {
     const size_t count = sweep->functions.count;
     struct findings *const findings = allocate(count, sizeof *findings);
@@ -140,7 +141,7 @@ bool html_write(FILE *out, const struct sweep *sweep, const char *command, struc
         add_findings(&page, sweep, &findings[i]);
         /* Functions differ, so each may take more than an even share of what is left. */
         const size_t left = PLOT_BUDGET - size_min(page.length, PLOT_BUDGET);
-        ok = html_add_plots(&page, &subject, size_min(left, 2 * left / (count - i)), error);
+        ok = html_add_plots(&page, &subject, plots, size_min(left, 2 * left / (count - i)), error);
         text_add(&page, "<h3>Figures</h3>\n");
         html_add_figures(&page, sweep, subject.functions);
     }

@@ -2,11 +2,12 @@
 #ifndef ACTPREC_OUTPUT_HTML_HTML_H
 #define ACTPREC_OUTPUT_HTML_HTML_H
 
-#include "analysis/sweep/sweep.h"
+#include "analysis/plot/page.h"
 
 #include <stdio.h>
 
-/* The rows have run, after bins_prepare. `command` is shown on the page. Writes nothing if it fails. */
-bool html_write(FILE *out, const struct sweep *sweep, const char *command, struct error *error);
+/*  `command` is shown on the page. Writes nothing if it fails. */
+bool html_write(FILE *out, const struct sweep *sweep, const struct sweep_plots *plots, const char *command,
+                struct error *error);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef ACTPREC_OUTPUT_HTML_PARTS_H
 #define ACTPREC_OUTPUT_HTML_PARTS_H
 
+#include "analysis/plot/page.h"
 #include "output/plot/plot.h"
 
 /* Any bytes as text, in an element or a quoted attribute. */
@@ -15,6 +16,7 @@ void html_add_overview(struct text *page, const struct sweep *sweep);
 /* A line for each of the function's rows. */
 void html_add_figures(struct text *page, const struct sweep *sweep, const struct function *function);
 /* The plots of one function, in about `budget` bytes at most; those that do not fit are left out with a remark. */
-bool html_add_plots(struct text *page, const struct subject *subject, size_t budget, struct error *error);
+bool html_add_plots(struct text *page, const struct subject *subject, const struct sweep_plots *plots, size_t budget,
+                    struct error *error);
 
 #endif

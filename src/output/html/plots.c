@@ -1,5 +1,4 @@
 /* The page's plots. Each panel is an image of its own, so that a phone can stack what a desktop shows side by side. */
-#include "analysis/plot/window.h"
 #include "base/memory.h"
 #include "output/html/parts.h"
 
@@ -66,22 +65,21 @@ static bool add_chart(struct text *page, struct chart *chart, bool is_map, size_
     return ok;
 }
 
-bool html_add_plots(struct text *page, const struct subject *subject, size_t budget, struct error *error)
+bool html_add_plots(struct text *page, const struct subject *subject, const struct sweep_plots *plots, size_t budget,
+                    struct error *error)
 {
     const size_t limit = page->length + budget;
-    bool sampled = false, rescalable = true;
+    bool sampled = false;
     for (struct group group = {0}; subject_next_group(subject, &group);) {
-        sampled |= group.lead->samples > 0;
-        rescalable &= group.lead->samples || row_has_window(subject->sweep, group.lead);
+        sampled |= group.lead->spec->samples > 0;
     }
     if (sampled)
         text_add(page,
                  "<p class=\"note\">Formats whose inputs are too many to try are sampled, and have no plots.</p>\n");
     struct chart windows = chart_new("The input scales at which each format works", NULL);
-    if (rescalable)
-        plot_saturation(&windows, subject);
+    plot_saturation(&windows, subject, &plots->saturations[subject->functions - subject->sweep->functions.items]);
     struct chart errors = chart_new("Error in units in the last place (ULP)", NULL);
-    plot_error(&errors, subject);
+    plot_error(&errors, subject, plots->bins);
     const bool ok =
         (!windows.panel_count || add_chart(page, &windows, false, limit, error)) &&
         (!errors.panel_count || add_chart(page, &errors, function_input_count(subject->functions) > 1, limit, error));

@@ -1,5 +1,4 @@
 /* The page's tables: the overview, and each function's figures. */
-#include "analysis/sweep/advice.h"
 #include "base/memory.h"
 #include "output/html/parts.h"
 #include "output/style.h"
@@ -45,7 +44,7 @@ static enum trouble trouble_of(const struct row *row)
 
 static double safe_size(const struct row *row)
 {
-    return row->safe_scale * distribution_size(&row->inputs->distribution);
+    return row->safe_scale * distribution_size(&row->spec->inputs->distribution);
 }
 
 static double chance_of_trouble(const struct row *row)
@@ -63,7 +62,7 @@ static void add_overview_cell(struct text *page, const struct sweep *sweep, cons
     size_t orders = 0, troubled = 0;
     for (struct group group = {0}; next_group(sweep, function, &group);) {
         const struct row *const row = group.lead;
-        if (strcmp(row->format.name, format) != 0)
+        if (strcmp(row->spec->format.name, format) != 0)
             continue;
         if (!worst || trouble_of(row) > trouble_of(worst)) {
             worst = row;
@@ -81,7 +80,7 @@ static void add_overview_cell(struct text *page, const struct sweep *sweep, cons
     const enum trouble trouble = trouble_of(worst);
     text_printf(page, "<td class=\"%s\"><b>%s</b>", troubles[trouble].style, troubles[trouble].words);
     if (troubled == 1 && orders > 1)
-        text_printf(page, " in the %s", order_words(worst->order));
+        text_printf(page, " in the %s", order_words(worst->spec->order));
     if (troubles[trouble].kind != CLASS_COUNT && (trouble != TROUBLE_OVERFLOW || isnan(safe))) {
         text_add(page, "<small>chance ");
         html_add_text(page, class_probability(worst, troubles[trouble].kind).text);
@@ -98,11 +97,11 @@ static void add_overview_cell(struct text *page, const struct sweep *sweep, cons
 void html_add_overview(struct text *page, const struct sweep *sweep)
 {
     struct words formats = {0}, arithmetics = {0};
-    const struct subject all = {sweep, sweep->functions.items, sweep->functions.count};
+    const struct subject all = subject_of(sweep);
     for (struct group group = {0}; subject_next_group(&all, &group);) {
-        char *const arithmetic = row_legend(sweep, group.lead);
+        char *const arithmetic = row_legend(sweep, group.lead->spec);
         legend_index(&arithmetics, arithmetic);
-        legend_index(&formats, group.lead->format.name);
+        legend_index(&formats, group.lead->spec->format.name);
         free(arithmetic);
     }
     text_add(page, "<p class=\"note\">The worst that happens at any input, however unlikely (");
@@ -134,14 +133,14 @@ void html_add_overview(struct text *page, const struct sweep *sweep)
 static void add_figures_line(struct text *page, const struct sweep *sweep, const struct row *row)
 {
     const struct totals *const totals = &row->tally.totals;
-    char *const arithmetic = row_legend(sweep, row);
+    char *const arithmetic = row_legend(sweep, row->spec);
     const double mean = totals_weighted_ulp(totals), safe = safe_size(row);
     struct text at = {0};
-    for (int k = 0; totals->worst.error > 0 && k < row->input_count; k++)
-        text_printf(&at, "%s%s", k ? ", " : "", input_digits(row, totals->worst.input[k]).text);
+    for (int k = 0; totals->worst.error > 0 && k < row->spec->input_count; k++)
+        text_printf(&at, "%s%s", k ? ", " : "", input_digits(row->spec, totals->worst.input[k]).text);
     text_add(page, "<tr>");
-    html_add_element(page, "td", row->format.name);
-    html_add_element(page, "td", order_words(row->order));
+    html_add_element(page, "td", row->spec->format.name);
+    html_add_element(page, "td", order_words(row->spec->order));
     html_add_element(page, "td", arithmetic);
     html_add_element(page, totals->worst.error > 1 ? "td class=\"fault\"" : "td",
                      digits_ulp(totals_max_ulp(totals)).text);
@@ -151,7 +150,7 @@ static void add_figures_line(struct text *page, const struct sweep *sweep, const
                      digits_grouped(totals_faults(totals)).text);
     html_add_element(page, "td",
                      totals->classes[CLASS_OVERFLOW].count ? class_probability(row, CLASS_OVERFLOW).text
-                     : row->samples                        ? "none seen"
+                     : row->spec->samples                  ? "none seen"
                                                            : "never");
     html_add_element(page, "td", isnan(safe) ? "-" : digits_rounded(safe, 3).text);
     html_add_element(page, "td", class_probability(row, CLASS_ZERO).text);

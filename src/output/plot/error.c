@@ -1,5 +1,4 @@
 /* The ULP error against x: a panel for each format and order, and a colour for each arithmetic or variant. */
-#include "analysis/plot/bins.h"
 #include "output/plot/plot.h"
 #include "output/style.h"
 
@@ -9,7 +8,7 @@
 /* One row as it is drawn. */
 struct drawing {
     const struct row *row;
-    struct band *bins;
+    const struct band *bins;
     size_t bin_count;
     char *legend;
     size_t index; /* in the legend */
@@ -33,8 +32,8 @@ static void add_bands(struct panel *panel, const struct drawing *drawing, enum i
         while (last + 1 < drawing->bin_count && bins[last + 1].totals.classes[kind].count)
             last++;
         panel_add_band(panel, label, shared ? COLOUR_GREY : chart_colour(drawing->index),
-                       row_x(drawing->row, bins[first].totals.extent[kind].first),
-                       row_x(drawing->row, bins[last].totals.extent[kind].last), shared);
+                       row_x(drawing->row->spec, bins[first].totals.extent[kind].first),
+                       row_x(drawing->row->spec, bins[last].totals.extent[kind].last), shared);
     }
     free(label);
 }
@@ -55,7 +54,7 @@ static void add_errors(struct panel *panel, const struct drawing *drawing)
     const uint32_t colour = chart_colour(drawing->index);
     struct chart_series *const line = panel_add_curve(panel, NULL, drawing->index);
     struct chart_series *const dots = panel_add_series(panel, NULL, SERIES_POINTS, colour);
-    const bool few = span_length(drawing->row->span) <= PLOT_BINS / 4;
+    const bool few = span_length(drawing->row->spec->span) <= PLOT_BINS / 4;
     const struct peak *const worst = &drawing->row->tally.totals.worst;
     dots->weight = 0.8;
     for (size_t i = 0; i < drawing->bin_count; i++) {
@@ -81,7 +80,8 @@ static struct axis error_axis(double largest)
     return (struct axis){.label = "error in ULP (log above 1)", .scale = scale_padded(scale, 0.03, 0.05)};
 }
 
-static struct panel *add_panel(struct chart *chart, const struct subject *subject, const struct group *group)
+static struct panel *add_panel(struct chart *chart, const struct subject *subject, const struct group *group,
+                               struct scale x)
 {
     const struct row *const lead = group->lead;
     double largest = -1;
@@ -89,13 +89,13 @@ static struct panel *add_panel(struct chart *chart, const struct subject *subjec
         largest = fmax(largest, group->rows[i].tally.totals.worst.error);
     struct text title = {0}, label = {0};
     if (subject->count > 1)
-        text_printf(&title, "%s, ", lead->function->label);
-    text_printf(&title, "%s %s: ", lead->format.name, order_words(lead->order));
+        text_printf(&title, "%s, ", lead->spec->function->label);
+    text_printf(&title, "%s %s: ", lead->spec->format.name, order_words(lead->spec->order));
     if (largest > 0)
         text_printf(&title, "up to %s ULP", digits_ulp(largest).text);
     else
         text_add(&title, largest == 0 ? "no error" : "no result to measure");
-    const struct scale x = scale_padded(row_x_scale(subject->sweep, lead), 0.008, 0.008);
+    x = scale_padded(x, 0.008, 0.008);
     struct panel *const panel =
         chart_add_panel(chart, text_string(&title), plot_axis(&label, "x", x), error_axis(largest));
     text_free(&title);
@@ -104,39 +104,39 @@ static struct panel *add_panel(struct chart *chart, const struct subject *subjec
 }
 
 static void add_group(struct chart *chart, const struct subject *subject, const struct group *group,
-                      struct words *legend)
+                      const struct bins *bins, struct words *legend)
 {
-    struct panel *const panel = add_panel(chart, subject, group);
+    struct panel *const panel = add_panel(chart, subject, group, bins[group->lead - subject->sweep->rows].x);
     panel_add_legend(panel, subject->sweep, group, legend);
     for (size_t i = group->count; i-- > 0;) {
         const struct row *const row = group_layer(group, i);
-        struct drawing drawing = {.row = row, .legend = row_legend(subject->sweep, row)};
-        drawing.bins = bins_of(subject->sweep, drawing.row, &drawing.bin_count);
+        const struct bands bands = bins[row - subject->sweep->rows].bands;
+        struct drawing drawing = {row, bands.items, bands.count, .legend = row_legend(subject->sweep, row->spec)};
         drawing.index = legend_index(legend, drawing.legend);
         add_errors(panel, &drawing);
         for (enum input_class kind = 0; kind < CLASS_COUNT; kind++)
             if (band_name(kind) && (i + 1 == group->count || !band_is_shared(kind)))
                 add_bands(panel, &drawing, kind, group->count == 1);
-        free(drawing.bins);
+
         free(drawing.legend);
     }
     panel_add_series(panel, "0.5 ULP: correct rounding", SERIES_DASHED, COLOUR_INK)->weight = 0.6;
     panel_add_rule(panel, "0.5", COLOUR_INK, RULE_AT_Y, 0.5);
 }
 
-void plot_error(struct chart *chart, const struct subject *subject)
+void plot_error(struct chart *chart, const struct subject *subject, const struct bins *bins)
 {
     struct words legend = {0};
     size_t map_columns = 0;
     for (struct group group = {0}; subject_next_group(subject, &group);) {
-        if (group.lead->samples)
+        if (group.lead->spec->samples)
             continue;
-        if (group.lead->input_count > 1) {
+        if (group.lead->spec->input_count > 1) {
             for (size_t i = 0; i < group.count; i++)
-                plot_map(chart, subject, &group.rows[i]);
+                plot_map(chart, subject, &group.rows[i], bins[group.lead - subject->sweep->rows].x);
             map_columns = 2;
         } else {
-            add_group(chart, subject, &group, &legend);
+            add_group(chart, subject, &group, bins, &legend);
         }
     }
     chart->columns = map_columns ? map_columns : subject_columns(subject, chart->panel_count);

@@ -1,6 +1,4 @@
 /* The computed staircase over the exact curve: a panel for each format and order, with the functions overlaid. */
-#include "analysis/plot/bins.h"
-#include "analysis/plot/trace.h"
 #include "base/memory.h"
 #include "output/plot/plot.h"
 
@@ -11,7 +9,7 @@ enum { COLOUR_EXACT = 0xC4C4C4, MOST_DOTS = 16 };
 
 struct overlay {
     const struct subject *subject;
-    struct trace *trace;
+    const struct trace *traces, *trace; /* those of all the rows, and the one being drawn */
     struct words legend;
     struct panel *panel;
     struct scale x;
@@ -23,7 +21,7 @@ static void note_result(struct overlay *overlay, const struct row *row, double y
 {
     if (isnan(y))
         return;
-    y = fmax(fmin(y, row->format.max), -row->format.max);
+    y = fmax(fmin(y, row->spec->format.max), -row->spec->format.max);
     overlay->lo = fmin(overlay->lo, y);
     overlay->hi = fmax(overlay->hi, y);
 }
@@ -40,7 +38,7 @@ static void add_exact(struct overlay *overlay, const struct row *row, struct cha
 /* A step spans the reals that round to its input: from side 0 to side 1. */
 static double step_edge(const struct row *row, double x, unsigned side)
 {
-    const struct format *const in = &row->inputs->format;
+    const struct format *const in = &row->spec->inputs->format;
     return fmax(fmin(format_edge(in, format_rank(in, x) + side), in->max), -in->max);
 }
 
@@ -77,7 +75,7 @@ static void add_bands(const struct overlay *overlay, const struct row *row, enum
 }
 
 /* One function shows each arithmetic. Several show one each, or the picture would be a tangle. */
-static bool add_group(struct overlay *overlay, const struct group *group, struct error *error)
+static void add_group(struct overlay *overlay, const struct group *group)
 {
     const struct sweep *const sweep = overlay->subject->sweep;
     const bool several = overlay->subject->count > 1;
@@ -86,10 +84,9 @@ static bool add_group(struct overlay *overlay, const struct group *group, struct
         panel_add_legend(overlay->panel, sweep, group, &overlay->legend);
     for (size_t i = count; i-- > 0;) {
         const struct row *const row = group_layer(group, i);
-        if (!trace_row(sweep, row, &overlay->x, overlay->trace, error))
-            return false;
+        overlay->trace = &overlay->traces[row - sweep->rows];
         overlay->sampled |= !overlay->trace->complete;
-        char *const label = several ? copy_string(row->function->label) : row_legend(sweep, row);
+        char *const label = several ? copy_string(row->spec->function->label) : row_legend(sweep, row->spec);
         struct chart_series *const series =
             panel_add_curve(overlay->panel, label, legend_index(&overlay->legend, label));
         add_staircase(overlay, row, series);
@@ -101,14 +98,13 @@ static bool add_group(struct overlay *overlay, const struct group *group, struct
         add_bands(overlay, row, CLASS_SPURIOUS_NONFINITE, several || count > 1 ? label : NULL, series->colour);
         free(label);
     }
-    return true;
 }
 
 /* The y axis follows x: linear for a narrow range, else linear only within 1, where activations bend. */
 static void finish_panel(const struct overlay *overlay, const struct row *like)
 {
     struct panel *const panel = overlay->panel;
-    const double max = like->format.max;
+    const double max = like->spec->format.max;
     struct scale y = {.kind = overlay->x.kind, .lo = overlay->lo, .hi = overlay->hi, .linear_below = 1};
     if (y.lo > y.hi)
         y.lo = y.hi = 0;
@@ -131,43 +127,39 @@ static void finish_panel(const struct overlay *overlay, const struct row *like)
 
 static bool same_panel(const struct row *a, const struct row *b)
 {
-    return a->order == b->order && strcmp(a->format.name, b->format.name) == 0;
+    return a->spec->order == b->spec->order && strcmp(a->spec->format.name, b->spec->format.name) == 0;
 }
 
-static bool add_panel(struct chart *chart, struct overlay *overlay, const struct row *like, struct error *error)
+static void add_panel(struct chart *chart, struct overlay *overlay, const struct row *like)
 {
-    overlay->x = row_x_scale(overlay->subject->sweep, like);
-    if (overlay->x.lo < -1 && overlay->x.hi > 1)
-        overlay->x.linear_below = 1;
-    overlay->x.squeeze = 0; /* it would put bends in the curves */
+    overlay->x = overlay->traces[like - overlay->subject->sweep->rows].x;
     overlay->lo = INFINITY;
     overlay->hi = -INFINITY;
     struct text label = {0};
-    char *const title = string_printf("%s %s (ceiling %s)", like->format.name, order_words(like->order),
-                                      digits_rounded(like->format.max, 5).text);
+    char *const title = string_printf("%s %s (ceiling %s)", like->spec->format.name, order_words(like->spec->order),
+                                      digits_rounded(like->spec->format.max, 5).text);
     overlay->panel = chart_add_panel(chart, title, plot_axis(&label, "x", overlay->x),
-                                     (struct axis){.label = order_words(like->order)});
+                                     (struct axis){.label = order_words(like->spec->order)});
     free(title);
     text_free(&label);
     panel_add_series(overlay->panel, "exact", SERIES_LINE, COLOUR_EXACT)->weight = 2.2;
     for (struct group group = {0}; subject_next_group(overlay->subject, &group);)
-        if (same_panel(group.lead, like) && !add_group(overlay, &group, error))
-            return false;
+        if (same_panel(group.lead, like))
+            add_group(overlay, &group);
     finish_panel(overlay, like);
-    return true;
 }
 
-bool plot_function(struct chart *chart, const struct subject *subject, struct error *error)
+void plot_function(struct chart *chart, const struct subject *subject, const struct trace *traces)
 {
-    struct overlay overlay = {.subject = subject, .trace = allocate(1, sizeof *overlay.trace)};
+    struct overlay overlay = {.subject = subject, .traces = traces};
     const struct row *lead = NULL;
-    bool ok = true;
-    for (struct group group = {0}; ok && next_group(subject->sweep, subject->functions, &group);) {
+
+    for (struct group group = {0}; next_group(subject->sweep, subject->functions, &group);) {
         lead = group.lead;
-        ok = add_panel(chart, &overlay, lead, error);
+        add_panel(chart, &overlay, lead);
     }
     chart->columns = subject_columns(subject, chart->panel_count);
-    char *const arithmetic = lead && subject->count > 1 ? row_legend(subject->sweep, lead) : copy_string("");
+    char *const arithmetic = lead && subject->count > 1 ? row_legend(subject->sweep, lead->spec) : copy_string("");
     chart_set_note(chart, "A step spans the reals that round to one input%s%s.%s%s%s",
                    *arithmetic ? "; results are for " : "", arithmetic,
                    overlay.legend.count > 1 && subject->count == 1 ? " Where lines agree, the first hides the rest."
@@ -175,7 +167,6 @@ bool plot_function(struct chart *chart, const struct subject *subject, struct er
                    overlay.sampled ? " Where inputs are denser than pixels, a spread of them is drawn." : "",
                    overlay.x.kind == SCALE_LINEAR ? "" : " Axes are logarithmic beyond 1; a narrow --range is linear.");
     free(arithmetic);
-    free(overlay.trace);
+
     words_free(&overlay.legend);
-    return ok;
 }

@@ -1,5 +1,4 @@
 /* A row of several inputs as a map over x and the last input. */
-#include "analysis/plot/bins.h"
 #include "base/memory.h"
 #include "output/plot/plot.h"
 
@@ -34,14 +33,14 @@ static size_t shade_of(struct cell cell)
 /* Where the reals that round to a position begin; the outermost edges are infinite. */
 static double edge(const struct row *row, uint64_t position)
 {
-    return format_edge(&row->inputs->format, position);
+    return format_edge(&row->spec->inputs->format, position);
 }
 
 static void add_cells(struct panel *panel, const struct row *row)
 {
-    const struct span all = {0, row->inputs->count - 1};
+    const struct span all = {0, row->spec->inputs->count - 1};
     struct span across, up, above;
-    for (size_t i = 0; map_part(row->span, i, &across); i++) {
+    for (size_t i = 0; map_part(row->spec->span, i, &across); i++) {
         const struct cell *const column = &row->map[i * MAP_CELLS];
         for (size_t j = 0; map_part(all, j, &up); j++) {
             const size_t shade = shade_of(column[j]);
@@ -53,20 +52,19 @@ static void add_cells(struct panel *panel, const struct row *row)
     }
 }
 
-void plot_map(struct chart *chart, const struct subject *subject, const struct row *row)
+void plot_map(struct chart *chart, const struct subject *subject, const struct row *row, struct scale x)
 {
-    const struct format *const in = &row->inputs->format;
-    struct scale x = row_x_scale(subject->sweep, row);
+    const struct format *const in = &row->spec->inputs->format;
     const struct scale y = {.kind = SCALE_SIGNED_LOG, .lo = -in->max, .hi = in->max, .linear_below = in->min_normal};
     x.squeeze = 0; /* cells hold equal numbers of inputs, so they would grow coarse in the middle */
-    char *const legend = row_legend(subject->sweep, row);
+    char *const legend = row_legend(subject->sweep, row->spec);
     struct text title = {0}, x_label = {0}, y_label = {0};
     if (subject->count > 1)
-        text_printf(&title, "%s, ", row->function->label);
-    text_printf(&title, "%s %s, %s", row->format.name, order_words(row->order), legend);
+        text_printf(&title, "%s, ", row->spec->function->label);
+    text_printf(&title, "%s %s, %s", row->spec->format.name, order_words(row->spec->order), legend);
     struct panel *const panel =
         chart_add_panel(chart, text_string(&title), plot_axis(&x_label, "x", x),
-                        plot_axis(&y_label, row->input_count == 2 ? "u" : "v, at the worst u", y));
+                        plot_axis(&y_label, row->spec->input_count == 2 ? "u" : "v, at the worst u", y));
     for (size_t i = 0; i < COUNT_OF(shades); i++)
         panel_add_series(panel, shades[i].label, SERIES_BOXES, shades[i].colour);
     add_cells(panel, row);

@@ -5,20 +5,11 @@
 
 enum { MOST_NAMES = 6, LONGEST_NAME = 80 };
 
-bool subject_next_group(const struct subject *subject, struct group *group)
-{
-    const struct function *function = group->rows ? group->rows->function : subject->functions;
-    for (; function < subject->functions + subject->count; function++, *group = (struct group){0})
-        if (next_group(subject->sweep, function, group))
-            return true;
-    return false;
-}
-
 size_t subject_columns(const struct subject *subject, size_t panels)
 {
     unsigned orders = 0;
     for (struct group group = {0}; subject_next_group(subject, &group);)
-        orders |= 1U << group.lead->order;
+        orders |= 1U << group.lead->spec->order;
     const size_t count = (size_t)__builtin_popcount(orders);
     return count > 1 ? count : panels > 3 ? 2 : 1;
 }
@@ -37,19 +28,14 @@ char *subject_names(const struct subject *subject)
     return text_take(&names);
 }
 
-char *row_legend(const struct sweep *sweep, const struct row *row)
+char *row_legend(const struct sweep *sweep, const struct row_spec *spec)
 {
-    char *const arithmetic = arithmetic_words(row);
-    if (!sweep->all_variants || !row->implementation.name)
+    char *const arithmetic = arithmetic_words(spec);
+    if (!sweep->all_variants || !spec->implementation.name)
         return arithmetic;
-    char *const both = string_printf("%s, %s", row->implementation.name, arithmetic);
+    char *const both = string_printf("%s, %s", spec->implementation.name, arithmetic);
     free(arithmetic);
     return both;
-}
-
-const struct row *group_layer(const struct group *group, size_t index)
-{
-    return &group->rows[((size_t)(group->lead - group->rows) + index) % group->count];
 }
 
 struct chart_series *panel_add_curve(struct panel *panel, const char *label, size_t index)
@@ -63,7 +49,7 @@ struct chart_series *panel_add_curve(struct panel *panel, const char *label, siz
 void panel_add_legend(struct panel *panel, const struct sweep *sweep, const struct group *group, struct words *seen)
 {
     for (size_t i = 0; i < group->count; i++) {
-        char *const label = row_legend(sweep, group_layer(group, i));
+        char *const label = row_legend(sweep, group_layer(group, i)->spec);
         panel_add_curve(panel, label, legend_index(seen, label));
         free(label);
     }

@@ -1,6 +1,5 @@
 #include "output/sweep/findings.h"
 
-#include "analysis/sweep/advice.h"
 #include "base/memory.h"
 #include "output/sweep/sentences.h"
 
@@ -12,11 +11,11 @@ typedef void sayer(struct text *text, const struct sweep *sweep, const struct ro
 static char *scope_of(const struct row *row, bool with_arithmetic)
 {
     struct text scope = {0};
-    text_add(&scope, row->format.name);
-    if (row->order != ORDER_VALUE)
-        text_printf(&scope, " %s", order_words(row->order));
+    text_add(&scope, row->spec->format.name);
+    if (row->spec->order != ORDER_VALUE)
+        text_printf(&scope, " %s", order_words(row->spec->order));
     if (with_arithmetic) {
-        char *const arithmetic = arithmetic_words(row);
+        char *const arithmetic = arithmetic_words(row->spec);
         text_printf(&scope, ", %s", arithmetic);
         free(arithmetic);
     }

@@ -1,19 +1,18 @@
 #include "output/sweep/json.h"
 
-#include "analysis/sweep/breakdown.h"
 #include "base/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-const char *row_impl_name(const struct row *row)
+const char *row_impl_name(const struct row_spec *spec)
 {
-    return row->implementation.name ? row->implementation.name : arithmetic_name(&row->arithmetic);
+    return spec->implementation.name ? spec->implementation.name : arithmetic_name(&spec->arithmetic);
 }
 
-static const char *row_formula(const struct sweep *sweep, const struct row *row)
+static const char *row_formula(const struct sweep *sweep, const struct row_spec *spec)
 {
-    return sweep->request.source ? sweep->request.source->description : row->implementation.text;
+    return sweep->request.source ? sweep->request.source->description : spec->implementation.text;
 }
 
 json_t *parameters_json(const struct function *function)
@@ -26,17 +25,18 @@ json_t *parameters_json(const struct function *function)
     return parameters;
 }
 
-json_t *row_identity_json(const struct sweep *sweep, const struct row *row)
+json_t *row_identity_json(const struct sweep *sweep, const struct row_spec *spec)
 {
-    return json_pack("{s:o, s:o, s:s, s:s, s:s, s:s, s:s, s:o}", "function", json_text(row->function->name),
-                     "parameters", parameters_json(row->function), "order", order_names[row->order], "format",
-                     row->format.name, "input", row->inputs->format.name, "compute", arithmetic_name(&row->arithmetic),
-                     "impl", row_impl_name(row), "formula", json_text(row_formula(sweep, row)));
+    return json_pack("{s:o, s:o, s:s, s:s, s:s, s:s, s:s, s:o}", "function", json_text(spec->function->name),
+                     "parameters", parameters_json(spec->function), "order", order_names[spec->order], "format",
+                     spec->format.name, "input", spec->inputs->format.name, "compute",
+                     arithmetic_name(&spec->arithmetic), "impl", row_impl_name(spec), "formula",
+                     json_text(row_formula(sweep, spec)));
 }
 
 static json_t *span_json(const struct row *row, struct span span)
 {
-    return json_pack("[f, f]", row_x(row, span.first), row_x(row, span.last));
+    return json_pack("[f, f]", row_x(row->spec, span.first), row_x(row->spec, span.last));
 }
 
 static json_t *doubles_json(const double *values, size_t count)
@@ -50,9 +50,9 @@ static json_t *doubles_json(const double *values, size_t count)
 static json_t *ulp_json(const struct row *row, const struct totals *totals)
 {
     const struct peak *const worst = &totals->worst;
-    json_t *const at = !totals->measured.count ? json_null()
-                       : row->input_count > 1  ? doubles_json(worst->input, (size_t)row->input_count)
-                                               : json_double(worst->input[0]);
+    json_t *const at = !totals->measured.count      ? json_null()
+                       : row->spec->input_count > 1 ? doubles_json(worst->input, (size_t)row->spec->input_count)
+                                                    : json_double(worst->input[0]);
     return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "measured", json_count(totals->measured.count), "misrounded",
                      json_count(totals->misrounded), "max", json_figure(totals_max_ulp(totals)), "max_at", at, "mean",
                      json_figure(totals_mean_ulp(totals)), "weighted_mean", json_figure(totals_weighted_ulp(totals)));
@@ -69,11 +69,11 @@ static void add_overflow_figures(const struct row *row, json_t *json)
     for (int b = 0; b < BECAME_COUNT; b++)
         json_object_set_new(became, became_names[b], json_count(row->tally.totals.became[b]));
     json_object_set_new(json, "thresholds",
-                        row->input_count > 1 ? json_null() : doubles_json(row->thresholds, row->threshold_count));
+                        row->spec->input_count > 1 ? json_null() : doubles_json(row->thresholds, row->threshold_count));
     json_object_set_new(json, "became", became);
     json_object_set_new(json, "probability_given_positive", json_figure(row->overflow_given_positive));
     json_object_set_new(json, "safe_scale", json_figure(row->safe_scale));
-    if (row->input_count == 2)
+    if (row->spec->input_count == 2)
         json_object_set_new(json, "least_equal_magnitude", json_figure(row->least_equal_overflow));
 }
 
@@ -81,10 +81,10 @@ static json_t *class_json(const struct row *row, enum input_class kind)
 {
     const struct runs *const runs = &row->tally.runs[kind];
     json_t *const json = share_json(row->tally.totals.classes[kind]);
-    json_t *const ranges = row->input_count > 1 ? json_null() : json_array();
+    json_t *const ranges = row->spec->input_count > 1 ? json_null() : json_array();
     for (size_t i = 0; i < size_min(runs->kept, SHOWN_RUNS); i++)
         json_array_append_new(ranges, span_json(row, runs->spans[i]));
-    json_object_set_new(json, "runs", row->input_count > 1 ? json_null() : json_count(runs->count));
+    json_object_set_new(json, "runs", row->spec->input_count > 1 ? json_null() : json_count(runs->count));
     json_object_set_new(json, "ranges", ranges);
     if (kind == CLASS_OVERFLOW)
         add_overflow_figures(row, json);
@@ -105,10 +105,9 @@ static json_t *specials_json(const struct row *row)
 
 static json_t *bands_json(const struct row *row)
 {
-    size_t count;
-    struct band *const bands = breakdown_bands(row, &count);
+    const struct band *const bands = row->breakdown.items;
     json_t *const array = json_array();
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < row->breakdown.count; i++) {
         const struct totals *const totals = &bands[i].totals;
         json_t *const classes = json_object();
         for (int c = 0; c < CLASS_COUNT; c++)
@@ -117,38 +116,38 @@ static json_t *bands_json(const struct row *row)
                               json_pack("{s:o, s:o, s:o, s:o}", "range", span_json(row, bands[i].span), "inputs",
                                         json_count(totals->inputs), "ulp", ulp_json(row, totals), "classes", classes));
     }
-    free(bands);
+
     return array;
 }
 
-json_t *row_json(const struct sweep *sweep, const struct row *row, bool by_range)
+json_t *row_json(const struct sweep *sweep, const struct row *row)
 {
     const struct totals *const totals = &row->tally.totals;
-    json_t *const json = row_identity_json(sweep, row), *const classes = json_object();
+    json_t *const json = row_identity_json(sweep, row->spec), *const classes = json_object();
     for (enum input_class kind = 0; kind < CLASS_COUNT; kind++)
         json_object_set_new(classes, class_names[kind], class_json(row, kind));
     json_object_set_new(json, "distribution", json_text(sweep_distribution_name(sweep)));
     json_object_set_new(json, "range",
                         sweep->ranged ? doubles_json((const double[]){sweep->lo, sweep->hi}, 2) : json_null());
     json_object_set_new(json, "inputs", json_count(totals->inputs));
-    json_object_set_new(json, "exhaustive", json_boolean(!row->samples));
+    json_object_set_new(json, "exhaustive", json_boolean(!row->spec->samples));
     json_object_set_new(json, "ulp", ulp_json(row, totals));
     json_object_set_new(json, "max_abs_error", json_figure(totals->measured.count ? totals->worst_abs.error : NAN));
     json_object_set_new(json, "classes", classes);
     json_object_set_new(json, "special", specials_json(row));
-    if (row->order == ORDER_GRAD && row->input_count == 1)
+    if (row->spec->order == ORDER_GRAD && row->spec->input_count == 1)
         json_object_set_new(json, "kinks",
                             json_pack("{s:o, s:f}", "at", doubles_json(row->kinks, row->kink_count), "probability",
                                       row->kink_probability));
-    if (by_range)
+    if (sweep->breakdown != BREAKDOWN_NONE)
         json_object_set_new(json, "by_range", bands_json(row));
     return json;
 }
 
-json_t *sweep_json(const struct sweep *sweep, bool by_range)
+json_t *sweep_json(const struct sweep *sweep)
 {
     json_t *const rows = json_array();
     for (size_t i = 0; i < sweep->row_count; i++)
-        json_array_append_new(rows, row_json(sweep, &sweep->rows[i], by_range));
+        json_array_append_new(rows, row_json(sweep, &sweep->rows[i]));
     return rows;
 }

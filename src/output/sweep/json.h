@@ -7,12 +7,12 @@
 
 json_t *parameters_json(const struct function *function);
 /* The fields that say which row it is. */
-json_t *row_identity_json(const struct sweep *sweep, const struct row *row);
-json_t *row_json(const struct sweep *sweep, const struct row *row, bool by_range);
+json_t *row_identity_json(const struct sweep *sweep, const struct row_spec *spec);
+json_t *row_json(const struct sweep *sweep, const struct row *row);
 /* The array of all rows. */
-json_t *sweep_json(const struct sweep *sweep, bool by_range);
+json_t *sweep_json(const struct sweep *sweep);
 
 /* The variant's name, or "exact" or "external". */
-const char *row_impl_name(const struct row *row);
+const char *row_impl_name(const struct row_spec *spec);
 
 #endif

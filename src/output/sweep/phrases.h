@@ -2,37 +2,27 @@
 #ifndef ACTPREC_OUTPUT_SWEEP_PHRASES_H
 #define ACTPREC_OUTPUT_SWEEP_PHRASES_H
 
-#include "analysis/sweep/sweep.h"
+#include "analysis/sweep/groups.h"
 #include "base/text.h"
-
-/* The rows of one function, format and order, which differ in arithmetic or variant. */
-struct group {
-    const struct row *rows;
-    size_t count;
-    const struct row *lead; /* the one in fp32 arithmetic, which real kernels use, or else the first */
-};
-
-/* Steps through a function's groups. Start with a zeroed group. */
-bool next_group(const struct sweep *sweep, const struct function *function, struct group *group);
 
 const char *order_words(enum order order);
 /* "fp32 arithmetic", "every step in the format". The caller frees it. */
-char *arithmetic_words(const struct row *row);
+char *arithmetic_words(const struct row_spec *spec);
 /* "s = 0.9, b = 0" and the like, each after a comma. */
 void add_parameters(struct text *text, const struct function *function);
-struct digits input_digits(const struct row *row, double x);
+struct digits input_digits(const struct row_spec *spec, double x);
 /* "x = 1.5", or "x = 1.5, u = 2". */
-void add_input(struct text *text, const struct row *row, const double input[INPUT_COUNT]);
+void add_input(struct text *text, const struct row_spec *spec, const double input[INPUT_COUNT]);
 
 enum ends { BOTH_ENDS, OPEN_ENDS };
 
 /* "-4 <= x <= -2"; with OPEN_ENDS, "x >= 22" for a span that runs to the end of the format. */
-void add_span(struct text *text, const struct row *row, struct span span, enum ends ends);
+void add_span(struct text *text, const struct row_spec *spec, struct span span, enum ends ends);
 /* A class's runs, or the extent of them if there are many. */
 void add_class_inputs(struct text *text, const struct row *row, enum input_class kind, enum ends ends);
 struct digits class_probability(const struct row *row, enum input_class kind);
 
-/* The options that select this one row, quoted for a shell. Not for a real kernel. */
-void add_row_options(struct text *text, const struct sweep *sweep, const struct row *row);
+/* The options that select this one row, quoted for a shell. A real kernel's are left out. */
+void add_row_options(struct text *text, const struct sweep *sweep, const struct row_spec *spec);
 
 #endif

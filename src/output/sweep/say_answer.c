@@ -1,7 +1,6 @@
 /* The lines that a hurried reader stops at. */
 #include "output/sweep/sentences.h"
 
-#include "analysis/sweep/advice.h"
 #include "base/names.h"
 #include "output/style.h"
 
@@ -10,10 +9,10 @@
 /* Adds the row's format to a comma-separated list, once. */
 static void list_format(struct text *list, struct text *seen, const struct row *row)
 {
-    if (name_in_list(row->format.name, text_string(seen)))
+    if (name_in_list(row->spec->format.name, text_string(seen)))
         return;
-    text_printf(seen, "%s ", row->format.name);
-    text_printf(list, "%s%s", list->length ? ", " : "", row->format.name);
+    text_printf(seen, "%s ", row->spec->format.name);
+    text_printf(list, "%s%s", list->length ? ", " : "", row->spec->format.name);
 }
 
 static void answer_overflow(struct text *text, const struct sweep *sweep, const struct function *function)
@@ -24,8 +23,8 @@ static void answer_overflow(struct text *text, const struct sweep *sweep, const 
     for (struct group group = {0}; next_group(sweep, function, &group);) {
         const struct share overflow = group.lead->tally.totals.classes[CLASS_OVERFLOW];
         any |= overflow.count > 0;
-        sampled |= group.lead->samples > 0;
-        clipped |= !sweep->ranged && inputs_mass_beyond(group.lead->inputs) >= sweep->risk;
+        sampled |= group.lead->spec->samples > 0;
+        clipped |= !sweep->ranged && group.lead->inputs_beyond >= sweep->risk;
         if (overflow.probability >= sweep->risk)
             list_format(&unsafe, &seen, group.lead);
         if (group.lead->safe_scale > 0 && (!tightest || group.lead->safe_scale < tightest->safe_scale))
@@ -42,7 +41,7 @@ static void answer_overflow(struct text *text, const struct sweep *sweep, const 
                     : sweep->ranged ? " in this range"
                                     : "");
     if (tightest)
-        text_printf(text, "; %s is safe up to %s %s", tightest->format.name,
+        text_printf(text, "; %s is safe up to %s %s", tightest->spec->format.name,
                     distribution_size_name(&sweep->distribution),
                     digits_rounded(tightest->safe_scale * distribution_size(&sweep->distribution), 3).text);
     text_add(text, clipped && !unsafe.length ? "; but at this scale the inputs themselves overflow." : ".");
@@ -56,7 +55,7 @@ static void answer_faults(struct text *text, const struct sweep *sweep, const st
     bool computed = false, others_at_fault = false;
     for (struct group group = {0}; next_group(sweep, function, &group);) {
         for (const struct row *row = group.rows; row < group.rows + group.count; row++) {
-            computed |= row->arithmetic.kind != ARITHMETIC_EXACT;
+            computed |= row->spec->arithmetic.kind != ARITHMETIC_EXACT;
             if (row == group.lead && row_is_at_fault(row))
                 list_format(&faulty, &seen, row);
             others_at_fault |= row_is_at_fault(row);

@@ -1,7 +1,6 @@
 /* Findings that a better formula would remove. */
 #include "output/sweep/sentences.h"
 
-#include "analysis/sweep/advice.h"
 #include "output/style.h"
 
 #include <math.h>
@@ -21,17 +20,17 @@ static void add_error(struct text *text, const struct row *row)
 {
     const struct totals *const totals = &row->tally.totals;
     const enum error_level level = totals->worst.error > error_levels[ABOVE_ONE] ? ABOVE_ONE : ABOVE_HALF;
-    const bool directed = row->format.rounding > ROUND_NEAREST_AWAY || row->format.flush;
+    const bool directed = row->spec->format.rounding > ROUND_NEAREST_AWAY || row->spec->format.flush;
     if (totals->worst.error <= error_levels[level] || !totals->misrounded ||
         (level == ABOVE_HALF && (directed || text->length)))
         return;
     text_printf(text, "%sLargest error %s ULP, at ", text->length ? "\n" : "", digits_ulp(totals->worst.error).text);
-    add_input(text, row, totals->worst.input);
-    text_printf(text, ": %s instead of %s.", format_digits(&row->format, totals->worst.y + 0.0).text,
-                format_digits(&row->format, row->correct_at_worst + 0.0).text);
-    if (row->input_count == 1 && span_length(totals->above[level].span) > 1) {
+    add_input(text, row->spec, totals->worst.input);
+    text_printf(text, ": %s instead of %s.", format_digits(&row->spec->format, totals->worst.y + 0.0).text,
+                format_digits(&row->spec->format, row->correct_at_worst + 0.0).text);
+    if (row->spec->input_count == 1 && span_length(totals->above[level].span) > 1) {
         text_printf(text, " Errors above %g ULP lie within ", error_levels[level]);
-        add_span(text, row, totals->above[level].span, BOTH_ENDS);
+        add_span(text, row->spec, totals->above[level].span, BOTH_ENDS);
         text_add(text, ".");
     }
 }
@@ -43,7 +42,7 @@ static void add_advice(struct text *text, const struct row *row)
         return;
     text_printf(text, "\n--impl %s%s does better%s: %s ULP at most", advice->variant,
                 advice->in_fp32 ? " with --compute fp32" : "",
-                span_length(advice->span) < span_length(row->span) ? " around the worst input" : "",
+                span_length(advice->span) < span_length(row->spec->span) ? " around the worst input" : "",
                 digits_ulp(advice->max_ulp).text);
     if (advice->faults)
         text_printf(text, ", with %s spurious result%s", digits_grouped(advice->faults).text,
@@ -59,12 +58,12 @@ void say_faults(struct text *text, const struct sweep *sweep, const struct row *
     add_error(text, row);
     add_advice(text, row);
     double input[INPUT_COUNT];
-    if (!text->length || !row->implementation.text || !row_worst_input(row, input))
+    if (!text->length || !row->spec->implementation.text || !row_worst_input(row, input))
         return;
     text_add(text, "\n$ actprec explain");
-    add_row_options(text, sweep, row);
-    for (int k = 0; k < row->input_count; k++)
-        text_printf(text, "%s%s", k ? "," : " --at ", input_digits(row, input[k]).text);
+    add_row_options(text, sweep, row->spec);
+    for (int k = 0; k < row->spec->input_count; k++)
+        text_printf(text, "%s%s", k ? "," : " --at ", input_digits(row->spec, input[k]).text);
 }
 
 void say_specials(struct text *text, const struct sweep *sweep, const struct row *row)
@@ -73,7 +72,7 @@ void say_specials(struct text *text, const struct sweep *sweep, const struct row
     for (size_t i = 0; i < row->special_count; i++) {
         const struct special *const special = &row->special[i];
         if (!special->has_y || !special->has_limit || isnan(special->x) || isfinite(special->y) ||
-            same_value(special->y, format_round(&row->format, special->limit)))
+            same_value(special->y, format_round(&row->spec->format, special->limit)))
             continue;
         text_printf(text, "%sx = %s gives %s, where the limit is %s.", text->length ? " " : "",
                     digits_exact(special->x).text, isnan(special->y) ? "NaN" : digits_exact(special->y).text,

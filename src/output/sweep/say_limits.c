@@ -15,7 +15,7 @@ static void add_became(struct text *text, const struct row *row)
         text_add(text, first ? "" : " or ");
         first = false;
         if (b == BECAME_MAX)
-            text_printf(text, "the largest value, %s", format_digits(&row->format, row->format.max).text);
+            text_printf(text, "the largest value, %s", format_digits(&row->spec->format, row->spec->format.max).text);
         else
             text_add(text, b == BECAME_INF ? "infinity" : b == BECAME_NAN ? "NaN" : "a value that is too small");
     }
@@ -24,15 +24,15 @@ static void add_became(struct text *text, const struct row *row)
 static void add_overflow_inputs(struct text *text, const struct row *row)
 {
     const struct totals *const totals = &row->tally.totals;
-    if (row->input_count > 1) {
+    if (row->spec->input_count > 1) {
         text_printf(text, "%s of %s %s give ", digits_grouped(totals->classes[CLASS_OVERFLOW].count).text,
                     digits_grouped(totals->inputs).text,
-                    row->samples            ? "samples"
-                    : row->input_count == 2 ? "pairs"
-                                            : "triples");
+                    row->spec->samples            ? "samples"
+                    : row->spec->input_count == 2 ? "pairs"
+                                                  : "triples");
         add_became(text, row);
         if (!isnan(row->least_equal_overflow))
-            text_printf(text, ", from |x| = |u| = %s", input_digits(row, row->least_equal_overflow).text);
+            text_printf(text, ", from |x| = |u| = %s", input_digits(row->spec, row->least_equal_overflow).text);
         return;
     }
     add_class_inputs(text, row, CLASS_OVERFLOW, OPEN_ENDS);
@@ -47,24 +47,17 @@ static void add_overflow_inputs(struct text *text, const struct row *row)
                     digits_rounded(row->thresholds[i], 6).text, i + 1 == count ? ")" : "");
 }
 
-/* At the power of two where overflow sets in, and at 2 and 8 times that. */
 static void add_shares_lost(struct text *text, const struct sweep *sweep, const struct row *row)
 {
-    static const double multiples[] = {1, 2, 8};
-    const struct distribution *const distribution = &sweep->distribution;
-    const double size = distribution_size(distribution), start = exp2(ceil(log2(row->safe_scale * size)));
-    const double positive = distribution_mass(distribution, 0, INFINITY);
-    const bool quadratic = row->function->activation && row->function->activation->quadratic &&
-                           row->order == ORDER_VALUE && positive > 0 &&
-                           row->tally.totals.extent[CLASS_OVERFLOW].first > inputs_below(row->inputs, 0);
-    text_add(text, quadratic ? "\nShare of the quadratic branch lost: " : "\nShare of inputs that overflow: ");
-    for (int i = 0; i < 3; i++) {
-        const double scale = start * multiples[i];
-        const double share = row_probability_at(row, CLASS_OVERFLOW, scale / size) / (quadratic ? positive : 1);
+    const struct overflow_growth *const growth = &row->growth;
+    text_add(text, growth->of_quadratic_branch ? "\nShare of the quadratic branch lost: "
+                                               : "\nShare of inputs that overflow: ");
+    for (int i = 0; i < OVERFLOW_SHARES; i++) {
+        const double size = growth->size[i], share = growth->share[i];
         const double shown = share >= 0.1 && share < 0.99 ? rint(100 * share) / 100 : share;
         text_printf(text, "%s at %s%s%s%s", digits_probability(shown, true).text,
-                    i ? "" : distribution_size_name(distribution), i ? "" : " ",
-                    digits_rounded(scale, scale < 1e6 ? 6 : 3).text, i < 2 ? ", " : ".");
+                    i ? "" : distribution_size_name(&sweep->distribution), i ? "" : " ",
+                    digits_rounded(size, size < 1e6 ? 6 : 3).text, i + 1 < OVERFLOW_SHARES ? ", " : ".");
     }
 }
 
@@ -91,21 +84,21 @@ void say_overflow(struct text *text, const struct sweep *sweep, const struct row
                         ? ""
                         : ", the mean scaled alike");
     }
-    if (row->order != sweep->rows->order)
+    if (row->spec->order != sweep->rows->spec->order)
         return;
     if (row->safe_scale > 0)
         add_shares_lost(text, sweep, row);
-    const struct format plain = format_unmodified(&row->format);
-    if (format_width(&plain) == 8 && !row->format.saturate)
+    const struct format plain = format_unmodified(&row->spec->format);
+    if (format_width(&plain) == 8 && !row->spec->format.saturate)
         text_printf(text, "\nA saturating cast gives %s instead; the usual pipeline is --fmt %s:sat --in bf16.",
                     format_digits(&plain, plain.max).text, plain.name);
 }
 
 void say_clipped_inputs(struct text *text, const struct sweep *sweep, const struct row *row)
 {
-    const struct format *const in = &row->inputs->format;
-    const double beyond = inputs_mass_beyond(row->inputs);
-    if (beyond >= sweep->risk && !sweep->ranged && row->order == sweep->rows->order)
+    const struct format *const in = &row->spec->inputs->format;
+    const double beyond = row->inputs_beyond;
+    if (beyond >= sweep->risk && !sweep->ranged && row->spec->order == sweep->rows->spec->order)
         text_printf(text,
                     "Under %s, %s of the inputs are themselves beyond %s, and count as its outermost values. A wider "
                     "--in takes them as they are.",
@@ -127,17 +120,17 @@ void say_zeros(struct text *text, const struct sweep *sweep, const struct row *r
     const struct share *const classes = row->tally.totals.classes;
     const bool underflow = classes[CLASS_UNDERFLOW_ZERO].count > 0, spurious = classes[CLASS_SPURIOUS_ZERO].count > 0;
     /* The table has every share; a sentence is for one that will be noticed, or for a lone format. */
-    const double noticed =
-        row->order == sweep->rows->order ? classes[CLASS_ZERO].probability : classes[CLASS_UNDERFLOW_ZERO].probability;
-    const bool lone =
-        sweep->rows[sweep->row_count - 1].inputs == sweep->rows->inputs && row->order == sweep->rows->order;
+    const double noticed = row->spec->order == sweep->rows->spec->order ? classes[CLASS_ZERO].probability
+                                                                        : classes[CLASS_UNDERFLOW_ZERO].probability;
+    const bool lone = sweep->rows[sweep->row_count - 1].spec->inputs == sweep->rows->spec->inputs &&
+                      row->spec->order == sweep->rows->spec->order;
     if (!classes[CLASS_ZERO].count || (noticed < 1e-3 && !lone))
         return;
     text_printf(text, "%s under %s", class_probability(row, CLASS_ZERO).text, sweep_distribution_name(sweep));
     if (underflow) {
         text_add(text, ", of which ");
         add_part(text, row, CLASS_UNDERFLOW_ZERO, "underflow");
-        if (row->input_count == 1) {
+        if (row->spec->input_count == 1) {
             text_add(text, " (");
             add_class_inputs(text, row, CLASS_UNDERFLOW_ZERO, OPEN_ENDS);
             text_add(text, ")");
@@ -154,7 +147,7 @@ void say_kinks(struct text *text, const struct sweep *sweep, const struct row *r
 {
     (void)sweep;
     for (size_t i = 0; i < row->kink_count; i++)
-        text_printf(text, "%s%s", i ? " and " : "It jumps at x = ", input_digits(row, row->kinks[i]).text);
+        text_printf(text, "%s%s", i ? " and " : "It jumps at x = ", input_digits(row->spec, row->kinks[i]).text);
     if (row->kink_count)
         text_add(text,
                  ". Frameworks differ on its value there; the table says how often an input rounds to exactly that.");

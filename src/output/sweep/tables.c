@@ -1,7 +1,5 @@
 #include "output/sweep/tables.h"
 
-#include "analysis/sweep/advice.h"
-#include "analysis/sweep/breakdown.h"
 #include "base/memory.h"
 #include "output/sweep/phrases.h"
 
@@ -26,7 +24,7 @@ typedef void cell_writer(struct grid *grid, const struct row *row);
 
 static bool same_arithmetic(const struct row *a, const struct row *b)
 {
-    char *const first = arithmetic_words(a), *const second = arithmetic_words(b);
+    char *const first = arithmetic_words(a->spec), *const second = arithmetic_words(b->spec);
     const bool same = strcmp(first, second) == 0;
     free(first);
     free(second);
@@ -35,8 +33,8 @@ static bool same_arithmetic(const struct row *a, const struct row *b)
 
 static bool same_line(const struct row *a, const struct row *b)
 {
-    return a->function == b->function && a->order == b->order && same_arithmetic(a, b) &&
-           a->implementation.name == b->implementation.name;
+    return a->spec->function == b->spec->function && a->spec->order == b->spec->order && same_arithmetic(a, b) &&
+           a->spec->implementation.name == b->spec->implementation.name;
 }
 
 /* The next format's row on a line. `*row` is NULL where that format has none. */
@@ -45,7 +43,7 @@ static bool next_column(const struct sheet *sheet, struct line line, struct grou
     do {
         if (!next_group(sheet->sweep, sheet->function, group))
             return false;
-    } while (group->lead->order != line.like->order);
+    } while (group->lead->spec->order != line.like->spec->order);
     *row = line.exactly ? NULL : group->lead;
     for (size_t i = 0; line.exactly && i < group->count; i++)
         *row = same_line(&group->rows[i], line.like) ? &group->rows[i] : *row;
@@ -93,18 +91,20 @@ static bool has_faults(const struct row *row)
 /* For a row in which nothing overflows. */
 static const char *no_overflow_words(const struct row *row)
 {
-    const bool every_input = !row->samples && !row->inputs->histogram && span_length(row->span) == row->inputs->count;
+    const bool every_input = !row->spec->samples && !row->spec->inputs->histogram &&
+                             span_length(row->spec->span) == row->spec->inputs->count;
     return every_input ? "never" : "none seen";
 }
 
 static void format_cell(struct grid *grid, const struct row *row)
 {
-    grid_cell(grid, TONE_HEADING, "%s", row->format.name);
+    grid_cell(grid, TONE_HEADING, "%s", row->spec->format.name);
 }
 
 static void inputs_cell(struct grid *grid, const struct row *row)
 {
-    grid_cell(grid, TONE_PLAIN, "%s%s", digits_grouped(row->tally.totals.inputs).text, row->samples ? " drawn" : "");
+    grid_cell(grid, TONE_PLAIN, "%s%s", digits_grouped(row->tally.totals.inputs).text,
+              row->spec->samples ? " drawn" : "");
 }
 
 /* The overflowing input nearest zero. */
@@ -113,13 +113,13 @@ static void onset_cell(struct grid *grid, const struct row *row)
     const struct runs *const runs = &row->tally.runs[CLASS_OVERFLOW];
     double onset = row->least_equal_overflow;
     for (size_t i = 0; i < 2 * runs->kept; i++) {
-        const double x = row_x(row, i % 2 ? runs->spans[i / 2].last : runs->spans[i / 2].first);
+        const double x = row_x(row->spec, i % 2 ? runs->spans[i / 2].last : runs->spans[i / 2].first);
         onset = fabs(onset) < fabs(x) ? onset : x;
     }
     grid_cell(grid, TONE_PLAIN, "%s",
               !overflows(row) ? no_overflow_words(row)
               : isnan(onset)  ? "-"
-                              : input_digits(row, onset).text);
+                              : input_digits(row->spec, onset).text);
 }
 
 static void overflow_cell(struct grid *grid, const struct row *row)
@@ -130,11 +130,11 @@ static void overflow_cell(struct grid *grid, const struct row *row)
 
 static void safe_cell(struct grid *grid, const struct row *row)
 {
-    const double size = row->safe_scale * distribution_size(&row->inputs->distribution);
+    const double size = row->safe_scale * distribution_size(&row->spec->inputs->distribution);
     grid_cell(grid, TONE_PLAIN, "%s",
-              !isnan(size)                     ? digits_rounded(size, 3).text
-              : overflows(row) || row->samples ? "-"
-                                               : "any");
+              !isnan(size)                           ? digits_rounded(size, 3).text
+              : overflows(row) || row->spec->samples ? "-"
+                                                     : "any");
 }
 
 static void zero_cell(struct grid *grid, const struct row *row)
@@ -168,7 +168,7 @@ static void faults_cell(struct grid *grid, const struct row *row)
 static void add_arithmetic(struct sheet *sheet, const struct row *like)
 {
     const struct line line = {like, true};
-    char *const words = arithmetic_words(like);
+    char *const words = arithmetic_words(like->spec);
     add_line(sheet, line, error_cell, "  Max ULP, ", words);
     add_line(sheet, line, typical_cell, "    weighted mean", "");
     if (any_column(sheet, line, has_faults))
@@ -178,7 +178,8 @@ static void add_arithmetic(struct sheet *sheet, const struct row *like)
 
 static bool is_first_on_line(const struct sweep *sweep, const struct row *row)
 {
-    for (const struct row *earlier = row; earlier > sweep->rows && earlier[-1].function == row->function; earlier--)
+    for (const struct row *earlier = row; earlier > sweep->rows && earlier[-1].spec->function == row->spec->function;
+         earlier--)
         if (same_line(earlier - 1, row))
             return false;
     return true;
@@ -188,23 +189,23 @@ static void add_order(struct sheet *sheet, const struct row *lead)
 {
     const struct sweep *const sweep = sheet->sweep;
     const struct line line = {lead, false};
-    const char *const words = order_words(lead->order);
+    const char *const words = order_words(lead->spec->order);
     grid_cell(&sheet->grid, TONE_HEADING, "%c%s", toupper(*words), words + 1);
     grid_end_row(&sheet->grid);
-    if (lead->input_count < 3 && any_column(sheet, line, overflows))
-        add_line(sheet, line, onset_cell, "  Overflows from ", lead->input_count == 1 ? "x =" : "|x| = |u| =");
+    if (lead->spec->input_count < 3 && any_column(sheet, line, overflows))
+        add_line(sheet, line, onset_cell, "  Overflows from ", lead->spec->input_count == 1 ? "x =" : "|x| = |u| =");
     add_line(sheet, line, overflow_cell, "  Chance of overflow", "");
     if (any_column(sheet, line, has_safe_scale))
         add_line(sheet, line, safe_cell, "  Safe up to ", distribution_size_name(&sweep->distribution));
     add_line(sheet, line, zero_cell, "  Exactly zero", "");
     if (any_column(sheet, line, has_kinks))
         add_line(sheet, line, kink_cell, "  Input exactly on a kink", "");
-    if (sweep->all_variants && lead->implementation.name)
+    if (sweep->all_variants && lead->spec->implementation.name)
         return;
     add_arithmetic(sheet, lead);
     for (const struct row *row = sweep->rows; row < sweep->rows + sweep->row_count; row++)
-        if (row->function == lead->function && row->order == lead->order && !same_line(row, lead) &&
-            is_first_on_line(sweep, row))
+        if (row->spec->function == lead->spec->function && row->spec->order == lead->spec->order &&
+            !same_line(row, lead) && is_first_on_line(sweep, row))
             add_arithmetic(sheet, row);
 }
 
@@ -212,12 +213,12 @@ void print_summary(const struct page *page, const struct sweep *sweep, const str
 {
     struct sheet sheet = {{.alignment = "lr"}, sweep, function};
     unsigned orders = 0;
-    for (struct group group = {0}; next_group(sweep, function, &group); orders |= 1U << group.lead->order) {
+    for (struct group group = {0}; next_group(sweep, function, &group); orders |= 1U << group.lead->spec->order) {
         if (!orders) {
             add_line(&sheet, (struct line){group.lead, false}, format_cell, "", "");
             add_line(&sheet, (struct line){group.lead, false}, inputs_cell, "Inputs", "");
         }
-        if (!(orders >> group.lead->order & 1))
+        if (!(orders >> group.lead->spec->order & 1))
             add_order(&sheet, group.lead);
     }
     grid_print(&sheet.grid, page, 1);
@@ -251,7 +252,7 @@ static void ranking_cell(struct grid *grid, const struct row *row)
 /* The variants of one arithmetic are consecutive rows. */
 static void add_contest(struct sheet *sheet, const struct row *first)
 {
-    const size_t count = function_variant_count(first->function);
+    const size_t count = function_variant_count(first->spec->function);
     struct entrant entrants[MAX_VARIANTS];
     for (size_t i = 0; i < count; i++) {
         entrants[i] = (struct entrant){.row = first + i};
@@ -263,13 +264,14 @@ static void add_contest(struct sheet *sheet, const struct row *first)
         }
     }
     qsort(entrants, count, sizeof *entrants, compare_entrants);
-    char *const words = arithmetic_words(first);
-    const char *const order = order_words(first->order);
+    char *const words = arithmetic_words(first->spec);
+    const char *const order = order_words(first->spec->order);
     grid_cell(&sheet->grid, TONE_HEADING, "%c%s, %s", toupper(*order), order + 1, words);
     grid_end_row(&sheet->grid);
     free(words);
     for (size_t i = 0; i < count; i++)
-        add_line(sheet, (struct line){entrants[i].row, true}, ranking_cell, "  ", entrants[i].row->implementation.name);
+        add_line(sheet, (struct line){entrants[i].row, true}, ranking_cell, "  ",
+                 entrants[i].row->spec->implementation.name);
 }
 
 void print_ranking(const struct page *page, const struct sweep *sweep, const struct function *function)
@@ -278,8 +280,8 @@ void print_ranking(const struct page *page, const struct sweep *sweep, const str
     for (int leading = 1; leading >= 0; leading--) {
         for (struct group group = {0}; next_group(sweep, function, &group);) {
             for (const struct row *row = group.rows; row < group.rows + group.count; row++) {
-                if (row->implementation.name != function_variant(function, 0).name || (row == group.lead) != leading ||
-                    !is_first_on_line(sweep, row))
+                if (row->spec->implementation.name != function_variant(function, 0).name ||
+                    (row == group.lead) != leading || !is_first_on_line(sweep, row))
                     continue;
                 if (!sheet.grid.count)
                     add_line(&sheet, (struct line){row, false}, format_cell, "", "");
@@ -302,13 +304,12 @@ void print_breakdown(const struct page *page, const struct row *row)
     struct grid grid = {.alignment = "r"};
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         grid_cell(&grid, TONE_HEADING, "%s", headings[i]);
-    size_t count;
-    struct band *const bands = breakdown_bands(row, &count);
-    for (size_t i = 0; i < count; i++) {
+    const struct band *const bands = row->breakdown.items;
+    for (size_t i = 0; i < row->breakdown.count; i++) {
         const struct totals *const totals = &bands[i].totals;
         grid_end_row(&grid);
-        grid_cell(&grid, TONE_PLAIN, "%s", input_digits(row, row_x(row, bands[i].span.first)).text);
-        grid_cell(&grid, TONE_PLAIN, "%s", input_digits(row, row_x(row, bands[i].span.last)).text);
+        grid_cell(&grid, TONE_PLAIN, "%s", input_digits(row->spec, row_x(row->spec, bands[i].span.first)).text);
+        grid_cell(&grid, TONE_PLAIN, "%s", input_digits(row->spec, row_x(row->spec, bands[i].span.last)).text);
         grid_cell(&grid, TONE_PLAIN, "%s", digits_grouped(totals->inputs).text);
         /* Below 1e-6 ULP the figures are not promised. */
         const double figures[] = {totals_max_ulp(totals), totals_mean_ulp(totals)};
@@ -319,6 +320,6 @@ void print_breakdown(const struct page *page, const struct row *row)
         count_cell(&grid, TONE_PLAIN, totals->classes[CLASS_ZERO].count, totals->inputs);
         count_cell(&grid, TONE_BAD, totals_faults(totals), totals->inputs);
     }
-    free(bands);
+
     grid_print(&grid, page, 2);
 }

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { LABEL_COLUMN = 12, MOST_FAULTS_SHOWN = 5, LONGEST_FORMULA_SHOWN = 300 };
+enum { MOST_FAULTS_SHOWN = 5, LONGEST_FORMULA_SHOWN = 300 };
 
 static void add_formula(struct text *text, const char *formula)
 {
@@ -26,7 +26,7 @@ static void print_heading(const struct page *page, const struct sweep *sweep, co
 
     const char *const *const given = sweep->request.text;
     text_printf(&text, "%s%s%s", sweep->request.histogram ? "The " : "Every finite ",
-                given[SETTING_IN] ? sweep->rows->inputs->format.name : "", given[SETTING_IN] ? " " : "");
+                given[SETTING_IN] ? sweep->rows->spec->inputs->format.name : "", given[SETTING_IN] ? " " : "");
     text_add(&text, sweep->request.histogram ? "elements of " : "input");
     text_add(&text, sweep->request.histogram ? sweep->request.data_name : "");
     if (sweep->ranged)
@@ -62,8 +62,9 @@ static void print_findings(const struct page *page, const struct sweep *sweep, c
 {
     static const enum tone tones[] = {
         [SEVERITY_FAULT] = TONE_BAD, [SEVERITY_LIMIT] = TONE_WARNING, [SEVERITY_NOTE] = TONE_HEADING};
-    if (blame == BLAME_FORMULA && (sweep->all_variants || (sweep->rows->arithmetic.kind == ARITHMETIC_EXACT &&
-                                                           !sweep->rows[sweep->row_count - 1].implementation.text)))
+    if (blame == BLAME_FORMULA &&
+        (sweep->all_variants || (sweep->rows->spec->arithmetic.kind == ARITHMETIC_EXACT &&
+                                 !sweep->rows[sweep->row_count - 1].spec->implementation.text)))
         return;
     print_title(page, blame == BLAME_FORMAT   ? "The format's limits"
                       : sweep->request.source ? "The kernel's faults"
@@ -89,8 +90,7 @@ static void print_findings(const struct page *page, const struct sweep *sweep, c
                 count - MOST_FAULTS_SHOWN, count - MOST_FAULTS_SHOWN == 1 ? " is" : "s are");
 }
 
-static void print_function(const struct page *page, const struct sweep *sweep, const struct function *function,
-                           bool by_range)
+static void print_function(const struct page *page, const struct sweep *sweep, const struct function *function)
 {
     print_heading(page, sweep, function);
     print_summary(page, sweep, function);
@@ -103,13 +103,15 @@ static void print_function(const struct page *page, const struct sweep *sweep, c
     print_findings(page, sweep, &findings, formula_first ? BLAME_FORMULA : BLAME_FORMAT);
     print_findings(page, sweep, &findings, formula_first ? BLAME_FORMAT : BLAME_FORMULA);
     findings_free(&findings);
-    for (const struct row *row = sweep->rows; by_range && row < sweep->rows + sweep->row_count; row++) {
-        if (row->function != function)
+    for (const struct row *row = sweep->rows;
+         sweep->breakdown != BREAKDOWN_NONE && row < sweep->rows + sweep->row_count; row++) {
+        if (row->spec->function != function)
             continue;
-        char *const arithmetic = arithmetic_words(row);
-        const bool variant = sweep->all_variants && row->implementation.name;
-        char *const title = string_printf("By range: %s %s, %s%s%s", row->format.name, order_words(row->order),
-                                          arithmetic, variant ? ", " : "", variant ? row->implementation.name : "");
+        char *const arithmetic = arithmetic_words(row->spec);
+        const bool variant = sweep->all_variants && row->spec->implementation.name;
+        char *const title =
+            string_printf("By range: %s %s, %s%s%s", row->spec->format.name, order_words(row->spec->order), arithmetic,
+                          variant ? ", " : "", variant ? row->spec->implementation.name : "");
         print_title(page, title);
         print_breakdown(page, row);
         free(title);
@@ -117,11 +119,11 @@ static void print_function(const struct page *page, const struct sweep *sweep, c
     }
 }
 
-void sweep_write_text(FILE *out, const struct sweep *sweep, bool by_range)
+void sweep_write_text(FILE *out, const struct sweep *sweep)
 {
     const struct page page = page_on(out);
     for (size_t i = 0; i < sweep->functions.count; i++) {
         fputs(i ? "\n\n" : "", out);
-        print_function(&page, sweep, &sweep->functions.items[i], by_range);
+        print_function(&page, sweep, &sweep->functions.items[i]);
     }
 }

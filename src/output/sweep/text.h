@@ -6,6 +6,6 @@
 
 #include <stdio.h>
 
-void sweep_write_text(FILE *out, const struct sweep *sweep, bool by_range);
+void sweep_write_text(FILE *out, const struct sweep *sweep);
 
 #endif

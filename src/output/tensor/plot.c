@@ -1,3 +1,4 @@
+/* The magnitudes of the worst tensors as histograms, under each format's range. */
 #include "output/tensor/report.h"
 
 #include "base/memory.h"
@@ -36,7 +37,6 @@ static bool is_new_format(const struct tensor_analysis *analysis, size_t index)
 
 static void add_ranges(struct panel *panel, const struct tensor_analysis *analysis, const struct tensor_result *result)
 {
-    static const struct recipe per_tensor = {.kind = RECIPE_TENSOR};
     for (size_t i = 0, shown = 0; i < analysis->storage_count; i++) {
         const struct format *const format = &analysis->storages[i].format;
         if (!is_new_format(analysis, i))
@@ -45,7 +45,7 @@ static void add_ranges(struct panel *panel, const struct tensor_analysis *analys
         panel_add_band(panel, format->name, colour, format->least, format->max, false);
         if (format->exp_bits == 8)
             continue;
-        const double unit = recipe_scaling(&per_tensor, format, 0, result->amax).unit;
+        const double unit = result->casts[i].tensor_unit;
         char *const label = string_printf("%s, tensor scaling", format->name);
         panel_add_band(panel, label, colour, format->least * unit, format->max * unit, false);
         free(label);
@@ -59,12 +59,10 @@ static void add_histogram(struct chart *chart, const struct tensor_analysis *ana
     uint64_t tallest = 1;
     for (size_t bin = 0; bin < MAGNITUDE_BINADES; bin++)
         tallest = size_max(tallest, result->magnitudes[bin]);
-    char *const title = tensor_label(analysis, result);
     struct panel *const panel =
-        chart_add_panel(chart, title, (struct axis){.label = "magnitude", .scale = magnitude_scale(result)},
+        chart_add_panel(chart, result->label, (struct axis){.label = "magnitude", .scale = magnitude_scale(result)},
                         (struct axis){.label = "elements per binade",
                                       .scale = {.kind = SCALE_LOG, .lo = foot, .hi = 2 * (double)tallest}});
-    free(title);
     struct chart_series *const bars = panel_add_series(panel, NULL, SERIES_BOXES, COLOUR_GREY);
     for (size_t bin = 0; bin < MAGNITUDE_BINADES; bin++) {
         if (result->magnitudes[bin]) {

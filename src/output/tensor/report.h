@@ -8,9 +8,9 @@
 #include "output/chart/chart.h"
 
 /* The array of all rows. */
-json_t *tensor_json(const struct tensor_analysis *analysis, const struct tensor_gate *gate);
+json_t *tensor_json(const struct tensor_analysis *analysis, const struct tensor_verdict *verdict);
 void tensor_text(FILE *out, const struct tensor_analysis *analysis, const struct tensor_rankings *rankings,
-                 const struct tensor_gate *gate);
+                 const struct tensor_verdict *verdict);
 /* The magnitudes of the worst tensors, against each format's range. */
 struct chart tensor_chart(const struct tensor_analysis *analysis, const struct tensor_rankings *rankings,
                           const char *command);

@@ -22,20 +22,20 @@ static struct digits digits_share(double share)
     return share > 1 ? digits_rounded(share, 3) : digits_probability(share, false);
 }
 
-static void add_storage(struct text *text, const struct report *report, const struct grade *grade)
+static void add_storage(struct text *text, const struct report *report, const struct assessment *assessment)
 {
-    const struct storage *const storage = &report->analysis->storages[grade->storage];
+    const struct storage *const storage = &report->analysis->storages[assessment->storage];
     if (storage->recipe.kind == RECIPE_NONE)
         text_printf(text, "%s with no scaling", storage->format.name);
     else
         text_printf(text, "%s with %s scaling", storage->format.name, storage->recipe.name);
 }
 
-static void add_figures(struct text *text, const struct report *report, const struct grade *grade)
+static void add_figures(struct text *text, const struct report *report, const struct assessment *assessment)
 {
     text_printf(text, "%s%s error, %s of the non-zeros lost", report->analysis->result_count > 1 ? "at worst " : "",
-                isinf(grade->error) ? "unbounded" : digits_share(grade->error).text,
-                grade->loss > 0 ? digits_share(grade->loss).text : "none");
+                isinf(assessment->error) ? "unbounded" : digits_share(assessment->error).text,
+                assessment->loss > 0 ? digits_share(assessment->loss).text : "none");
 }
 
 static void print_text(const struct report *report, struct text *text)
@@ -47,7 +47,7 @@ static void print_text(const struct report *report, struct text *text)
 static bool has_nonzeros(const struct tensor_analysis *analysis)
 {
     for (size_t i = 0; i < analysis->result_count; i++)
-        if (tensor_nonzeros(analysis->results[i]))
+        if (analysis->results[i]->nonzeros)
             return true;
     return false;
 }
@@ -55,7 +55,7 @@ static bool has_nonzeros(const struct tensor_analysis *analysis)
 static void print_answer(const struct report *report)
 {
     const struct tensor_analysis *const analysis = report->analysis;
-    const struct grade *const choice = report->rankings->choice;
+    const struct assessment *const choice = report->rankings->choice;
     struct text text = {0};
     if (analysis->functions.count)
         text_printf(&text, "%s of ", analysis->functions.items->label);
@@ -71,9 +71,9 @@ static void print_answer(const struct report *report)
     print_text(report, &text);
 }
 
-static void print_gate(const struct report *report, const struct tensor_gate *gate)
+static void print_gate(const struct report *report, const struct tensor_verdict *verdict)
 {
-    struct words failures = tensor_gate_failures(gate, report->analysis);
+    const struct words failures = verdict->failures;
     page_write(&report->page, failures.count ? TONE_BAD : TONE_GOOD,
                failures.count ? "The gate failed.\n" : "The gate passed.\n");
     for (size_t i = 0; i < size_min(failures.count, FAILURES_SHOWN); i++)
@@ -81,7 +81,6 @@ static void print_gate(const struct report *report, const struct tensor_gate *ga
     if (failures.count > FAILURES_SHOWN)
         fprintf(report->page.out, "%*sand %zu more; --json marks every row\n", LABEL_WIDTH, "",
                 failures.count - FAILURES_SHOWN);
-    words_free(&failures);
 }
 
 static void add_headings(struct grid *grid, const char *list)
@@ -98,22 +97,23 @@ static void print_ranking(const struct report *report, const struct ranking *ran
     struct grid grid = {.alignment = ranking->result ? "llrrrrl" : "llr"};
     add_headings(&grid, ranking->result ? "format,scaling,error,non-zeros lost,lost,saturated,held"
                                         : "format,scaling,worst error,most non-zeros lost,tensors held");
-    for (const struct grade *grade = ranking->grades; grade < ranking->grades + ranking->count; grade++) {
-        const struct storage *const storage = &report->analysis->storages[grade->storage];
-        const enum tone classified = grade->failures ? TONE_BAD : TONE_GOOD;
+    for (const struct assessment *assessment = ranking->assessments; assessment < ranking->assessments + ranking->count;
+         assessment++) {
+        const struct storage *const storage = &report->analysis->storages[assessment->storage];
+        const enum tone tone = assessment->failures ? TONE_BAD : TONE_GOOD;
         grid_cell(&grid, TONE_PLAIN, "%s", storage->format.name);
         grid_cell(&grid, TONE_PLAIN, "%s", storage->recipe.name);
-        grid_cell(&grid, TONE_PLAIN, "%s", digits_share(grade->error).text);
-        grid_cell(&grid, grade->loss > tolerable_loss ? TONE_WARNING : TONE_PLAIN, "%s",
-                  digits_share(grade->loss).text);
+        grid_cell(&grid, TONE_PLAIN, "%s", digits_share(assessment->error).text);
+        grid_cell(&grid, assessment->loss > tolerable_loss ? TONE_WARNING : TONE_PLAIN, "%s",
+                  digits_share(assessment->loss).text);
         if (ranking->result) {
-            const struct damage *const damage = &ranking->result->damage[grade->storage];
-            grid_cell(&grid, TONE_PLAIN, "%s", digits_grouped(damage->lost).text);
-            grid_cell(&grid, TONE_PLAIN, "%s", digits_grouped(damage->saturated).text);
-            grid_cell(&grid, classified, "%s", grade->failures ? "no" : "yes");
+            const struct cast_figures *const cast = &ranking->result->casts[assessment->storage];
+            grid_cell(&grid, TONE_PLAIN, "%s", digits_grouped(cast->lost).text);
+            grid_cell(&grid, TONE_PLAIN, "%s", digits_grouped(cast->saturated).text);
+            grid_cell(&grid, tone, "%s", assessment->failures ? "no" : "yes");
         } else {
             const size_t count = report->analysis->result_count;
-            grid_cell(&grid, classified, "%zu of %zu", count - grade->failures, count);
+            grid_cell(&grid, tone, "%zu of %zu", count - assessment->failures, count);
         }
         grid_end_row(&grid);
     }
@@ -130,9 +130,7 @@ static void print_heading(const struct report *report, const char *heading)
 static void print_tensor(const struct report *report, const struct ranking *ranking)
 {
     const struct tensor_result *const result = ranking->result;
-    char *const label = tensor_label(report->analysis, result);
-    print_heading(report, label);
-    free(label);
+    print_heading(report, result->label);
     struct text text = {0};
     text_printf(&text, "%s in %s; largest magnitude %s; %s zero", result->shape, result->format.name,
                 digits_rounded(result->amax, 5).text,
@@ -141,8 +139,15 @@ static void print_tensor(const struct report *report, const struct ranking *rank
         text_printf(&text, "; %s infinite or NaN, and left out", digits_grouped(result->nonfinite).text);
     page_paragraph(&report->page, 2, TONE_PLAIN, "", text_string(&text));
     text_free(&text);
-    if (tensor_nonzeros(result))
+    if (result->nonzeros)
         print_ranking(report, ranking);
+}
+
+static const char *wider_formats(const struct format *format)
+{
+    if (format->exp_bits < 4)
+        return "fp8";
+    return format->exp_bits == 4 ? "e5m2,bf16" : "bf16";
 }
 
 static void add_way_out(struct text *text, const struct report *report)
@@ -153,9 +158,7 @@ static void add_way_out(struct text *text, const struct report *report)
     else if (storage->format.exp_bits < 8)
         text_printf(text,
                     " Try a format with more range (--fmt %s), unless the smallest values are of no use to the model.",
-                    storage->format.exp_bits < 4    ? "fp8"
-                    : storage->format.exp_bits == 4 ? "e5m2,bf16"
-                                                    : "bf16");
+                    wider_formats(&storage->format));
 }
 
 static void print_recommendation(const struct report *report)
@@ -189,12 +192,12 @@ static void print_recommendation(const struct report *report)
 }
 
 void tensor_text(FILE *out, const struct tensor_analysis *analysis, const struct tensor_rankings *rankings,
-                 const struct tensor_gate *gate)
+                 const struct tensor_verdict *verdict)
 {
     const struct report report = {page_on(out), analysis, rankings};
     print_answer(&report);
-    if (gate->active)
-        print_gate(&report, gate);
+    if (verdict->active)
+        print_gate(&report, verdict);
     for (size_t i = 0; i < rankings->tensor_count; i++)
         print_tensor(&report, &rankings->tensors[i]);
     if (!has_nonzeros(analysis))

@@ -1,0 +1,30 @@
+/* Overflow and underflow against the scale of the inputs, as curves. */
+#ifndef ACTPREC_ANALYSIS_PLOT_SATURATION_H
+#define ACTPREC_ANALYSIS_PLOT_SATURATION_H
+
+#include "analysis/plot/scale.h"
+#include "analysis/plot/window.h"
+#include "analysis/sweep/groups.h"
+
+struct curve {
+    struct point *points; /* closer where it bends */
+    size_t count;
+};
+
+struct window_curves {
+    struct window window;
+    struct curve curves[LOSS_COUNT];
+    bool underflow_returns; /* before the window ends, as in a vanishing tail */
+};
+
+struct saturation {
+    struct scale x, y;
+    struct window_curves *items; /* one for each group that has a window */
+    size_t count;
+};
+
+/* The lead of each group has run. */
+struct saturation saturation_of(const struct subject *subject);
+void saturation_free(struct saturation *saturation);
+
+#endif

@@ -1,0 +1,88 @@
+#include "cli/command_line.h"
+
+#include "base/memory.h"
+#include "base/names.h"
+#include "command/command.h"
+
+#include <stdlib.h>
+
+static bool fail_unknown_option(const struct arguments *arguments, const char *name, struct error *error)
+{
+    const char *const command = command_table[arguments->command]->name;
+    struct suggestion suggestion = {.typed = name};
+    for (int option = 0; option < OPTION_COUNT; option++)
+        if (option_table[option].commands >> arguments->command & 1)
+            suggestion_consider(&suggestion, option_name(option));
+    if (option_find(name) >= 0)
+        return fail_input(error, "--%s does not apply to '%s'; see 'actprec %s --help'", name, command, command);
+    return fail_input(error, "unknown option '--%.200s'; did you mean '--%s'? See 'actprec %s --help'", name,
+                      suggestion.nearest, command);
+}
+
+/* getopt_long would match abbreviations, which new options then break, and knows nothing of case or underscores. */
+static bool read_option(struct arguments *arguments, int count, char *const words[], int *next, struct error *error)
+{
+    const char *const word = words[(*next)++];
+    const bool is_short = word[1] != '-';
+    const char *const end = is_short ? word + 2 : word + strcspn(word, "=");
+    char *const name = !is_short        ? copy_bytes(word + 2, (size_t)(end - word - 2))
+                       : word[1] == 'o' ? copy_string("output")
+                       : word[1] == 'h' ? copy_string("help")
+                                        : NULL;
+    if (!name)
+        return fail_input(error, "unknown option '%.200s'; long options start with two dashes", word);
+    const int option = option_find(name);
+    const bool known = (option >= 0 && option_table[option].commands >> arguments->command & 1) ||
+                       fail_unknown_option(arguments, name, error);
+    free(name);
+    if (!known)
+        return false;
+    const char *const argument = option_table[option].argument;
+    if (!argument)
+        return *end ? fail_input(error, "'%.200s': --%s takes no value", word, option_name(option))
+                    : arguments_set(arguments, option, "", error);
+    if (*end)
+        return arguments_set(arguments, option, end + !is_short, error);
+    if (*next == count || (strncmp(words[*next], "--", 2) == 0 && option_find(words[*next] + 2) >= 0))
+        return fail_input(error, "%s needs a value: %s %s", word, word, argument);
+    return arguments_set(arguments, option, words[(*next)++], error);
+}
+
+static bool read_command(const char *word, struct arguments *arguments, struct error *error)
+{
+    const char *names[COMMAND_COUNT];
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        names[i] = command_table[i]->name;
+    if (catalog_find(word))
+        return fail_input(error, "'%s' is a function, not a command; write --fn %s", word, word);
+    if (names_equal(word, "help"))
+        return arguments_set(arguments, OPTION_HELP, "", error);
+    size_t index;
+    const bool known = name_choose(word, "command", names, COMMAND_COUNT, &index, error);
+    arguments->command = known ? (enum command_id)index : COMMAND_SWEEP;
+    return known;
+}
+
+bool arguments_parse(int count, char *const words[], struct arguments *arguments, struct error *error)
+{
+    *arguments = (struct arguments){.command = COMMAND_SWEEP};
+    int next = 0;
+    if (count > 0 && words[0][0] != '-' && !read_command(words[next++], arguments, error))
+        return false;
+    for (bool options = true; next < count;) {
+        if (options && strcmp(words[next], "--") == 0) {
+            options = false;
+            next++;
+        } else if (!options || words[next][0] != '-' || !words[next][1]) {
+            words_add(&arguments->operands, words[next++]);
+        } else if (!read_option(arguments, count, words, &next, error)) {
+            return false;
+        }
+    }
+    if (arguments->operands.count && !command_table[arguments->command]->operands)
+        return fail_input(error, "'%.200s' belongs to no option; part lists with commas, and quote formulas",
+                          arguments->operands.items[0]);
+    if (arguments->value[OPTION_JSON] && arguments->value[OPTION_CSV])
+        return fail_input(error, "--json and --csv are both given; keep one");
+    return true;
+}

@@ -1,0 +1,97 @@
+#include "command/command.h"
+
+#include "base/memory.h"
+#include "base/outfile.h"
+#include "output/csv.h"
+#include "output/gate/junit.h"
+
+#include <stdlib.h>
+
+const struct command *const command_table[COMMAND_COUNT] = {
+    [COMMAND_SWEEP] = &sweep_command,     [COMMAND_TABLE] = &table_command,     [COMMAND_LIST] = &list_command,
+    [COMMAND_EXPLAIN] = &explain_command, [COMMAND_INPUTS] = &inputs_command,   [COMMAND_PLOT] = &plot_command,
+    [COMMAND_REPORT] = &report_command,   [COMMAND_CHECK] = &check_command,     [COMMAND_MERGE] = &merge_command,
+    [COMMAND_TENSOR] = &tensor_command,   [COMMAND_COMPARE] = &compare_command, [COMMAND_DEPTH] = &depth_command,
+};
+
+bool wants_data(const struct arguments *arguments)
+{
+    return arguments->value[OPTION_JSON] || arguments->value[OPTION_CSV];
+}
+
+static bool check_writable(const char *path, struct error *error)
+{
+    struct outfile file = {0};
+    const bool ok = !path || outfile_open(&file, path, error);
+    outfile_discard(&file);
+    return ok;
+}
+
+bool command_run(const struct arguments *arguments, struct progress *progress, struct outcome *outcome,
+                 struct error *error)
+{
+    const struct command *const command = command_table[arguments->command];
+    *outcome = (struct outcome){.arguments = arguments, .record = allocate(1, command->record_size)};
+    return chart_check(arguments->value[OPTION_PLOT], error) && check_writable(arguments->value[OPTION_JUNIT], error) &&
+           command->run(arguments, progress, outcome, error);
+}
+
+static bool save_chart(const struct outcome *outcome, const char *path, struct error *error)
+{
+    char *const command_line = arguments_command_line(outcome->arguments);
+    struct chart chart = command_table[outcome->arguments->command]->chart(outcome, command_line);
+    const bool ok = chart_save(&chart, path, error);
+    chart_free(&chart);
+    free(command_line);
+    return ok;
+}
+
+static bool save_junit(const struct outcome *outcome, const char *path, struct error *error)
+{
+    struct outfile file;
+    if (!outfile_open(&file, path, error))
+        return false;
+    struct gate_cases cases = command_table[outcome->arguments->command]->gate_cases(outcome);
+    junit_write(file.stream, &cases);
+    gate_cases_free(&cases);
+    return outfile_commit(&file, error);
+}
+
+bool outcome_write(const struct outcome *outcome, FILE *out, struct error *error)
+{
+    const struct command *const command = command_table[outcome->arguments->command];
+    char *const *const value = outcome->arguments->value;
+    if ((value[OPTION_PLOT] && !save_chart(outcome, value[OPTION_PLOT], error)) ||
+        (value[OPTION_JUNIT] && !save_junit(outcome, value[OPTION_JUNIT], error)))
+        return false;
+    if (!command->document || !wants_data(outcome->arguments))
+        return command->write(out, outcome, error);
+    json_t *const document = command->document(outcome);
+    if (value[OPTION_CSV])
+        csv_write(out, json_object_get(document, "results"), command->unfold);
+    else
+        json_write(out, document);
+    json_decref(document);
+    return true;
+}
+
+char *outcome_gate_text(const struct outcome *outcome, enum gate_detail detail)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *const memory = open_memstream(&text, &size);
+    if (!memory)
+        return copy_string("");
+    command_table[outcome->arguments->command]->gate_log(memory, outcome, detail);
+    fclose(memory);
+    return text;
+}
+
+void outcome_free(struct outcome *outcome)
+{
+    if (outcome->record && command_table[outcome->arguments->command]->free)
+        command_table[outcome->arguments->command]->free(outcome->record);
+    free(outcome->record);
+    words_free(&outcome->notes);
+    *outcome = (struct outcome){0};
+}

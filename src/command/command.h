@@ -1,0 +1,60 @@
+/* The commands. Each is a function from options to a record with its notes, and the writers of that record. None prints
+ * a message or exits. */
+#ifndef ACTPREC_COMMAND_COMMAND_H
+#define ACTPREC_COMMAND_COMMAND_H
+
+#include "base/json.h"
+#include "command/options.h"
+#include "output/chart/chart.h"
+#include "output/gate/cases.h"
+
+enum gate_result { GATE_ABSENT, GATE_PASSED, GATE_FAILED };
+
+struct outcome {
+    const struct arguments *arguments; /* borrowed */
+    void *record;                      /* the command's own */
+    struct words notes;                /* what was skipped or assumed, for the user to hear */
+    enum gate_result gate;
+};
+
+struct command {
+    const char *name;
+    const char *operands; /* as the usage line shows them; NULL if it takes none */
+    const char *summary, *example;
+    const char *not_for_terminals; /* why its output needs a file; NULL if it does not */
+    bool streams;                  /* most of its work happens while it writes */
+
+    size_t record_size;
+    /* The record starts zeroed. `free` is called on failure too. */
+    bool (*run)(const struct arguments *arguments, struct progress *progress, struct outcome *outcome,
+                struct error *error);
+    void (*free)(void *record);
+
+    /* What it gives without --json or --csv. */
+    bool (*write)(FILE *out, const struct outcome *outcome, struct error *error);
+    /* The rest are NULL where the command has no such form. */
+    json_t *(*document)(const struct outcome *outcome); /* from document_json */
+    const char *unfold;                                 /* as for csv_write */
+    struct chart (*chart)(const struct outcome *outcome, const char *command_line);
+    /* Why the gate passed or failed: for people, and for JUnit and GitHub. */
+    void (*gate_log)(FILE *out, const struct outcome *outcome, enum gate_detail detail);
+    struct gate_cases (*gate_cases)(const struct outcome *outcome);
+};
+
+extern const struct command sweep_command, table_command, list_command, explain_command, inputs_command, plot_command,
+    report_command, check_command, merge_command, tensor_command, compare_command, depth_command;
+extern const struct command *const command_table[COMMAND_COUNT];
+
+/* Checks that --plot and --junit can be written, then does the work. Free the outcome on failure too. */
+bool command_run(const struct arguments *arguments, struct progress *progress, struct outcome *outcome,
+                 struct error *error);
+/* Writes the files of --plot and --junit, and then to `out` the form that the options ask for. */
+bool outcome_write(const struct outcome *outcome, FILE *out, struct error *error);
+/* What gate_log writes. The caller frees it. */
+char *outcome_gate_text(const struct outcome *outcome, enum gate_detail detail);
+void outcome_free(struct outcome *outcome);
+
+/* Whether --json or --csv was given. */
+bool wants_data(const struct arguments *arguments);
+
+#endif

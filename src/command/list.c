@@ -1,0 +1,123 @@
+/* actprec list: the catalogue and the formats, or a variant as code. */
+#include "base/memory.h"
+#include "base/names.h"
+#include "command/command.h"
+#include "output/emit.h"
+#include "output/findings.h"
+#include "output/listing.h"
+
+#include <stdlib.h>
+
+struct list_record {
+    bool everything; /* nothing was named */
+    struct function_list functions;
+    struct format_list formats;
+    const char *variant;    /* NULL for all */
+    enum language language; /* under --emit */
+};
+
+static bool read_functions(const char *given, bool everything, struct function_list *functions, struct error *error)
+{
+    struct text all = {0};
+    for (size_t i = 0; i < catalog_size; i++)
+        text_printf(&all, "%s%s", i ? "," : "", catalog[i].name);
+    const bool ok = (!given && !everything) ||
+                    function_list_parse(given ? given : text_string(&all), functions, error) ||
+                    fail_within(error, "--fn");
+    text_free(&all);
+    return ok;
+}
+
+static bool read_formats(const char *given, bool everything, struct format_list *formats, struct error *error)
+{
+    struct format format;
+    const char *aliases;
+    for (size_t i = 0; everything && format_at(i, &format, &aliases); i++)
+        APPEND(formats->items, formats->count, format);
+    return !given || format_list_parse(given, formats, error) || fail_within(error, "--fmt");
+}
+
+static bool check_variant(const struct function_list *functions, const char *variant, struct error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && variant && i < functions->count; i++) {
+        struct implementation implementation;
+        ok = function_implement(&functions->items[i], ORDER_VALUE, variant, NULL, &implementation, error);
+        implementation_free(&implementation);
+    }
+    return ok;
+}
+
+static bool read_language(const struct arguments *arguments, enum language *language, struct error *error)
+{
+    static const char *const languages[] = {[LANGUAGE_C] = "c", [LANGUAGE_TORCH] = "torch"};
+    char *const *const value = arguments->value;
+    size_t index;
+    if (!name_choose(value[OPTION_EMIT], "language", languages, COUNT_OF(languages), &index, error))
+        return fail_within(error, "--emit");
+    *language = (enum language)index;
+    return (value[SETTING_FN] && !value[SETTING_FMT] && !wants_data(arguments)) ||
+           fail_input(error, "--emit needs --fn, and takes no --fmt, --json or --csv: the code is in fp32");
+}
+
+static bool run(const struct arguments *arguments, struct progress *progress, struct outcome *outcome,
+                struct error *error)
+{
+    (void)progress;
+    struct list_record *const record = outcome->record;
+    char *const *const value = arguments->value;
+    record->everything = !value[SETTING_FN] && !value[SETTING_FMT];
+    record->variant = value[SETTING_IMPL] && !names_equal(value[SETTING_IMPL], "all") ? value[SETTING_IMPL] : NULL;
+    return read_functions(value[SETTING_FN], record->everything, &record->functions, error) &&
+           read_formats(value[SETTING_FMT], record->everything, &record->formats, error) &&
+           (value[OPTION_EMIT] ? read_language(arguments, &record->language, error)
+                               : check_variant(&record->functions, record->variant, error));
+}
+
+static void release(void *memory)
+{
+    struct list_record *const record = memory;
+    function_list_free(&record->functions);
+    free(record->formats.items);
+}
+
+static bool write_text(FILE *out, const struct outcome *outcome, struct error *error)
+{
+    const struct list_record *const record = outcome->record;
+    char *const *const value = outcome->arguments->value;
+    if (value[OPTION_EMIT])
+        return emit_code(out, record->language, &record->functions, value[SETTING_IMPL], value[SETTING_GRAD_IMPL],
+                         error);
+    if (record->functions.count)
+        list_functions(out, &record->functions,
+                       record->everything && !value[SETTING_IMPL] ? NAMES_OF_VARIANTS : FORMULAS_OF_VARIANTS,
+                       record->variant);
+    fputs(record->functions.count && record->formats.count ? "\n" : "", out);
+    if (record->formats.count)
+        list_formats(out, &record->formats);
+    if (record->everything)
+        list_vocabulary(out);
+    return true;
+}
+
+static json_t *document(const struct outcome *outcome)
+{
+    const struct list_record *const record = outcome->record;
+    json_t *const rows = json_array();
+    for (size_t i = 0; i < record->functions.count; i++)
+        json_array_append_new(rows, function_json(&record->functions.items[i]));
+    for (size_t i = 0; i < record->formats.count; i++)
+        json_array_append_new(rows, format_json(&record->formats.items[i]));
+    return document_json(rows, NULL);
+}
+
+const struct command list_command = {
+    .name = "list",
+    .summary = "show the functions and formats, or print a variant as code",
+    .example = "actprec list --fn gelu --impl stable --emit c",
+    .record_size = sizeof(struct list_record),
+    .run = run,
+    .free = release,
+    .write = write_text,
+    .document = document,
+};

@@ -1,0 +1,51 @@
+/* actprec merge: joins the parts that --shard wrote. */
+#include "analysis/sweep/advice.h"
+#include "analysis/sweep/breakdown.h"
+#include "command/gating.h"
+#include "shard/shard.h"
+
+struct merge_record {
+    struct gating gating;
+    struct merger merger;
+};
+
+static bool run(const struct arguments *arguments, struct progress *progress, struct outcome *outcome,
+                struct error *error)
+{
+    (void)progress;
+    struct merge_record *const record = outcome->record;
+    struct sweep *const sweep = &record->merger.sweep;
+    if (arguments->operands.count == 0)
+        return fail_input(error, "name the parts that --shard wrote: actprec merge 1.json 2.json");
+    if (!merger_open(&arguments->operands, &record->merger, error))
+        return false;
+    if (arguments->value[OPTION_BY_RANGE]) /* parts cannot be cut again */
+        breakdown_prepare(sweep, BREAKDOWN_BINADES);
+    if (!gating_open_sweep(&record->gating, arguments, sweep, error) || !merger_join(&record->merger, error))
+        return false;
+    if (!wants_data(arguments))
+        sweep_advise(sweep);
+    return gating_judge(&record->gating, outcome, error);
+}
+
+static void release(void *memory)
+{
+    struct merge_record *const record = memory;
+    gating_close(&record->gating);
+    merger_close(&record->merger);
+}
+
+const struct command merge_command = {
+    .name = "merge",
+    .operands = "FILE...",
+    .summary = "join the parts that --shard wrote into the rows of the whole sweep",
+    .example = "actprec merge 1.json 2.json --max-ulp 2",
+    .record_size = sizeof(struct merge_record),
+    .run = run,
+    .free = release,
+    .write = gating_write,
+    .document = gating_document,
+    .unfold = "by_range",
+    .gate_log = gating_log,
+    .gate_cases = gating_cases,
+};

@@ -1,0 +1,24 @@
+#include "command/setup.h"
+
+#include "command/data.h"
+#include "command/kernel.h"
+
+bool setup_open(const struct arguments *arguments, enum row_limit limit, struct progress *progress,
+                struct sweep_setup *setup, struct words *notes, struct error *error)
+{
+    if (!source_open(arguments, &setup->source, error))
+        return false;
+    if (setup->source && setup->source->note)
+        words_add(notes, setup->source->note);
+    struct request request = {.one_row = limit == ONE_ROW, .source = setup->source, .progress = progress};
+    arguments_settings(arguments, request.text);
+    return data_open(arguments, &request, &setup->data, notes, error) && sweep_prepare(&request, &setup->sweep, error);
+}
+
+void setup_close(struct sweep_setup *setup)
+{
+    sweep_free(&setup->sweep);
+    data_close(setup->data);
+    if (setup->source)
+        setup->source->destroy(setup->source);
+}

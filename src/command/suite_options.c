@@ -1,0 +1,84 @@
+#include "command/suite_options.h"
+
+#include "base/memory.h"
+#include "base/names.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+char *suite_relative_path(const char *suite_path, const char *path)
+{
+    const char *const slash = strrchr(suite_path, '/');
+    const int folder = slash && *path && *path != '/' ? (int)(slash + 1 - suite_path) : 0;
+    return string_printf("%.*s%s", folder, suite_path, path);
+}
+
+/* "LIB:SYMBOL". A bare name that is no file, here or beside the suite, is left for the system to find: libm.so.6. */
+static char *kernel_from_suite(const char *suite_path, const char *kernel)
+{
+    const char *const colon = strrchr(kernel, ':');
+    char *const library = copy_bytes(kernel, colon ? (size_t)(colon - kernel) : 0);
+    char *const beside = suite_relative_path(suite_path, library);
+    const bool is_path = strchr(library, '/') || access(beside, F_OK) == 0 || access(library, F_OK) == 0;
+    free(library);
+    free(beside);
+    return is_path ? suite_relative_path(suite_path, kernel) : copy_string(kernel);
+}
+
+static char *command_from_suite(const char *suite_path, const char *command)
+{
+    if (!strchr(suite_path, '/') || !command[strspn(command, " \t\n")])
+        return copy_string(command);
+    /* Without the "./", cd would search CDPATH, and print what it found among the results. */
+    char *const folder = suite_relative_path(suite_path, ".");
+    folder[strlen(folder) - 1] = '\0';
+    struct text text = {0};
+    text_add(&text, *folder == '/' ? "cd " : "cd ./");
+    text_add_shell_word(&text, folder);
+    text_printf(&text, " || exit; %s", command);
+    free(folder);
+    return text_take(&text);
+}
+
+static char *value_from_suite(const char *suite_path, int option, const char *value)
+{
+    if (option == OPTION_KERNEL || option == OPTION_ARRAY_KERNEL)
+        return kernel_from_suite(suite_path, value);
+    if (option == OPTION_EXEC)
+        return command_from_suite(suite_path, value);
+    return option == OPTION_OUTPUTS || option == OPTION_DATA ? suite_relative_path(suite_path, value)
+                                                             : copy_string(value);
+}
+
+static bool fail_unknown_key(const char *key, struct error *error)
+{
+    const int option = option_find(key);
+    if (option == OPTION_BASELINE)
+        return fail_input(error, "\"%s\" serves the whole suite; put it beside \"checks\"", key);
+    if (option >= 0)
+        return fail_input(error, "\"%s\" cannot be a key of a check%s", key,
+                          option_table[option].commands >> COMMAND_CHECK & 1 ? "; give it on the command line" : "");
+    struct suggestion suggestion = {.typed = key};
+    for (int known = 0; known < OPTION_COUNT; known++)
+        if (option_table[known].commands & IN_SUITES)
+            suggestion_consider(&suggestion, option_name(known));
+    suggestion_consider(&suggestion, "name");
+    suggestion_consider(&suggestion, "waive");
+    return fail_unknown(error, "key", &suggestion, "The keys are a sweep's long options, name and waive.");
+}
+
+bool suite_arguments(const char *suite_path, const struct suite_check *check, struct arguments *arguments,
+                     struct error *error)
+{
+    *arguments = (struct arguments){.command = COMMAND_SWEEP};
+    bool ok = true;
+    for (size_t i = 0; ok && i < check->keys.count; i++) {
+        const int option = option_find(check->keys.items[i]);
+        if (option < 0 || !(option_table[option].commands & IN_SUITES))
+            return fail_unknown_key(check->keys.items[i], error);
+        char *const value = value_from_suite(suite_path, option, check->values.items[i]);
+        ok = arguments_set(arguments, option, value, error);
+        free(value);
+    }
+    return ok;
+}

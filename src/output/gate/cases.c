@@ -1,0 +1,25 @@
+#include "output/gate/cases.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+void gate_cases_add(struct gate_cases *cases, struct gate_case added)
+{
+    APPEND(cases->items, cases->count, added);
+    cases->failed += added.message != NULL;
+}
+
+void gate_cases_free(struct gate_cases *cases)
+{
+    for (size_t i = 0; i < cases->count; i++) {
+        free(cases->items[i].group);
+        free(cases->items[i].title);
+        free(cases->items[i].message);
+        free(cases->items[i].account);
+        words_free(&cases->items[i].notes);
+    }
+    free(cases->items);
+    free(cases->headline);
+    words_free(&cases->warnings);
+}
