@@ -12,11 +12,12 @@ const struct command *const command_table[COMMAND_COUNT] = {
     [COMMAND_EXPLAIN] = &explain_command, [COMMAND_INPUTS] = &inputs_command,   [COMMAND_PLOT] = &plot_command,
     [COMMAND_REPORT] = &report_command,   [COMMAND_CHECK] = &check_command,     [COMMAND_MERGE] = &merge_command,
     [COMMAND_TENSOR] = &tensor_command,   [COMMAND_COMPARE] = &compare_command, [COMMAND_DEPTH] = &depth_command,
+    [COMMAND_MODEL] = &model_command,
 };
 
 bool wants_data(const struct arguments *arguments)
 {
-    return arguments->value[OPTION_JSON] || arguments->value[OPTION_CSV];
+    return arguments->value[OPTION_JSON] || arguments->value[OPTION_CSV] || arguments->value[OPTION_VIEWS];
 }
 
 static bool check_writable(const char *path, struct error *error)

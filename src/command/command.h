@@ -42,7 +42,7 @@ struct command {
 };
 
 extern const struct command sweep_command, table_command, list_command, explain_command, inputs_command, plot_command,
-    report_command, check_command, merge_command, tensor_command, compare_command, depth_command;
+    report_command, check_command, merge_command, tensor_command, compare_command, depth_command, model_command;
 extern const struct command *const command_table[COMMAND_COUNT];
 
 /* Checks that --plot and --junit can be written, then does the work. Free the outcome on failure too. */

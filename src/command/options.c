@@ -12,26 +12,36 @@
 #define ROWS (SWEEPS | IN(TABLE) | IN(EXPLAIN))
 #define KERNELS (SWEEPS | IN(TABLE))
 #define GATES (IN(SWEEP) | IN(MERGE))
-#define RESULTS (GATES | IN(LIST) | IN(EXPLAIN) | IN(CHECK) | IN(TENSOR) | IN(COMPARE) | IN(DEPTH))
+#define RESULTS (GATES | IN(LIST) | IN(EXPLAIN) | IN(CHECK) | IN(TENSOR) | IN(COMPARE) | IN(DEPTH) | IN(MODEL))
 #define EVERY (IN_SUITES - 1U)
 
 const struct option_info option_table[OPTION_COUNT] = {
-    [SETTING_FN] = {NULL, "NAME[:K=V],...", ROWS | IN(LIST) | IN(TENSOR) | IN(DEPTH),
-                    "catalogue functions with their parameters, or all"},
+    [SETTING_FN] =
+        {NULL, "NAME[:K=V],...", ROWS | IN(LIST) | IN(TENSOR) | IN(DEPTH) | IN(MODEL),
+         "catalogue functions with their parameters; all is the first 20, and every is all those of one input"},
     [SETTING_DEF] = {NULL, "FORMULA", ROWS | IN(TENSOR) | IN(DEPTH), "a function of your own, as exact mathematics"},
     [SETTING_UP] = {NULL, "NUMBER|x", ROWS | IN(TENSOR) | IN(DEPTH),
-                    "fix a gated unit's second input u, or tie it to x"},
-    [SETTING_FMT] = {NULL, "FORMAT,...", ROWS | IN(LIST) | IN(INPUTS) | IN(TENSOR) | IN(DEPTH),
+                    "fix a gated unit's second input u, or tie it to x; for tensor, halves takes it from the second "
+                    "half of the last axis"},
+    [SETTING_FMT] = {NULL, "FORMAT,...", ROWS | IN(LIST) | IN(INPUTS) | IN(TENSOR) | IN(DEPTH) | IN(MODEL),
                      "the format that results are stored in, with modifiers such as :sat, :rtz and :ftz (a sweep's "
                      "default: e4m3,e5m2,fp16,bf16)"},
     [SETTING_IN] = {NULL, "FORMAT", ROWS | IN(DEPTH), "the format of the inputs (default: --fmt without modifiers)"},
-    [SETTING_ORDER] = {NULL, "ORDER,...", ROWS, "value, grad, grad2 or grad_up (a sweep's default: value,grad)"},
-    [SETTING_COMPUTE] =
-        {NULL, "ARITHMETIC,...", ROWS | IN(DEPTH),
-         "a format, native, eager or exact (default: native,fp32 for a sweep, native for one row, fp32 for depth)"},
+    [SETTING_ORDER] = {NULL, "ORDER,...", ROWS | IN(TENSOR),
+                       "value, grad, grad2 or grad_up (a sweep's default: value,grad)"},
+    [SETTING_COMPUTE] = {NULL, "ARITHMETIC,...", ROWS | IN(DEPTH),
+                         "a format, fp64, native, eager or exact (default: native,fp32 for a sweep, native for one "
+                         "row, fp32 for depth)"},
     [SETTING_IMPL] = {NULL, "VARIANT|FORMULA", ROWS | IN(LIST) | IN(DEPTH),
                       "the formula that is emulated; all ranks the variants (default: common)"},
     [SETTING_GRAD_IMPL] = {NULL, "VARIANT|FORMULA", ROWS | IN(LIST), "the gradient's formula; auto is autograd"},
+    [SETTING_PARAM] = {NULL, "NAME=V,...", ROWS | IN(LIST) | IN(TENSOR) | IN(DEPTH),
+                       "values for the other names in your own code"},
+    [SETTING_APPROX] =
+        {NULL, "exact|worst", ROWS | IN(DEPTH),
+         "worst takes each approximate instruction to the worse end of its documented error (default: exact)"},
+    [SETTING_INCOMING] = {NULL, "G", ROWS | IN(TENSOR),
+                          "the incoming gradient, which multiplies a derivative (default: 1)"},
     [SETTING_RANGE] = {NULL, "LO:HI", KERNELS | IN(COMPARE), "only inputs with LO <= x <= HI"},
     [SETTING_DIST] = {NULL, "DISTRIBUTION", KERNELS,
                       "normal:MEAN,SD, laplace:MEAN,B, uniform:LO,HI, student:NU[,MEAN,SCALE] or lognormal:MU,SIGMA "
@@ -43,14 +53,23 @@ const struct option_info option_table[OPTION_COUNT] = {
                          "how many pairs or triples to draw beyond 2^32 (default: 100000); for depth, the data's size"},
     [SETTING_SEED] = {NULL, "S", SWEEPS, "the seed for those samples (default: 0)"},
     [SETTING_ENGINE] = {NULL, "fast|mpfr", ROWS | IN(DEPTH), "mpfr is the slow, plain engine that checks the fast one"},
-    [SETTING_THREADS] = {NULL, "N", ROWS | IN(CHECK) | IN(TENSOR) | IN(DEPTH),
+    [SETTING_THREADS] = {NULL, "N", ROWS | IN(CHECK) | IN(TENSOR) | IN(DEPTH) | IN(MODEL),
                          "how many threads (default: every core)"},
     [SETTING_SHARD] = {NULL, "I/N", IN(SWEEP), "sweep part I of N, as JSON for merge"},
     [OPTION_KERNEL] = {"kernel", "LIB:SYMBOL", KERNELS, "measure float f(float) from a shared library"},
     [OPTION_ARRAY_KERNEL] = {"array-kernel", "LIB:SYMBOL", KERNELS,
                              "measure void f(const float *in, float *out, size_t n)"},
+    [OPTION_SOURCE] =
+        {"source", "FILE:NAME", ROWS | IN(LIST) | IN(DEPTH),
+         "take the function from a file: Python is read as a formula, and C, C++ and CUDA are compiled and measured"},
     [OPTION_EXEC] = {"exec", "COMMAND", KERNELS, "measure a command that reads and writes little-endian float32"},
+    [OPTION_CALLER] =
+        {"caller", "FD:NAME", KERNELS & ~(unsigned)IN_SUITES,
+         "measure a function of the program that started actprec, over the socket FD; the Python package uses this"},
     [OPTION_OUTPUTS] = {"outputs", "FILE", KERNELS, "measure results made elsewhere, in the order of 'actprec inputs'"},
+    [OPTION_KERNEL_TYPE] = {"kernel-type", "float|double|half|bits", KERNELS,
+                            "the element type of --kernel and --array-kernel (default: float)"},
+    [OPTION_CFLAGS] = {"cflags", "FLAGS", KERNELS, "more flags for the compiler of --source"},
     [OPTION_TIMEOUT] = {"timeout", "SECONDS", KERNELS, "how long a real kernel may stay silent (default: 60)"},
     [OPTION_DATA] = {"data", "FILE", KERNELS, "take the inputs from a tensor file, each element with equal weight"},
     [OPTION_TENSOR] = {"tensor", "GLOB", KERNELS | IN(TENSOR), "pick tensors by name"},
@@ -58,16 +77,30 @@ const struct option_info option_table[OPTION_COUNT] = {
     [OPTION_MAX_ULP] = {"max-ulp", "N", GATES | IN_SUITES,
                         "fail if the error exceeds N, or an input is spurious_nonfinite or undecided"},
     [OPTION_FAIL_ON] =
-        {"fail-on", "CLASS[:P],...", GATES | IN(TENSOR) | IN_SUITES,
-         "fail if the class is not empty, or is more likely than P; for tensor, saturated, lost or nonfinite"},
+        {"fail-on", "CLASS[:P],...", GATES | IN(TENSOR) | IN(MODEL) | IN_SUITES,
+         "fail if the class is not empty, or is more likely than P; or on misrounded, reversal or limit. For tensor: "
+         "saturated, lost, nonfinite, broken or unheld. For model: reachable or unproved"},
     [OPTION_BASELINE] = {"baseline", "FILE", GATES | IN(CHECK), "fail if a row is worse than the one in FILE"},
     [OPTION_TOLERANCE] = {"tolerance", "ULP", GATES | IN(CHECK) | IN_SUITES,
                           "the rise in error that a baseline lets pass (default: 0.01)"},
     [OPTION_UPDATE] = {"update", NULL, GATES | IN(CHECK), "write the baseline instead of comparing with it"},
-    [OPTION_JUNIT] = {"junit", "FILE", GATES | IN(CHECK), "write the gates' verdicts as JUnit XML"},
-    [OPTION_SCALING] =
-        {"scaling", "RECIPE,...", IN(TENSOR),
-         "none, tensor, delayed[:H], block:N, mx, mx:ceil or nvfp4 (default: those that suit the format)"},
+    [OPTION_JUNIT] = {"junit", "FILE", GATES | IN(CHECK) | IN(MODEL), "write the gates' verdicts as JUnit XML"},
+    [OPTION_SCALING] = {"scaling", "RECIPE,...", IN(TENSOR),
+                        "none, static:S, tensor, delayed[:H], row, block:N, tile:N, mx, mx:ceil or nvfp4; :pow2 rounds "
+                        "a scale down to a power of two (default: those that suit the format)"},
+    [OPTION_SCALE_RULE] = {"scale-rule", "FORMULA", IN(TENSOR),
+                           "the multiplier of tensor, row, block and tile, from amax and the format's largest value M"},
+    [OPTION_HADAMARD] = {"hadamard", "16", IN(TENSOR), "rotate each run of 16 along the last axis first"},
+    [OPTION_UP_TENSOR] = {"up-tensor", "GLOB", IN(TENSOR), "take a gated unit's u from these tensors"},
+    [OPTION_UP_FILE] = {"up-file", "FILE", IN(TENSOR), "take u from this file"},
+    [OPTION_INCOMING_TENSOR] = {"incoming-tensor", "GLOB", IN(TENSOR), "take the incoming gradient from these tensors"},
+    [OPTION_INCOMING_FILE] = {"incoming-file", "FILE", IN(TENSOR), "take the incoming gradient from this file"},
+    [OPTION_HISTOGRAMS] = {"histograms", "FILE", IN(TENSOR),
+                           "take histograms in place of tensors; the Python package's watch writes them"},
+    [OPTION_QUICK] = {"quick", NULL, IN(MODEL), "make one pass over the weights, for a looser bound and no search"},
+    [OPTION_WITNESS] = {"witness", "FILE", IN(MODEL),
+                        "write the inputs that reach each stage's largest value, as safetensors"},
+    [OPTION_ALL] = {"all", NULL, GATES | IN(TENSOR) | IN(MODEL), "list everything, however long the report becomes"},
     [OPTION_MAX_RELATIVE_ERROR] = {"max-relative-error", "E", IN(TENSOR), "fail if the relative L2 error exceeds E"},
     [OPTION_AT] = {"at", "X", IN(EXPLAIN), "the input; X,U or X,U,V for a function of several"},
     [OPTION_EMIT] = {"emit", "c|torch", IN(LIST), "print the variant as code"},
@@ -78,10 +111,13 @@ const struct option_info option_table[OPTION_COUNT] = {
     [OPTION_GAIN] = {"gain", "G", IN(DEPTH), "the weights' variance times fan-in (default: 2)"},
     [OPTION_BIAS] = {"bias", "B", IN(DEPTH), "the bias of every unit (default: 0)"},
     [OPTION_FAN_IN] = {"fan-in", "N", IN(DEPTH), "with --samples: also find the share of dead first-layer units"},
-    [OPTION_PLOT] = {"plot", "FILE", IN(TENSOR) | IN(COMPARE) | IN(DEPTH), "also draw it: .png, .svg, .pdf or .gp"},
+    [OPTION_PLOT] = {"plot", "FILE", IN(TENSOR) | IN(COMPARE) | IN(DEPTH) | IN(MODEL),
+                     "also draw it: .png, .svg, .pdf or .gp"},
     [OPTION_BY_RANGE] = {"by-range", NULL, GATES, "break the figures down by band of input"},
     [OPTION_JSON] = {"json", NULL, RESULTS, "write JSON"},
     [OPTION_CSV] = {"csv", NULL, RESULTS | IN(TABLE), "write CSV"},
+    [OPTION_VIEWS] = {"views", NULL, RESULTS,
+                      "write JSON that also holds the text report, the gate's message and gnuplot scripts"},
     [OPTION_OUTPUT] = {"output", "FILE", EVERY, "write to FILE, whole or not at all"},
     [OPTION_HELP] = {"help", NULL, EVERY, "show the help"},
     [OPTION_VERSION] = {"version", NULL, EVERY, "show the version"},

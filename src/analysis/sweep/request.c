@@ -13,8 +13,8 @@ enum { DEFAULT_SAMPLES = 100000, MAX_ROWS = 100000 };
 static const double most_exhaustive = 0x1p32;
 
 const char *const setting_names[SETTING_COUNT] = {
-    "fn",    "def",  "up",   "fmt",  "in",      "order", "compute", "impl",    "grad-impl",
-    "range", "dist", "risk", "atol", "samples", "seed",  "engine",  "threads", "shard",
+    "fn",       "def",   "up",   "fmt",  "in",   "order",   "compute", "impl",   "grad-impl", "param", "approx",
+    "incoming", "range", "dist", "risk", "atol", "samples", "seed",    "engine", "threads",   "shard",
 };
 
 /* The lists that the rows are the product of. */
