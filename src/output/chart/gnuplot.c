@@ -12,18 +12,45 @@
 
 enum { STANDARD_STREAMS = 3 };
 
+static bool starts_with(const char *string, const char *start)
+{
+    return strncmp(string, start, strlen(start)) == 0;
+}
+
+/* gnuplot's SVG writes "]]>" and "&#x" as they are, which XML forbids, and version 6 reads "\U+" as a code point. */
+static bool needs_reference_in_svg(const char *next)
+{
+    return starts_with(next, "]]>") || starts_with(next, "&#x") || starts_with(next, "\\U+");
+}
+
+/* Versions 5 and 6 agree on an octal escape only if it does not start with 0. */
+static void add_byte(struct text *script, char byte)
+{
+    if (iscntrl((unsigned char)byte))
+        text_add(script, " ");
+    else if (byte == '"')
+        text_add(script, "\\\"");
+    else if (strchr("`\\@", byte))
+        text_printf(script, "\\%o", (unsigned)byte);
+    else
+        text_add_bytes(script, &byte, 1);
+}
+
 void gnuplot_add_string(struct text *script, const char *string)
 {
     json_t *const valid = json_text(string);
     text_add(script, "\"");
     for (const char *next = json_string_value(valid); *next; next++) {
-        const unsigned char byte = (unsigned char)*next;
-        if (byte < ' ' || byte == 0x7F)
+        if (starts_with(next, "\xEF\xBF\xBE") || starts_with(next, "\xEF\xBF\xBF")) { /* not characters, in XML */
             text_add(script, " ");
-        else if (strchr("\"'`\\@#", byte))
-            text_printf(script, byte < 0100 ? "\\%04o" : "\\%o", byte); /* after a 0, gnuplot reads four digits */
-        else
-            text_add_bytes(script, next, 1);
+            next += 2;
+        } else if (needs_reference_in_svg(next)) {
+            text_printf(script, "\".(GPVAL_TERM eq 'svg' ? '&#x%x;' : \"", (unsigned)*next);
+            add_byte(script, *next);
+            text_add(script, "\").\"");
+        } else {
+            add_byte(script, *next);
+        }
     }
     text_add(script, "\"");
     json_decref(valid);
