@@ -273,7 +273,19 @@ double interval_magnitude(interval a)
     return fmax(fabs(mpfr_get_d(a->lo.value, MPFR_RNDA)), fabs(mpfr_get_d(a->hi.value, MPFR_RNDA)));
 }
 
-/* `inward` is +1 for a lower end and -1 for an upper one. */
+/* An open end steps inward by a quarter of its last place, which passes no double and no midpoint of two. */
+double interval_end_nearest(struct arena *arena, const struct bound *end, int inward)
+{
+    if (mpfr_zero_p(end->value))
+        return end->open ? inward * 0.0 : 0;
+    mpfr_t inside;
+    arena_real(arena, inside, arena->precision + 2);
+    mpfr_set(inside, end->value, MPFR_RNDN);
+    if (end->open)
+        inward > 0 ? mpfr_nextabove(inside) : mpfr_nextbelow(inside);
+    return mpfr_get_d(inside, MPFR_RNDN);
+}
+
 static double proxy_of(const struct bound *end, int inward)
 {
     if (is_closed_zero(end))

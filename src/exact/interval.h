@@ -60,6 +60,9 @@ bool interval_is_narrow(struct arena *arena, interval a, long bits);
 /* An upper bound on every |member|. */
 double interval_magnitude(interval a);
 
+/* The double nearest to the members next to an end. `inward` is +1 for a lower end and -1 for an upper one. */
+double interval_end_nearest(struct arena *arena, const struct bound *end, int inward);
+
 /* Doubles that every format rounds as it rounds the least and the greatest members. They are rounded to odd, and
  * held between 2^-PROXY_EXPONENT and 2^PROXY_EXPONENT. */
 enum { PROXY_EXPONENT = 600 };

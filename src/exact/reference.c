@@ -1,6 +1,7 @@
 #include "exact/reference.h"
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "expr/lexer.h"
 
 #include <math.h>
@@ -45,31 +46,71 @@ static bool is_unbounded(interval range)
     return mpfr_inf_p(range->lo.value) || mpfr_inf_p(range->hi.value);
 }
 
-struct truth reference_at(struct evaluator *evaluator, const struct formula *formula, const double input[INPUT_COUNT],
-                          const struct format *format)
+enum standing reference_refine(struct evaluator *evaluator, const struct formula *formula,
+                               const double input[INPUT_COUNT], const struct goal *goal)
 {
     const struct place place = {.value = {input[INPUT_X], input[INPUT_U], input[INPUT_V]}};
-    for (mpfr_prec_t precision = FIRST_PRECISION; precision <= precision_cap(formula); precision *= 2) {
+    const mpfr_prec_t cap = precision_cap(formula);
+    for (mpfr_prec_t precision = FIRST_PRECISION; precision <= cap; precision *= 2) {
         evaluator_reset(evaluator, precision);
         const struct node_state *const state = evaluate(evaluator, formula, &place);
         if (state->standing == VALUE_UNDEFINED)
-            return (struct truth){NAN, VALUE_UNDEFINED};
+            return VALUE_UNDEFINED;
         if (state->standing == VALUE_UNKNOWN)
             continue;
-        struct arena *const arena = &evaluator->arena;
         const interval range = enclosure_range(&evaluator->domain, state->value);
-        const double lo = interval_proxy_lo(range), hi = interval_proxy_hi(range);
-        if (reals_are_alike(format, lo, hi) && (is_remote(range) || interval_is_narrow(arena, range, ACCURATE_BITS))) {
-            const double value = fabs(lo) < fabs(hi) ? lo : hi;
-            const interval rest = interval_subtract(arena, range, interval_of(arena, value));
-            return (struct truth){value,
-                                  fabs(value) > 1 && is_remote(range) ? 0 : mpfr_get_d(rest->lo.value, MPFR_RNDN)};
-        }
+        if (goal->is_met(&evaluator->domain, state->value, range, goal->context))
+            return VALUE_KNOWN;
         /* An infinite end that outlasts a few doublings comes from MPFR's exponent range, which none will widen. */
         if (is_unbounded(range) && precision >= 4L * FIRST_PRECISION)
             break;
     }
-    return (struct truth){NAN, VALUE_UNKNOWN};
+    return VALUE_UNKNOWN;
+}
+
+struct rounding_goal {
+    const struct format *format;
+    struct truth truth;
+};
+
+static bool rounds_alike(const struct domain *domain, struct enclosure enclosure, interval range, void *context)
+{
+    (void)enclosure;
+    struct rounding_goal *const goal = context;
+    struct arena *const arena = domain->arena;
+    const double lo = interval_proxy_lo(range), hi = interval_proxy_hi(range);
+    if (!reals_are_alike(goal->format, lo, hi) ||
+        !(is_remote(range) || interval_is_narrow(arena, range, ACCURATE_BITS)))
+        return false;
+    const double value = fabs(lo) < fabs(hi) ? lo : hi;
+    const interval rest = interval_subtract(arena, range, interval_of(arena, value));
+    goal->truth =
+        (struct truth){value, fabs(value) > 1 && is_remote(range) ? 0 : mpfr_get_d(rest->lo.value, MPFR_RNDN)};
+    return true;
+}
+
+struct truth reference_at(struct evaluator *evaluator, const struct formula *formula, const double input[INPUT_COUNT],
+                          const struct format *format)
+{
+    struct rounding_goal goal = {.format = format};
+    const enum standing standing = reference_refine(evaluator, formula, input, &(struct goal){rounds_alike, &goal});
+    return standing == VALUE_KNOWN ? goal.truth : (struct truth){NAN, standing};
+}
+
+static bool has_one_nearest_double(const struct domain *domain, struct enclosure value, interval range, void *nearest)
+{
+    (void)value;
+    const double lo = interval_end_nearest(domain->arena, &range->lo, 1);
+    *(double *)nearest = lo;
+    return bits_of(lo) == bits_of(interval_end_nearest(domain->arena, &range->hi, -1));
+}
+
+double reference_nearest_double(struct evaluator *evaluator, const struct formula *formula,
+                                const double input[INPUT_COUNT])
+{
+    double nearest = NAN;
+    const struct goal goal = {has_one_nearest_double, &nearest};
+    return reference_refine(evaluator, formula, input, &goal) == VALUE_KNOWN ? nearest : NAN;
 }
 
 double reference_distance(struct evaluator *evaluator, const struct formula *formula, double y)

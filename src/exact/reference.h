@@ -19,8 +19,21 @@ static inline enum standing truth_standing(struct truth truth)
 /* Whether all reals from lo to hi have one sign, rounding, spacing, and side of each of the format's limits. */
 bool reals_are_alike(const struct format *format, double lo, double hi);
 
+/* What is wanted of an enclosure. `is_met` may leave what it finds in the context. */
+struct goal {
+    bool (*is_met)(const struct domain *domain, struct enclosure value, interval range, void *context);
+    void *context;
+};
+
+/* Encloses the formula at a point ever more tightly, until the goal is met or the precision reaches its cap. */
+enum standing reference_refine(struct evaluator *evaluator, const struct formula *formula,
+                               const double input[INPUT_COUNT], const struct goal *goal);
+
 struct truth reference_at(struct evaluator *evaluator, const struct formula *formula, const double input[INPUT_COUNT],
                           const struct format *format);
+/* r rounded to the nearest double, for any finite inputs; NaN if it has no known value. */
+double reference_nearest_double(struct evaluator *evaluator, const struct formula *formula,
+                                const double input[INPUT_COUNT]);
 /* |y - r| for the r that reference_at last found, however small it is beside r. */
 double reference_distance(struct evaluator *evaluator, const struct formula *formula, double y);
 

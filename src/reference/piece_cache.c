@@ -43,11 +43,19 @@ static void free_branch(struct branch *branch)
     free(branch);
 }
 
+void piece_caches_release(struct piece_caches *caches)
+{
+    for (size_t i = 0; i < caches->count; i++)
+        for (int k = 0; k < 2 * BINADES; k++)
+            free_branch(atomic_exchange(&caches->items[i]->binade[k % 2][k / 2], NULL));
+    caches->branches = 0;
+}
+
 void piece_caches_free(struct piece_caches *caches)
 {
+    if (caches)
+        piece_caches_release(caches);
     for (size_t i = 0; caches && i < caches->count; i++) {
-        for (int k = 0; k < 2 * BINADES; k++)
-            free_branch(caches->items[i]->binade[k % 2][k / 2]);
         expr_free(caches->items[i]->formula.expr);
         free(caches->items[i]);
     }

@@ -12,6 +12,8 @@ struct piece_caches;
 
 struct piece_caches *piece_caches_new(void);
 void piece_caches_free(struct piece_caches *caches);
+/* Frees every piece, and keeps the formulas. No cursor may be in use. */
+void piece_caches_release(struct piece_caches *caches);
 /* The cache of a formula from exact_formula, which it takes over. Not for use from several threads at once. */
 struct piece_cache *piece_caches_get(struct piece_caches *caches, struct formula formula);
 const struct formula *piece_cache_formula(const struct piece_cache *cache);

@@ -61,6 +61,32 @@ TEST(hard_cases_round_the_right_way)
     }
 }
 
+TEST(results_round_to_the_nearest_double)
+{
+    static const struct {
+        const char *formula;
+        double x, want;
+    } cases[] = {
+        {"x/10", 1, 0.1},
+        {"sqrt(x)", 2, 0x1.6a09e667f3bcdp0},
+        {"x+2^-53", 1, 1},                       /* a tie, to even */
+        {"x+2^-53+exp(-1e9*x)", 1, 1 + 0x1p-52}, /* a tie, and a little more */
+        {"x/2*3", 0x1p-1074, 0x1p-1073},         /* a tie among the subnormals */
+        {"x*sigmoid(x)", 0x1p-1074, 0x1p-1074},  /* half the least double, and a little more */
+        {"x*sigmoid(x)", -1e300, -0.0},
+        {"exp(x)", 710, INFINITY},
+        {"log(x)", -1, NAN},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct formula typed = formula_of(cases[i].formula), exact = exact_formula(typed.expr, typed.root);
+        const double got = reference_nearest_double(&evaluator, &exact, (const double[INPUT_COUNT]){cases[i].x});
+        if (!identical(got, cases[i].want))
+            fail_msg("%s at %a: got %a, want %a", cases[i].formula, cases[i].x, got, cases[i].want);
+        expr_free(typed.expr);
+        expr_free(exact.expr);
+    }
+}
+
 TEST(no_value_is_told_from_no_decision)
 {
     static const struct {
@@ -245,6 +271,7 @@ TEST(the_catalogue_is_never_undecided)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(hard_cases_round_the_right_way),
+                                       cmocka_unit_test(results_round_to_the_nearest_double),
                                        cmocka_unit_test(no_value_is_told_from_no_decision),
                                        cmocka_unit_test(the_catalogue_and_its_derivatives_match_their_definitions),
                                        cmocka_unit_test(random_formulas_and_their_derivatives_match),
