@@ -1,7 +1,6 @@
 #include "catalog/catalog.h"
 
 #include "base/memory.h"
-#include "base/names.h"
 
 /* x*sigmoid(z) and its derivative, where z' is `slope`. Nothing overflows, since exp sees only -|z|. */
 #define SIGMOID_GATE(z) "z=" z "; e=exp(-abs(z)); "
@@ -154,11 +153,3 @@ const struct activation catalog[] = {
 };
 
 const size_t catalog_size = COUNT_OF(catalog);
-
-const struct activation *catalog_find(const char *name)
-{
-    for (size_t i = 0; i < catalog_size; i++)
-        if (names_equal(name, catalog[i].name) || name_in_list(name, catalog[i].aliases))
-            return &catalog[i];
-    return NULL;
-}

@@ -7,6 +7,7 @@
 #include "catalog/scope.h"
 #include "exact/evaluate.h"
 #include "expr/derive.h"
+#include "expr/real.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -31,7 +32,9 @@ struct formula function_exact(const struct function *function, enum order order)
         root = expr_derivative(scope.expr, root, INPUT_X, kinks);
     if (!activation && order != ORDER_VALUE) /* 1/x has a value at -1, but the derivative of log has none */
         root = expr_op2(scope.expr, OP_GUARD, value, root);
-    const struct formula exact = exact_formula(scope.expr, root);
+    struct expr *const real = expr_new(KEEP_REPEATS);
+    const struct formula exact = exact_formula(real, expr_rewrite(real, scope.expr, root, expr_real_node));
+    expr_free(real);
     expr_free(scope.expr);
     return exact;
 }

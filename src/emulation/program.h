@@ -5,44 +5,74 @@
 #include "base/accessor.h"
 #include "reference/piece_cache.h"
 
+#include <math.h>
+
 enum arithmetic_kind { ARITHMETIC_FORMAT, ARITHMETIC_EAGER, ARITHMETIC_EXACT, ARITHMETIC_EXTERNAL };
 
 struct arithmetic {
     enum arithmetic_kind kind;
-    struct format format; /* of each operation */
+    struct format format; /* of each untyped operation */
+    bool worst_case;      /* approximate steps go to the ends of their ranges; otherwise they change nothing */
 };
 
 ACCESSOR const char *arithmetic_name(const struct arithmetic *arithmetic);
 
-enum { NO_STEP = -1 };
+enum { NO_STEP = -1, MAX_APPROXIMATE_STEPS = 8 };
 
 struct step {
     enum op op; /* OP_NUMBER for any constant, OP_CAST for any plain rounding */
     int32_t operand[MAX_OPERANDS];
     struct format format;
-    /* A constant's value; an input's number; or, in a power with one operand, the constant part. */
+    /* A constant's value; an input's number; in a power with one operand, the constant part; or, in an approximate
+     * step, 1 for the top of its range and -1 for the bottom. */
     double constant;
     bool constant_base;
-    struct piece_cache *cache; /* for a transcendental function of one operand */
-    node_id node;              /* the node of `expr` that it computes or stores */
+    bool scalar; /* only step_result can run it: it is approximate, or reads or gives fp64 values */
+    const struct annotation *annotation; /* of an approximate step */
+    struct piece_cache *cache;           /* for a transcendental function of one operand */
+    node_id node;                        /* the node of `expr` that it computes or stores */
 };
 
 struct program {
     struct expr *expr;
     struct step *steps;
     size_t count;
-    int32_t result;
+    /* Under worst_case, `result` is the highest of the outcomes, and `lowest` is an earlier step. */
+    int32_t result, lowest; /* `lowest` is NO_STEP if there is one outcome */
 };
 
+/* Refuses a formula that has too many outcomes under worst_case. Only one that passes may be compiled. */
+bool program_check(const struct formula *formula, const struct arithmetic *arithmetic, struct error *error);
 struct program program_compile(const struct formula *formula, const struct arithmetic *arithmetic,
                                const struct format *in, const struct format *out, struct piece_caches *caches);
+/* One outcome alone: bit k of `tops` sends the kth approximate step to the top of its range. */
+struct program program_compile_outcome(const struct formula *formula, const struct arithmetic *arithmetic,
+                                       const struct format *in, const struct format *out, struct piece_caches *caches,
+                                       unsigned tops);
 void program_free(struct program *program);
+/* Whether it computes in fp64, which has no vector loops. */
+bool program_is_slow(const struct program *program);
 
-/* The plain emulation, on MPFR. `unrounded` stands for the exact result as a struct truth's value does. */
+/* The plain emulation, on MPFR. `unrounded` stands for the exact result as a struct truth's value does; in
+ * fp64 it is already rounded. */
+bool plain_has_rule(enum op op);
 double step_unrounded(const struct step *step, const double operand[MAX_OPERANDS], struct evaluator *evaluator);
 double step_result(const struct step *step, const double operand[MAX_OPERANDS], struct evaluator *evaluator);
 /* Leaves each step's result in `values`. */
 double program_run(const struct program *program, const double input[INPUT_COUNT], double *values,
                    struct evaluator *evaluator);
+
+/* The outcome that is further from the exact result r; one that is not finite comes first. */
+static inline double worst_outcome(double lowest, double highest, double r)
+{
+    return !isfinite(highest) || (isfinite(lowest) && !(r - lowest > highest - r)) ? highest : lowest;
+}
+
+/* The result of a run that left `values`. */
+static inline double program_outcome(const struct program *program, const double *values, double r)
+{
+    const double highest = values[program->result];
+    return program->lowest == NO_STEP ? highest : worst_outcome(values[program->lowest], highest, r);
+}
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-/* What each operand receives, when the result y receives g. */
+/* What each operand receives, when the result y receives g. A call has a rule of its own. */
 static const char *const rules[OP_COUNT][MAX_OPERANDS] = {
     [OP_ADD] = {"g", "g"},
     [OP_SUB] = {"g", "-g"},
@@ -31,32 +31,85 @@ static const char *const rules[OP_COUNT][MAX_OPERANDS] = {
     [OP_TANH] = {"g*(1-y*y)"},
     [OP_SINH] = {"g*cosh(a)"},
     [OP_COSH] = {"g*sinh(a)"},
+    [OP_SIN] = {"g*cos(a)"},
+    [OP_COS] = {"g*-sin(a)"},
+    [OP_ATAN] = {"g/(a*a+1)"},
     [OP_ERF] = {"2/sqrt(pi)*exp(-a^2)*g"},
     [OP_ERFC] = {"-2/sqrt(pi)*exp(-a^2)*g"},
     [OP_SIGMOID] = {"g*(1-y)*y"},
     [OP_RELU] = {"where(y<=0,0,g)"},
     [OP_ABS] = {"g*sign(a)"},
     [OP_FLOOR] = {"0"},
+    [OP_CEIL] = {"0"},
+    [OP_TRUNC] = {"0"},
     [OP_RINT] = {"0"},
+    [OP_ROUND_AWAY] = {"0"},
     [OP_MIN] = {"where(a>b,0,where(a==b,g/2,g))", "where(a<b,0,where(a==b,g/2,g))"},
     [OP_MAX] = {"where(a<b,0,where(a==b,g/2,g))", "where(a>b,0,where(a==b,g/2,g))"},
+    [OP_FMIN] = {"where(a==b,g/2,where((a<b)+(b!=b),g,0))", "where(a==b,g/2,where((a<b)+(b!=b),0,g))"},
+    [OP_FMAX] = {"where(a==b,g/2,where((a>b)+(b!=b),g,0))", "where(a==b,g/2,where((a>b)+(b!=b),0,g))"},
     [OP_CLAMP] = {"where((a>=b)*(a<=c),g,0)", "where((a<b)*(b<c),g,0)", "where((a>c)+(c<b),g,0)"},
+    [OP_COPYSIGN] = {"g*where(a==0,0,y/a)", "0"},
+    [OP_LDEXP] = {"g*exp2(b)", "g*y*log(2)"},
     [OP_FMA] = {"g*b", "g*a", "g"},
     [OP_WHERE] = {NULL, "where(a,g,0)", "where(a,0,g)"},
     [OP_CAST] = {"g"},
     [OP_STORE] = {"g"},
+    [OP_CONVERT] = {"g"},
+    [OP_CONVERT_TO_INPUT] = {"g"},
+    [OP_GRADIENT_IF] = {"where(b,g,0)"},
+    [OP_CONVERT_LIKE] = {"g"},
+    [OP_WIDEN] = {"g"},
+    [OP_BACKWARD] = {"g"},
+    [OP_DEFINED_AS] = {"g"},
+    [OP_APPROX] = {"g"},
 };
 
-static node_id contribution(struct expr *expr, node_id id, int operand, node_id g)
+struct backward_pass {
+    struct expr *expr;
+    node_id *gradient;
+    node_id *saved; /* for each node, what its rule reads as y: itself, or the approximation that replaces it */
+    bool typed;
+};
+
+bool autograd_has_rule(enum op op)
 {
+    return op == OP_CALL || rules[op][0] || rules[op][1];
+}
+
+/* g times a function's derivative. As in the frameworks' kernels, a flat branch gives 0 whatever g is. */
+static node_id times_slope(struct expr *expr, node_id g, node_id slope)
+{
+    const struct node node = expr->nodes[slope];
+    if (node.op == OP_NUMBER && mpq_sgn(expr->numbers[node.detail].value) == 0)
+        return slope;
+    if (node.op != OP_WHERE)
+        return expr_op2(expr, OP_MUL, g, slope);
+    const node_id then = times_slope(expr, g, node.operand[1]);
+    return expr_op3(expr, OP_WHERE, node.operand[0], then, times_slope(expr, g, node.operand[2]));
+}
+
+static node_id through_call(struct expr *expr, const struct node *call, node_id g)
+{
+    const struct annotation annotation = expr->annotations[call->detail];
+    const node_id product = times_slope(expr, expr_op1(expr, OP_WIDEN, g), call->operand[2]);
+    return expr_annotated(expr, OP_BACKWARD, &annotation, product, call->operand[1], g);
+}
+
+static node_id contribution(const struct backward_pass *pass, node_id id, int operand)
+{
+    struct expr *const expr = pass->expr;
     const struct node node = expr->nodes[id];
+    const node_id g = pass->gradient[id];
+    if (node.op == OP_CALL)
+        return operand == 1 ? through_call(expr, &node, g) : NO_NODE;
     if (node.op == OP_POW && !expr->nodes[node.operand[1]].depends) {
         const node_id exponent = expr_lowered_exponent(expr, node.operand[1]);
         if (exponent == NO_NODE)
             return expr_fraction(expr, 0, 1);
-        return expr_op2(expr, OP_MUL, g, expr_rule(expr, "b*a^g", id, exponent));
+        return expr_op2(expr, OP_MUL, g, expr_rule(expr, "b*a^g", id, id, exponent));
     }
-    return rules[node.op][operand] ? expr_rule(expr, rules[node.op][operand], id, g) : NO_NODE;
+    return rules[node.op][operand] ? expr_rule(expr, rules[node.op][operand], id, pass->saved[id], g) : NO_NODE;
 }
 
 static void accumulate(struct expr *expr, node_id *total, node_id more)
@@ -65,21 +118,42 @@ static void accumulate(struct expr *expr, node_id *total, node_id more)
         *total = *total == NO_NODE ? more : expr_op2(expr, OP_ADD, *total, more);
 }
 
+static void receive(const struct backward_pass *pass, node_id id, node_id more)
+{
+    if (pass->typed && more != NO_NODE)
+        more = expr_op2(pass->expr, OP_CONVERT_LIKE, more, id);
+    accumulate(pass->expr, &pass->gradient[id], more);
+}
+
+static struct backward_pass begin_pass(struct expr *expr, node_id root)
+{
+    const size_t count = (size_t)root + 1;
+    const struct backward_pass pass = {expr, allocate(count, sizeof(node_id)), allocate(count, sizeof(node_id)),
+                                       expr->nodes[root].depends & DEPENDS_ON_TYPE};
+    for (node_id id = 0; id <= root; id++) {
+        const struct node *const node = &expr->nodes[id];
+        pass.gradient[id] = NO_NODE;
+        pass.saved[id] = id;
+        if (node->op == OP_APPROX && expr->annotations[node->detail].intrinsic)
+            pass.saved[node->operand[0]] = id;
+    }
+    return pass;
+}
+
 node_id expr_autograd(struct expr *expr, node_id root, enum input input)
 {
-    node_id *const gradient = allocate((size_t)root + 1, sizeof *gradient);
-    for (node_id id = 0; id < root; id++)
-        gradient[id] = NO_NODE;
-    gradient[root] = expr_op0(expr, OP_SEED);
+    const struct backward_pass pass = begin_pass(expr, root);
+    receive(&pass, root, expr_op0(expr, OP_SEED));
     node_id total = NO_NODE;
     for (node_id id = root; id >= 0; id--) {
         const struct node node = expr->nodes[id];
         if (node.op == OP_INPUT && node.detail == (int32_t)input)
-            accumulate(expr, &total, gradient[id]);
-        for (int i = MAX_OPERANDS - 1; i >= 0 && gradient[id] != NO_NODE; i--)
-            if (node.operand[i] != NO_NODE && expr->nodes[node.operand[i]].depends >> input & 1)
-                accumulate(expr, &gradient[node.operand[i]], contribution(expr, id, i, gradient[id]));
+            accumulate(expr, &total, pass.gradient[id]);
+        for (int i = MAX_OPERANDS - 1; i >= 0 && pass.gradient[id] != NO_NODE; i--)
+            if (node.operand[i] != NO_NODE && node_reads(&expr->nodes[node.operand[i]], input))
+                receive(&pass, node.operand[i], contribution(&pass, id, i));
     }
-    free(gradient);
+    free(pass.gradient);
+    free(pass.saved);
     return total == NO_NODE ? expr_fraction(expr, 0, 1) : total;
 }

@@ -10,12 +10,17 @@ enum kinks {
 };
 
 node_id expr_derivative(struct expr *expr, node_id root, enum input input, enum kinks kinks);
-/* Reverse mode by PyTorch's rules, operation for operation, with an incoming gradient of 1. */
+/* Reverse mode by PyTorch's rules, operation for operation, with an incoming gradient of 1. Each gradient has the
+ * type of its value. */
 node_id expr_autograd(struct expr *expr, node_id root, enum input input);
 
 /* The exponent n - 1 in the derivative of a^n; NO_NODE if n is the number 0. */
 node_id expr_lowered_exponent(struct expr *expr, node_id n);
 /* Adds a formula that the program itself spells, in the operands a, b and c, the result y and the gradient g. */
-node_id expr_rule(struct expr *expr, const char *rule, node_id id, node_id g);
+node_id expr_rule(struct expr *expr, const char *rule, node_id id, node_id y, node_id g);
+
+bool derivative_has_rule(enum op op);
+/* False for a leaf and a symbolic operation, which need none. */
+bool autograd_has_rule(enum op op);
 
 #endif

@@ -8,11 +8,45 @@
 
 const char *const input_names[INPUT_COUNT] = {"x", "u", "v"};
 
+/* 2^64 over the golden ratio: multiplying by it spreads near keys over the high bits (Fibonacci hashing). */
+#define HASH_MULTIPLIER UINT64_C(0x9E3779B97F4A7C15)
+
+static const unsigned own_dependence[OP_COUNT] = {
+    [OP_SEED] = DEPENDS_ON_SEED,  [OP_INF] = DEPENDS_ON_INFINITY,          [OP_CONVERT] = DEPENDS_ON_TYPE,
+    [OP_WIDEN] = DEPENDS_ON_TYPE, [OP_CONVERT_TO_INPUT] = DEPENDS_ON_TYPE,
+};
+
+static bool has_format(enum op op)
+{
+    return op == OP_CAST || op == OP_CONVERT;
+}
+
+static bool has_annotation(enum op op)
+{
+    return op == OP_CALL || op == OP_BACKWARD || op == OP_APPROX;
+}
+
+static bool annotations_equal(const struct annotation *a, const struct annotation *b)
+{
+    return strcmp(a->name, b->name) == 0 && a->intrinsic == b->intrinsic &&
+           a->tolerance.relative == b->tolerance.relative && a->tolerance.absolute == b->tolerance.absolute &&
+           a->tolerance.ulps == b->tolerance.ulps;
+}
+
+static unsigned dependence(const struct expr *expr, const struct node *node)
+{
+    unsigned depends = node->op == OP_INPUT ? 1U << node->detail : own_dependence[node->op];
+    for (int i = 0; i < MAX_OPERANDS; i++)
+        if (node->operand[i] != NO_NODE)
+            depends |= expr->nodes[node->operand[i]].depends;
+    return depends;
+}
+
 static uint64_t node_hash(const struct expr *expr, const struct node *node)
 {
     uint64_t hash = node->op == OP_NUMBER ? bits_of(mpq_get_d(expr->numbers[node->detail].value)) : (uint64_t)node->op;
     for (int i = 0; i < MAX_OPERANDS; i++)
-        hash = (hash ^ hash >> 32 ^ (uint64_t)node->operand[i]) * UINT64_C(0x9E3779B97F4A7C15);
+        hash = (hash ^ hash >> 32 ^ (uint64_t)node->operand[i]) * HASH_MULTIPLIER;
     return hash >> 32;
 }
 
@@ -62,6 +96,7 @@ void expr_free(struct expr *expr)
     free(expr->numbers);
     free(expr->nodes);
     free(expr->casts);
+    free(expr->annotations);
     free(expr->index);
     free(expr);
 }
@@ -69,10 +104,7 @@ void expr_free(struct expr *expr)
 static node_id add_node(struct expr *expr, enum op op, size_t detail, node_id a, node_id b, node_id c)
 {
     struct node node = {.op = op, .operand = {a, b, c}, .detail = (int32_t)detail};
-    node.depends = op == OP_INPUT ? 1U << detail : op == OP_SEED ? DEPENDS_ON_SEED : 0;
-    for (int i = 0; i < MAX_OPERANDS; i++)
-        if (node.operand[i] != NO_NODE)
-            node.depends |= expr->nodes[node.operand[i]].depends;
+    node.depends = dependence(expr, &node);
     if (expr->index_size > 0) {
         if (2 * expr->count > expr->index_size)
             rebuild_index(expr);
@@ -110,14 +142,35 @@ node_id expr_fraction(struct expr *expr, long numerator, unsigned long denominat
     return numerator < 0 ? expr_op1(expr, OP_NEG, magnitude) : magnitude;
 }
 
-node_id expr_cast(struct expr *expr, const struct format *format, node_id a)
+static node_id add_with_format(struct expr *expr, enum op op, const struct format *format, node_id a)
 {
     size_t index = 0;
     while (index < expr->cast_count && !format_equal(&expr->casts[index], format))
         index++;
     if (index == expr->cast_count)
         APPEND(expr->casts, expr->cast_count, *format);
-    return add_node(expr, OP_CAST, index, a, NO_NODE, NO_NODE);
+    return add_node(expr, op, index, a, NO_NODE, NO_NODE);
+}
+
+node_id expr_cast(struct expr *expr, const struct format *format, node_id a)
+{
+    return add_with_format(expr, OP_CAST, format, a);
+}
+
+node_id expr_convert(struct expr *expr, const struct format *format, node_id a)
+{
+    return add_with_format(expr, OP_CONVERT, format, a);
+}
+
+node_id expr_annotated(struct expr *expr, enum op op, const struct annotation *annotation, node_id a, node_id b,
+                       node_id c)
+{
+    size_t index = 0;
+    while (index < expr->annotation_count && !annotations_equal(&expr->annotations[index], annotation))
+        index++;
+    if (index == expr->annotation_count)
+        APPEND(expr->annotations, expr->annotation_count, *annotation);
+    return add_node(expr, op, index, a, b, c);
 }
 
 node_id expr_op0(struct expr *expr, enum op op)
@@ -140,13 +193,37 @@ node_id expr_op3(struct expr *expr, enum op op, node_id a, node_id b, node_id c)
     return add_node(expr, op, 0, a, b, c);
 }
 
+static node_id as_condition(struct expr *expr, node_id a)
+{
+    return op_is_comparison(expr->nodes[a].op) ? a : expr_op2(expr, OP_NE, a, expr_fraction(expr, 0, 1));
+}
+
+node_id expr_and(struct expr *expr, node_id a, node_id b)
+{
+    const node_id first = as_condition(expr, a);
+    return expr_op2(expr, OP_MUL, first, as_condition(expr, b));
+}
+
+node_id expr_or(struct expr *expr, node_id a, node_id b)
+{
+    const node_id first = as_condition(expr, a);
+    return expr_op2(expr, OP_MAX, first, as_condition(expr, b));
+}
+
+node_id expr_not(struct expr *expr, node_id a)
+{
+    return expr_op2(expr, OP_EQ, a, expr_fraction(expr, 0, 1));
+}
+
 node_id expr_copy_node(struct expr *expr, const struct expr *from, node_id id, const node_id operand[MAX_OPERANDS])
 {
     const struct node *const node = &from->nodes[id];
     if (node->op == OP_NUMBER)
         return expr_number(expr, from->numbers[node->detail].value, from->numbers[node->detail].spelling);
-    if (node->op == OP_CAST)
-        return expr_cast(expr, &from->casts[node->detail], operand[0]);
+    if (has_format(node->op))
+        return add_with_format(expr, node->op, &from->casts[node->detail], operand[0]);
+    if (has_annotation(node->op))
+        return expr_annotated(expr, node->op, &from->annotations[node->detail], operand[0], operand[1], operand[2]);
     return add_node(expr, node->op, (size_t)node->detail, operand[0], operand[1], operand[2]);
 }
 
@@ -181,15 +258,28 @@ node_id *expr_rewrite_all(struct expr *to, const struct expr *from, rewriter *re
     return rewrite_nodes(to, from, from->count, NULL, rewrite);
 }
 
-uint32_t *expr_uses(const struct expr *expr, node_id root)
+static uint32_t *count_uses(const struct expr *expr, node_id root, int typing_operands)
 {
     uint32_t *const uses = allocate((size_t)root + 1, sizeof *uses);
     uses[root] = 1;
-    for (node_id id = root; id >= 0; id--)
-        for (int i = 0; uses[id] && i < MAX_OPERANDS; i++)
-            if (expr->nodes[id].operand[i] != NO_NODE)
-                uses[expr->nodes[id].operand[i]]++;
+    for (node_id id = root; id >= 0; id--) {
+        const struct node *const node = &expr->nodes[id];
+        const int counted = op_is(node->op, FAMILY_TYPING) ? typing_operands : MAX_OPERANDS;
+        for (int i = 0; uses[id] && i < counted; i++)
+            if (node->operand[i] != NO_NODE)
+                uses[node->operand[i]]++;
+    }
     return uses;
+}
+
+uint32_t *expr_uses(const struct expr *expr, node_id root)
+{
+    return count_uses(expr, root, MAX_OPERANDS);
+}
+
+uint32_t *expr_emulated_uses(const struct expr *expr, node_id root)
+{
+    return count_uses(expr, root, 1);
 }
 
 bool expr_literal(const struct expr *expr, node_id id, mpq_ptr value)
@@ -208,13 +298,10 @@ void expr_substitute(struct expr *expr, node_id old, node_id replacement)
 {
     for (size_t id = (size_t)old + 1; id < expr->count; id++) {
         struct node *const node = &expr->nodes[id];
-        if (node->operand[0] != NO_NODE)
-            node->depends = 0;
-        for (int i = 0; i < MAX_OPERANDS && node->operand[i] != NO_NODE; i++) {
+        for (int i = 0; i < MAX_OPERANDS; i++)
             if (node->operand[i] == old)
                 node->operand[i] = replacement;
-            node->depends |= expr->nodes[node->operand[i]].depends;
-        }
+        node->depends = dependence(expr, node);
     }
 }
 
@@ -226,8 +313,10 @@ bool formula_equal(const struct formula *a, const struct formula *b)
         equal = p->op == q->op && memcmp(p->operand, q->operand, sizeof p->operand) == 0;
         if (equal && p->op == OP_NUMBER)
             equal = mpq_equal(a->expr->numbers[p->detail].value, b->expr->numbers[q->detail].value);
-        else if (equal && p->op == OP_CAST)
+        else if (equal && has_format(p->op))
             equal = format_equal(&a->expr->casts[p->detail], &b->expr->casts[q->detail]);
+        else if (equal && has_annotation(p->op))
+            equal = annotations_equal(&a->expr->annotations[p->detail], &b->expr->annotations[q->detail]);
         else
             equal = equal && p->detail == q->detail;
     }

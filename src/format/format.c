@@ -35,6 +35,8 @@ static const struct layout layouts[] = {
     {"ieee_e3m4", 3, 4, 3, SPECIALS_IEEE, "float8_e3m4 e3m4"},
 };
 
+static const struct layout fp64 = {"fp64", 11, 52, 1023, SPECIALS_IEEE, "float64 double f64"};
+
 static const struct {
     const char *name, *members;
 } groups[] = {{"fp8", "e4m3,e5m2"}, {"all", "e4m3,e5m2,fp16,bf16,fp32"}};
@@ -58,7 +60,7 @@ static struct format from_layout(const struct layout *layout)
     const double steps_below_two = format.specials == SPECIALS_NAN_ONLY ? 2 : 1;
     format.max = (2 - steps_below_two * power_of_two(-format.frac_bits)) * power_of_two(emax);
     format.min_normal = power_of_two(format.emin);
-    format.least = power_of_two(format.emin - format.frac_bits);
+    format.least = ldexp(1, format.emin - format.frac_bits);
     return format;
 }
 
@@ -76,11 +78,16 @@ static bool parse_ieee(const char *name, const char *sizes, struct format *forma
     return true;
 }
 
+static bool layout_is_named(const struct layout *layout, const char *name)
+{
+    return names_equal(name, layout->name) || name_in_list(name, layout->aliases);
+}
+
 static bool parse_layout(const char *name, struct format *format, struct error *error)
 {
     struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
-        if (names_equal(name, layouts[i].name) || name_in_list(name, layouts[i].aliases)) {
+        if (layout_is_named(&layouts[i], name)) {
             *format = from_layout(&layouts[i]);
             return true;
         }
@@ -121,18 +128,30 @@ static bool apply_modifiers(const struct words *words, struct format *format, st
     return true;
 }
 
-bool format_parse(const char *text, struct format *format, struct error *error)
+static const char *without_prefix(const char *text)
 {
     static const char *const prefixes[] = {"torch.", "precision::", "np.", "numpy.", "jnp.", "ml_dtypes."};
-    const char *bare = text;
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (name_after(text, prefixes[i]))
-            bare = name_after(text, prefixes[i]);
-    struct words words = words_split(bare, ':');
+            return name_after(text, prefixes[i]);
+    return text;
+}
+
+bool format_parse(const char *text, struct format *format, struct error *error)
+{
+    struct words words = words_split(without_prefix(text), ':');
     const bool ok = parse_layout(words.items[0], format, error) &&
                     (apply_modifiers(&words, format, error) || fail_within(error, "'%.200s'", text));
     words_free(&words);
     return ok;
+}
+
+bool format_parse_type(const char *text, struct format *format, struct error *error)
+{
+    if (!layout_is_named(&fp64, without_prefix(text)))
+        return format_parse(text, format, error);
+    *format = from_layout(&fp64);
+    return true;
 }
 
 /* One item of a list; a group passes its modifiers to each member. */
@@ -175,7 +194,7 @@ struct format format_named(const char *text)
 {
     struct format format;
     struct error error;
-    const bool known = format_parse(text, &format, &error);
+    const bool known = format_parse_type(text, &format, &error);
     assert(known);
     return format;
 }
@@ -192,7 +211,7 @@ bool format_at(size_t index, struct format *format, const char **aliases)
 struct format format_unmodified(const struct format *format)
 {
     struct format named = *format;
-    *strchrnul(named.name, ':') = '\0';
+    named.name[strcspn(named.name, ":")] = '\0';
     return from_layout(&(struct layout){named.name, named.exp_bits, named.frac_bits, named.bias, named.specials, NULL});
 }
 

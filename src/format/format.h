@@ -1,9 +1,11 @@
-/* A number format: its layout, its modifiers, and rounding to it. Every value of every format is exact in a float. */
+/* A number format: its layout, its modifiers, and rounding to it. Every value of every format is exact in a float,
+ * except in fp64, which serves only as a type and an arithmetic. */
 #ifndef ACTPREC_FORMAT_FORMAT_H
 #define ACTPREC_FORMAT_FORMAT_H
 
 #include "base/error.h"
 
+#include <float.h>
 #include <stddef.h>
 
 enum specials {
@@ -34,12 +36,19 @@ struct format_list {
 
 /* A name or alias, with modifiers: "torch.bfloat16:rtz:ftz". */
 bool format_parse(const char *text, struct format *format, struct error *error);
+/* The same, or fp64. */
+bool format_parse_type(const char *text, struct format *format, struct error *error);
 /* Comma-separated, with the groups "fp8" and "all". The caller frees `items`, on failure too. */
 bool format_list_parse(const char *text, struct format_list *list, struct error *error);
 /* For text that the program itself spells. */
 struct format format_named(const char *text);
 /* Walks the named formats; false past the last. `aliases` is space-separated. */
 bool format_at(size_t index, struct format *format, const char **aliases);
+
+static inline bool format_is_fp64(const struct format *format)
+{
+    return format->precision == DBL_MANT_DIG;
+}
 
 struct format format_unmodified(const struct format *format);
 /* Same layout and behaviour, whatever the names. */

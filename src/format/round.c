@@ -15,7 +15,8 @@ double format_spacing(const struct format *format, double value)
 {
     if (format->flush && fabs(value) < format->min_normal)
         return format->min_normal;
-    return power_of_two(spacing_exponent(format, value));
+    const int exponent = spacing_exponent(format, value);
+    return format_is_fp64(format) ? ldexp(1, exponent) : power_of_two(exponent);
 }
 
 static bool rounds_toward_zero(const struct format *format, bool negative)
@@ -67,6 +68,8 @@ double format_round(const struct format *format, double value)
         return NAN;
     if (isinf(value))
         return format_infinity_result(format, value < 0);
+    if (format_is_fp64(format))
+        return value;
     const double magnitude = rounded_magnitude(format, value);
     if (magnitude > format->max)
         return format_overflow_result(format, value < 0);
