@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "tensor/mapped_file.h"
 
 #include <stdlib.h>
 
@@ -26,20 +27,20 @@ static bool is_pickle(struct bytes bytes)
             bytes.start[bytes.size - 1] == '.');
 }
 
-static bool is_safetensors(struct bytes bytes)
-{
-    if (bytes.size < SAFETENSORS_PREFIX + 2 || bytes.start[SAFETENSORS_PREFIX] != '{')
-        return false;
-    return little_endian(bytes.start, SAFETENSORS_PREFIX) <= MAX_HEADER_BYTES ||
-           (bytes.start[SAFETENSORS_PREFIX + 1] == '"' && !looks_like_text(bytes));
-}
-
 static bool is_json_object(struct bytes bytes)
 {
     size_t i = 0;
     while (i < bytes.size && bytes.start[i] && strchr(" \t\r\n", bytes.start[i]))
         i++;
     return i < bytes.size && bytes.start[i] == '{';
+}
+
+static bool is_safetensors(struct bytes bytes)
+{
+    if (bytes.size < SAFETENSORS_PREFIX + 2 || !is_json_object(bytes_after(bytes, SAFETENSORS_PREFIX)))
+        return false;
+    return little_endian(bytes.start, SAFETENSORS_PREFIX) <= MAX_HEADER_BYTES ||
+           (bytes_start_with(bytes_after(bytes, SAFETENSORS_PREFIX), "{\"") && !looks_like_text(bytes));
 }
 
 static bool read_raw(struct reader *reader, struct bytes bytes, struct error *error)
@@ -71,10 +72,10 @@ static bool read_any(struct reader *reader, struct bytes bytes, struct error *er
         return fail_input(error, "is empty");
     if (bytes_start_with(bytes, NPY_MAGIC))
         return read_npy(reader, NULL, bytes, error);
+    if (is_safetensors(bytes)) /* first, since the length of its header could spell another's magic */
+        return read_safetensors(reader, bytes, error);
     if (bytes_start_with(bytes, "PK\3\4") || bytes_start_with(bytes, "PK\5\6"))
         return read_npz(reader, bytes, error);
-    if (is_safetensors(bytes))
-        return read_safetensors(reader, bytes, error);
     if (is_pickle(bytes))
         return fail_pickle(error);
     for (size_t i = 0; i < COUNT_OF(unsupported_kinds); i++)
@@ -82,7 +83,8 @@ static bool read_any(struct reader *reader, struct bytes bytes, struct error *er
             return fail_input(error, "%s", unsupported_kinds[i].message);
     if (!looks_like_text(bytes))
         return read_raw(reader, bytes, error);
-    return is_json_object(bytes) ? read_shard_index(reader, bytes, error) : read_text(reader, bytes, error);
+    const struct bytes plain = bytes_after(bytes, bytes_start_with(bytes, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
+    return is_json_object(plain) ? read_shard_index(reader, plain, error) : read_text(reader, bytes, error);
 }
 
 static bool fail_without_tensors(const struct reader *reader, struct error *error)
@@ -104,8 +106,9 @@ static bool fail_without_tensors(const struct reader *reader, struct error *erro
 static bool read_chosen(struct reader reader, struct bytes bytes, struct error *error)
 {
     const char *const glob = reader.choice.glob;
-    bool ok = read_any(&reader, bytes, error) && (reader.file->count || fail_without_tensors(&reader, error));
-    if (ok && glob && !reader.file->tensors[0].name && !reader_wants(&reader, ""))
+    bool ok = read_any(&reader, bytes, error) && apply_scales(&reader, error) &&
+              (reader.file->count || fail_without_tensors(&reader, error));
+    if (ok && glob && !reader.file->tensors[0].name && !reader_chooses(&reader, ""))
         ok = fail_input(error, "holds one tensor with no name, so --tensor '%.200s' picks nothing; leave it out", glob);
     words_free(&reader.unchosen_names);
     tensor_file_release_pages(reader.file);
@@ -134,10 +137,20 @@ void tensor_file_release_pages(const struct tensor_file *file)
         store_release_pages(file->stores[i]);
 }
 
+bool tensor_file_check_unchanged(const struct tensor_file *file, struct error *error)
+{
+    for (size_t i = 0; i < file->store_count; i++)
+        if (file->stores[i]->file && !mapped_file_check_unchanged(file->stores[i]->file, error))
+            return false;
+    return true;
+}
+
 void tensor_file_close(struct tensor_file *file)
 {
-    for (size_t i = 0; i < file->count; i++)
+    for (size_t i = 0; i < file->count; i++) {
         free(file->tensors[i].name);
+        free(file->tensors[i].scale);
+    }
     for (size_t i = 0; i < file->store_count; i++) {
         store_free(file->stores[i]);
         free(file->stores[i]);
@@ -145,5 +158,6 @@ void tensor_file_close(struct tensor_file *file)
     free(file->tensors);
     free(file->stores);
     words_free(&file->notes);
+    words_free(&file->skipped);
     *file = (struct tensor_file){0};
 }

@@ -14,8 +14,9 @@ struct tensor_file {
     const char *name; /* the path, or "standard input" */
     struct tensor *tensors;
     size_t count;
-    struct words notes; /* what was skipped or assumed, to tell the user */
-    bool unmatched;     /* opening failed only because the glob picks nothing */
+    struct words notes;   /* what was skipped or assumed, to tell the user */
+    struct words skipped; /* the names of the chosen tensors that hold no floats, or are scales */
+    bool unmatched;       /* opening failed only because the glob picks nothing */
     struct store **stores;
     size_t store_count;
 };
@@ -28,6 +29,8 @@ bool tensor_file_parse(struct bytes bytes, struct tensor_choice choice, struct t
 /* Drops the mapped pages from resident memory. They come back if they are read again. */
 void tensor_file_release_pages(const struct tensor_file *file);
 #define tensor_file_rest tensor_file_release_pages /* its former name */
+/* Call it after reading the elements: it fails if the file has been written to since it was opened. */
+bool tensor_file_check_unchanged(const struct tensor_file *file, struct error *error);
 void tensor_file_close(struct tensor_file *file);
 
 #endif

@@ -104,8 +104,7 @@ bool read_npy(struct reader *reader, const char *name, struct bytes bytes, struc
     if (!readable && !name)
         return fail_type(descr, kind, error);
     if (!readable) {
-        reader_note(reader, "skipped '%.200s', which holds %s, not floats", name,
-                    kind == 'c' ? "complex numbers" : descr);
+        reader_skip(reader, name, "holds %s, not floats", kind == 'c' ? "complex numbers" : descr);
         return true;
     }
     tensor.width = width;

@@ -62,7 +62,7 @@ static bool unpack_if_chosen(struct reader *reader, struct unpacking *unpacking,
     if (ends_with(entry.name, "data.pkl"))
         return fail_pickle(error);
     if (!ends_with(entry.name, ".npy")) {
-        reader_note(reader, "skipped '%.200s', which is not a .npy array", entry.name);
+        reader_skip(reader, entry.name, "is not a .npy array");
         return true;
     }
     char *const name = copy_bytes(entry.name, strlen(entry.name) - strlen(".npy"));

@@ -5,6 +5,7 @@
 
 #include <fnmatch.h>
 #include <stdarg.h>
+#include <stdlib.h>
 
 enum { LONGEST_NOTE = 512, CODES_AT_ONCE = 512 };
 
@@ -15,13 +16,20 @@ struct store *reader_store(struct reader *reader)
     return file->stores[file->store_count++] = allocate(1, sizeof(struct store));
 }
 
-bool reader_wants(struct reader *reader, const char *name)
+bool reader_chooses(const struct reader *reader, const char *name)
 {
     const char *const glob = reader->choice.glob;
-    if (!glob || strcmp(glob, name) == 0 || fnmatch(glob, name, FNM_CASEFOLD) == 0)
-        return true;
-    words_add(&reader->unchosen_names, name);
-    return false;
+    return !glob || strcmp(glob, name) == 0 || fnmatch(glob, name, FNM_CASEFOLD) == 0;
+}
+
+bool reader_wants(struct reader *reader, const char *name)
+{
+    char *const scaled = scaled_name(name);
+    const bool wanted = reader_chooses(reader, name) || (scaled && reader_chooses(reader, scaled));
+    free(scaled);
+    if (!wanted)
+        words_add(&reader->unchosen_names, name);
+    return wanted;
 }
 
 void reader_note(struct reader *reader, const char *pattern, ...)
@@ -34,6 +42,17 @@ void reader_note(struct reader *reader, const char *pattern, ...)
     words_add(&reader->file->notes, note);
 }
 
+void reader_skip(struct reader *reader, const char *name, const char *pattern, ...)
+{
+    char reason[LONGEST_NOTE];
+    va_list arguments;
+    va_start(arguments, pattern);
+    vsnprintf(reason, sizeof reason, pattern, arguments);
+    va_end(arguments);
+    reader_note(reader, "skipped '%.200s', which %s", name, reason);
+    words_add(&reader->file->skipped, name);
+}
+
 void reader_add(struct reader *reader, const char *name, const struct tensor *tensor)
 {
     struct tensor_file *const file = reader->file;
@@ -41,7 +60,7 @@ void reader_add(struct reader *reader, const char *name, const struct tensor *te
         APPEND(file->tensors, file->count, *tensor);
         file->tensors[file->count - 1].name = name ? copy_string(name) : NULL;
     } else {
-        reader_note(reader, "skipped '%.200s', which has no elements", name ? name : "the array");
+        reader_skip(reader, name ? name : "the array", "has no elements");
     }
 }
 

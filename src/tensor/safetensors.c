@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { LENGTH_SIZE = 8 };
@@ -22,6 +23,7 @@ static const struct dtype {
     {"F8_E5M2", 1, "e5m2"},
     {"F8_E4M3FNUZ", 1, "e4m3fnuz"},
     {"F8_E5M2FNUZ", 1, "e5m2fnuz"},
+    {"F8_E8M0", 1, "fp32"},
     {"U8", 1, NULL},
     {"U16", 2, NULL},
     {"U32", 4, NULL},
@@ -37,9 +39,10 @@ static bool read_counts(const json_t *list, uint64_t *counts, size_t most)
         return false;
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *const item = json_array_get(list, i);
-        if (!json_is_integer(item) || json_integer_value(item) < 0)
+        const double count = json_number_value(item);
+        if (!json_is_number(item) || count < 0 || count != floor(count))
             return false;
-        counts[i] = (uint64_t)json_integer_value(item);
+        counts[i] = count < 0x1p64 ? (uint64_t)count : UINT64_MAX;
     }
     return true;
 }
@@ -85,10 +88,23 @@ static bool check_extents(json_t *header, size_t data_size, struct error *error)
     return ok;
 }
 
+/* Jansson refuses \u0000 in a key, and a name ends at it, so it becomes the replacement character. */
+static void replace_nuls(char *json, size_t size)
+{
+    static const char nul[] = "\\u0000", replacement[] = "\\ufffd";
+    for (size_t i = 0; i < size; i += json[i] == '\\' ? 2 : 1)
+        if (json[i] == '\\' && strncmp(json + i, nul, sizeof nul - 1) == 0)
+            memcpy(json + i, replacement, sizeof nul - 1);
+}
+
+/* As in safetensors' own reader, the last of two equal keys counts, and integers may exceed Jansson's. */
 static json_t *parse_object(struct bytes bytes, const char *what, struct error *error)
 {
     json_error_t problem;
-    json_t *const json = json_loadb((const char *)bytes.start, bytes.size, JSON_REJECT_DUPLICATES, &problem);
+    char *const text = copy_bytes((const char *)bytes.start, bytes.size);
+    replace_nuls(text, bytes.size);
+    json_t *const json = json_loadb(text, bytes.size, JSON_DECODE_INT_AS_REAL, &problem);
+    free(text);
     if (json_is_object(json))
         return json;
     error_set(error, STATUS_BAD_INPUT, "%s is damaged: %s", what, json ? "not a JSON object" : problem.text);
@@ -118,7 +134,7 @@ static json_t *read_header(struct bytes *bytes, struct error *error)
 static const char *why_skipped(const char *dtype)
 {
     if (dtype[0] == 'F')
-        return "a packed or scale type; widen it to read it";
+        return "a packed type; widen it to read it";
     return dtype[0] == 'U' ? "not floats (--stored reads bit patterns)" : "not floats";
 }
 
@@ -136,13 +152,14 @@ static bool read_entry(struct reader *reader, const char *name, const json_t *en
         if (strcmp(type, dtypes[i].name) == 0 && (dtypes[i].format || reader_has_format_for(reader, dtypes[i].width)))
             dtype = &dtypes[i];
     if (!dtype) {
-        reader_note(reader, "skipped '%.200s', which holds %.20s, %s", name, type, why_skipped(type));
+        reader_skip(reader, name, "holds %.20s, %s", type, why_skipped(type));
         return true;
     }
     if (!read_extent(entry, data.size, &extent, error))
         return false;
     tensor.width = dtype->width;
     tensor.doubles = dtype->width == sizeof(double);
+    tensor.powers_of_two = strcmp(type, "F8_E8M0") == 0;
     tensor.data = data.start + extent.start;
     if (dtype->format)
         tensor.format = format_named(dtype->format);

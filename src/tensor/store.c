@@ -1,5 +1,8 @@
 #include "tensor/store.h"
 
+#include "base/platform.h"
+#include "tensor/mapped_file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -10,28 +13,17 @@
 
 enum { MOST_PENDING = 4 << 20, READ_SIZE = 1 << 16 };
 
-static const char *temporary_folder(void)
-{
-    const char *const folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
-}
-
 static bool fail_spill(struct error *error)
 {
     return fail_environment(error, "cannot write a temporary file in %s: %s; set TMPDIR to a folder with room",
-                            temporary_folder(), strerror(errno));
+                            platform_temporary_folder(), strerror(errno));
 }
 
 static bool spill_pending(struct store *store, struct error *error)
 {
     if (!store->spill) {
-        char *const path = string_printf("%s/actprec-XXXXXX", temporary_folder());
-        const int descriptor = mkostemp(path, O_CLOEXEC);
-        if (descriptor >= 0) {
-            unlink(path);
-            store->spill = fdopen(descriptor, "w+");
-        }
-        free(path);
+        const int descriptor = platform_temporary_file();
+        store->spill = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
     }
     const size_t size = store->pending.length;
     store->pending.length = 0;
@@ -82,7 +74,7 @@ static bool read_stream(struct store *store, int descriptor, struct error *error
     return store_seal(store, error);
 }
 
-static bool map_or_read(struct store *store, int descriptor, struct error *error)
+static bool map_or_read(struct store *store, const char *path, int descriptor, struct error *error)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
@@ -92,8 +84,10 @@ static bool map_or_read(struct store *store, int descriptor, struct error *error
     if (S_ISCHR(status.st_mode) && descriptor != STDIN_FILENO && !isatty(descriptor))
         return fail_input(error, "is a device; name a file or a pipe");
     if (S_ISREG(status.st_mode) && status.st_size > 0 && lseek(descriptor, 0, SEEK_CUR) == 0 &&
-        map(store, descriptor, (size_t)status.st_size))
+        map(store, descriptor, (size_t)status.st_size)) {
+        store->file = mapped_file_watch(path, &status, store->bytes.start);
         return true;
+    }
     return read_stream(store, descriptor, error);
 }
 
@@ -101,11 +95,11 @@ bool store_open(struct store *store, const char *path, struct error *error)
 {
     *store = (struct store){0};
     if (strcmp(path, "-") == 0)
-        return map_or_read(store, STDIN_FILENO, error);
+        return map_or_read(store, path, STDIN_FILENO, error);
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return fail_input(error, "cannot be opened: %s", strerror(errno));
-    const bool ok = map_or_read(store, descriptor, error);
+    const bool ok = map_or_read(store, path, descriptor, error);
     close(descriptor);
     return ok;
 }
@@ -113,11 +107,12 @@ bool store_open(struct store *store, const char *path, struct error *error)
 void store_release_pages(const struct store *store)
 {
     if (store->mapped)
-        madvise((void *)store->bytes.start, store->bytes.size, MADV_DONTNEED);
+        platform_release_pages(store->bytes.start, store->bytes.size);
 }
 
 void store_free(struct store *store)
 {
+    mapped_file_forget(store->file);
     if (store->mapped)
         munmap((void *)store->bytes.start, store->bytes.size);
     if (store->spill)

@@ -7,6 +7,9 @@
 
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files and streams are read as they lie in memory");
 
 struct bytes {
     const unsigned char *start;
@@ -18,6 +21,7 @@ struct store {
     struct text pending;
     FILE *spill;
     bool mapped;
+    struct mapped_file *file; /* if a user's file is mapped */
 };
 
 /* Gives a sealed store. "-" is standard input. */
@@ -39,8 +43,7 @@ static inline struct bytes bytes_after(struct bytes bytes, size_t offset)
 static inline uint64_t little_endian(const unsigned char *bytes, size_t size)
 {
     uint64_t value = 0;
-    for (size_t i = 0; i < size; i++)
-        value |= (uint64_t)bytes[i] << 8 * i;
+    memcpy(&value, bytes, size);
     return value;
 }
 

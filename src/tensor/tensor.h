@@ -15,10 +15,24 @@ struct tensor {
     uint64_t shape[MAX_RANK];
     struct format format; /* fp32 for doubles and text */
     bool doubles;         /* else the elements are bit patterns of `format` */
+    bool powers_of_two;   /* or they are e8m0, as only a scale's can be */
     bool big_endian, column_major;
     size_t width; /* of an element, in bytes */
     const unsigned char *data;
+    struct tensor_scale *scale; /* if set, the elements are doubles that it computes, and `data` is NULL */
 };
+
+/* An FP8 tensor and its scale. The factors are in row-major order, and each serves one tile of the elements. */
+struct tensor_scale {
+    struct tensor elements, factors;
+    uint64_t tile[MAX_RANK]; /* its length along each axis */
+};
+
+/* Whether it is stored in 8 bits or fewer, with or without a scale. */
+static inline bool tensor_is_quantised(const struct tensor *tensor)
+{
+    return tensor->scale || tensor->width == 1;
+}
 
 /* The bytes that hold one bit pattern of the format: 1, 2 or 4. */
 size_t pattern_size(const struct format *format);

@@ -7,8 +7,6 @@
 
 enum { BYTES_SAMPLED = 4096, END_OF_FILE_MARK = 0x1a, LONGEST_TITLE_SHOWN = 40 };
 
-#define UTF8_BOM "\xef\xbb\xbf"
-
 enum encoding { ENCODING_BYTES, ENCODING_UTF16_LITTLE, ENCODING_UTF16_BIG };
 
 static enum encoding encoding_of(struct bytes bytes)
@@ -122,7 +120,6 @@ bool read_text(struct reader *reader, struct bytes bytes, struct error *error)
                                 .shape = {sheet.rows, sheet.columns},
                                 .format = format_named("fp32"),
                                 .doubles = true,
-                                .big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__,
                                 .width = sizeof(double),
                                 .data = sheet.store->bytes.start});
     return true;
