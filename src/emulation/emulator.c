@@ -16,6 +16,7 @@ struct planned {
 
 struct emulator {
     const struct program *program;
+    int32_t result;
     struct scratch scratch;
     struct planned *steps;
     int32_t *schedule;
@@ -25,17 +26,18 @@ struct emulator {
     size_t array_count, arrays_used, idle_count;
 };
 
-struct emulator *emulator_new(const struct program *program, const struct lanes *lanes)
+struct emulator *emulator_new(const struct program *program, int32_t result, const struct lanes *lanes)
 {
     struct emulator *const emulator = allocate_aligned(1, sizeof *emulator);
     emulator->program = program;
+    emulator->result = result;
     emulator->scratch.lanes = lanes;
     emulator->scratch.arguments = format_named("fp32");
     emulator->steps = allocate(program->count, sizeof *emulator->steps);
     emulator->schedule = allocate(program->count, sizeof *emulator->schedule);
     emulator->idle = allocate(program->count, sizeof *emulator->idle);
     for (size_t i = 0; i < program->count; i++)
-        emulator->steps[i].operation = operation_for(&program->steps[i], &emulator->scratch);
+        emulator->steps[i].operation = operation_for(program, &program->steps[i], &emulator->scratch);
     return emulator;
 }
 
@@ -65,23 +67,23 @@ static void find_ranges(struct emulator *emulator, const struct place *place, do
 {
     int input_precision = 0;
     emulator->input = NO_STEP;
-    for (int32_t i = 0; i <= emulator->program->result; i++) {
+    for (int32_t i = 0; i <= emulator->result; i++) {
         const struct step *const step = &emulator->program->steps[i];
         struct planned *const planned = &emulator->steps[i];
         planned->source = i;
         planned->last_user = NO_STEP;
         if (step->op == OP_INPUT && (enum input)step->constant == place->ranging) {
-            planned->range = (struct range){lo, hi, isnan(lo), 1};
+            planned->range = (struct range){.lo = lo, .hi = hi, .unknown = isnan(lo), .degree = 1, .slope = 1};
             emulator->input = i;
             input_precision = step->format.precision;
         } else if (step->operand[0] == NO_STEP) {
             const double value = step->op == OP_INPUT ? place->value[(int)step->constant] : step->constant;
-            planned->range = (struct range){value, value, false, 0};
+            planned->range = (struct range){.lo = value, .hi = value};
         } else {
             const struct range *const operand[] = {&operand_of(emulator, step, 0)->range,
                                                    &operand_of(emulator, step, 1)->range,
                                                    &operand_of(emulator, step, 2)->range};
-            const int choice = range_choice(step, operand);
+            const int choice = range_choice(&planned->operation, operand);
             if (choice != NO_CHOICE)
                 planned->source = operand_of(emulator, step, choice)->source;
             else
@@ -137,10 +139,10 @@ static void schedule(struct emulator *emulator, int32_t result)
 struct shape emulator_plan(struct emulator *emulator, const struct place *place, double lo, double hi)
 {
     find_ranges(emulator, place, lo, hi);
-    const int32_t result = emulator->steps[emulator->program->result].source;
+    const int32_t result = emulator->steps[emulator->result].source;
     schedule(emulator, result);
     const struct range *const range = &emulator->steps[result].range;
-    return (struct shape){range_is_constant(range), range->lo, range->slope};
+    return (struct shape){range_is_constant(range), range->lo, range->degree, range->slope};
 }
 
 const double *emulator_run(struct emulator *emulator, const double *x, size_t n)
@@ -156,5 +158,5 @@ const double *emulator_run(struct emulator *emulator, const double *x, size_t n)
         operation_run(&planned->operation, &emulator->scratch, operand, first->range.lo, first->range.hi,
                       (double *)planned->lanes, n);
     }
-    return emulator->steps[emulator->steps[emulator->program->result].source].lanes;
+    return emulator->steps[emulator->steps[emulator->result].source].lanes;
 }

@@ -8,13 +8,15 @@
 
 struct emulator;
 
-struct emulator *emulator_new(const struct program *program, const struct lanes *lanes);
+/* `result` is the step whose values are wanted. */
+struct emulator *emulator_new(const struct program *program, int32_t result, const struct lanes *lanes);
 void emulator_free(struct emulator *emulator);
 
 /* What the plan proved of y. */
 struct shape {
     bool constant;
     double value; /* if constant */
+    double degree; /* as in struct range */
     double slope; /* y is exactly this times the ranging input; 0 if not */
 };
 

@@ -16,12 +16,15 @@ struct scratch {
 struct operation {
     const struct step *step;
     struct rounder rounder;
+    bool holds_operands; /* the step's format has every value that its operands can have */
     struct cursor *cursor;
-    /* The last operand that needed MPFR, and its result; narrow formats repeat operands for whole blocks. */
-    double last_operand, last_result;
+    struct piece window; /* of the function on the last range of its operand; PIECE_NONE if no piece covers that */
+    /* The last operands that went to the plain emulation; narrow formats repeat them for whole blocks. */
+    bool has_last;
+    double last_operand[MAX_OPERANDS], last_result;
 };
 
-struct operation operation_for(const struct step *step, struct scratch *scratch);
+struct operation operation_for(const struct program *program, const struct step *step, struct scratch *scratch);
 void operation_free(struct operation *operation);
 /* The first operand lies in [lo, hi], unless those are NaN. `out` is none of the operands. */
 void operation_run(struct operation *operation, struct scratch *scratch, const double *const operand[MAX_OPERANDS],

@@ -1,13 +1,11 @@
 #include "engine/worker.h"
 
 #include "base/memory.h"
-#include "vector/bits.h"
+#include "base/number.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-/* As shares of the head. */
-static const double negligible_tail = 0x1p-50, short_tail = 0x1p-26;
+#include <string.h>
 
 struct worker {
     double y[LANE_ARRAY], r[LANE_ARRAY], rest[LANE_ARRAY];
@@ -15,9 +13,15 @@ struct worker {
     struct rounder rounder;
     struct place place;
     struct emulator *emulator;
+    struct emulator *lowest; /* the other outcome, under --approx worst */
     struct fast_reference *reference;
     struct evaluator evaluator;
     double *values; /* of the plain emulation's steps */
+    /* What the last plan found. */
+    struct bounds planned;
+    const struct piece *piece;
+    bool undefined;
+    struct flat_run flat;
 };
 
 struct worker *worker_new(const struct job *job)
@@ -29,7 +33,9 @@ struct worker *worker_new(const struct job *job)
     if (job->program)
         worker->values = allocate(job->program->count, sizeof *worker->values);
     if (job->engine == ENGINE_FAST) {
-        worker->emulator = job->program ? emulator_new(job->program, job->lanes) : NULL;
+        worker->emulator = job->program ? emulator_new(job->program, job->program->result, job->lanes) : NULL;
+ if (job->program && job->program->lowest != NO_STEP)
+ worker->lowest = emulator_new(job->program, job->program->lowest, job->lanes);
         worker->reference = fast_reference_new(job->reference, job->ranging, job->in, job->out, job->lanes);
     }
     return worker;
@@ -40,6 +46,7 @@ void worker_free(struct worker *worker)
     if (!worker)
         return;
     emulator_free(worker->emulator);
+    emulator_free(worker->lowest);
     fast_reference_free(worker->reference);
     evaluator_free(&worker->evaluator);
     free(worker->values);
@@ -53,70 +60,64 @@ void worker_fix(struct worker *worker, const double input[INPUT_COUNT])
         fast_reference_fix(worker->reference, input);
 }
 
-static bool is_monotonic_cubic(const struct piece *piece)
+/* The piece that holds all of the range, if it has a polynomial. */
+static const struct piece *piece_for(struct worker *worker, double lo, double hi)
 {
-    double bend = 0;
-    for (int k = 2; k < piece->terms; k++)
-        bend += k * fabs(piece->coefficient[k]);
-    return piece->terms <= 4 && fabs(piece->coefficient[1]) > bend;
+    const struct piece *const piece = fast_reference_plan(worker->reference, lo, hi);
+    worker->undefined = piece && piece->kind == PIECE_UNDEFINED;
+    return worker->undefined ? NULL : piece;
 }
 
-/* Whether r keeps to one side of a head on the grid, short of the next grid point, by a distance that is negligible
- * or simple. */
-static bool follows_head(const struct piece *piece, double head_size)
+/* Of two outcomes, nothing is known unless they are the same. */
+static struct shape plan_results(struct worker *worker, double lo, double hi)
 {
-    if (piece->kind != PIECE_HEADED || !piece->sign)
-        return piece->kind == PIECE_HEADED && piece->bound == 0;
-    return piece->head_terms == 0 || piece->tail_size <= negligible_tail * head_size ||
-           (piece->tail_size <= short_tail * head_size && is_monotonic_cubic(piece));
-}
-
-/* Whether the format cannot tell any two values of r apart. */
-static bool is_level(const struct piece *piece, const struct format *format)
-{
-    if (piece->kind == PIECE_PLAIN) {
-        const double value = piece->coefficient[0], doubt = piece_doubt(piece, value);
-        return piece->terms == 1 && reals_are_alike(format, value - doubt, value + doubt);
-    }
-    if (piece->head_terms > 1)
-        return false;
-    const double head = piece->numerator[0] / piece->denominator, doubt = 2 * negligible_tail * fabs(head);
-    if (piece->bound == 0 || (piece->denominator == 1 && fits_in_bits(head, GRID_BITS)))
-        return follows_head(piece, fabs(head));
-    return 2 * piece->tail_size <= doubt && reals_are_alike(format, head - doubt, head + doubt);
-}
-
-/* The s for which r follows s*x, or 0. */
-static double slope_of(const struct piece *piece, double least_input)
-{
-    const bool line = piece->head_terms == 2 && piece->numerator[0] == 0 && piece->denominator == 1;
-    return line && follows_head(piece, fabs(piece->numerator[1]) * least_input) ? piece->numerator[1] : 0;
-}
-
-/* The shape of the correctly rounded result. */
-static struct shape correct_shape(const struct job *job, const struct piece *piece, double least_input)
-{
-    const double slope = slope_of(piece, least_input);
-    const bool exact = is_power_of_two(slope) && job->out->precision >= job->in->precision &&
-                       fabs(slope) * least_input >= job->out->min_normal &&
-                       (rounds_to_nearest(job->out->rounding) || piece->bound == 0);
-    return (struct shape){.constant = is_level(piece, job->out), .slope = exact ? slope : 0};
+    const struct shape unknown = {.degree = NAN};
+    if (!worker->emulator)
+        return unknown;
+    const struct shape y = emulator_plan(worker->emulator, &worker->place, lo, hi);
+    if (!worker->lowest)
+        return y;
+    const struct shape other = emulator_plan(worker->lowest, &worker->place, lo, hi);
+    const bool same = y.constant ? other.constant && same_value(y.value, other.value) : y.slope != 0 && y.slope == other.slope;
+    return same ? y : unknown;
 }
 
 bool worker_plan(struct worker *worker, double lo, double hi)
 {
-    if (worker->job.engine == ENGINE_MPFR)
+    const struct job *const job = &worker->job;
+    if (job->engine == ENGINE_MPFR)
         return false;
-    const struct piece *const piece = fast_reference_plan(worker->reference, lo, hi);
-    const double least_input = fmin(fabs(lo), fabs(hi));
-    struct shape y = {0};
-    if (worker->emulator)
-        y = emulator_plan(worker->emulator, &worker->place, lo, hi);
-    if (!piece || piece->kind == PIECE_UNDEFINED)
-        return piece != NULL;
-    if (!worker->emulator)
-        y = correct_shape(&worker->job, piece, least_input);
-    return y.constant ? is_level(piece, worker->job.out) : y.slope != 0 && y.slope == slope_of(piece, least_input);
+    worker->planned = (struct bounds){lo, hi};
+    const struct piece *const piece = worker->piece = piece_for(worker, lo, hi);
+    const struct shape y = plan_results(worker, lo, hi);
+    if (!piece || lo == hi)
+        return worker->undefined;
+    return worker->emulator ? prove_flat(piece, y, job->out, lo, hi, &worker->flat)
+                            : prove_flat_when_correct(piece, job->in, job->out, lo, hi, &worker->flat);
+}
+
+double worker_mean_difference(const struct worker *worker, uint64_t n)
+{
+    return worker->flat.offset - window_mean(&worker->flat.window, (double)n);
+}
+
+bool worker_gauge(const struct worker *worker, size_t n, struct gauge *gauge, struct bounds *r)
+{
+    return worker->piece && !worker->lowest &&
+           gauge_for(worker->piece, worker->job.out, worker->planned.lo, worker->planned.hi, n, gauge, r);
+}
+
+double worker_degree(struct worker *worker, double lo, double hi)
+{
+    const struct piece *piece = worker->reference ? piece_for(worker, lo, hi) : NULL;
+    if (!piece)
+        return NAN;
+    const struct piece near = *piece;
+    piece = piece_for(worker, 2 * lo, 2 * hi);
+    const double degree = piece ? degree_of_pieces(&near, piece, worker->job.out, lo, hi) : (double)NAN;
+    if (isnan(degree) || !worker->emulator)
+        return degree;
+    return plan_results(worker, fmin(lo, 2 * lo), fmax(hi, 2 * hi)).degree == degree ? degree : (double)NAN;
 }
 
 static void run_plain(struct worker *worker, const double input[INPUT_COUNT], const float *outside, size_t lane)
@@ -127,14 +128,28 @@ static void run_plain(struct worker *worker, const double input[INPUT_COUNT], co
         truth = reference_at(&worker->evaluator, piece_cache_formula(job->reference), input, job->out);
     worker->r[lane] = truth.value;
     worker->rest[lane] = truth.rest;
-    worker->y[lane] = job->program ? program_run(job->program, input, worker->values, &worker->evaluator)
-                                   : format_round(job->out, outside ? outside[lane] : truth.value);
+    if (job->program) {
+        program_run(job->program, input, worker->values, &worker->evaluator);
+        worker->y[lane] = program_outcome(job->program, worker->values, truth.value);
+    } else {
+        worker->y[lane] = format_round(job->out, outside ? outside[lane] : truth.value);
+    }
 }
 
 struct block worker_run_point(struct worker *worker, const double input[INPUT_COUNT], const float *outside)
 {
     run_plain(worker, input, outside, 0);
     return (struct block){1, &input[worker->job.ranging], worker->y, worker->r, worker->rest};
+}
+
+const double *worker_results(struct worker *worker, const double *x, const float *outside, size_t n)
+{
+    if (!outside)
+        return emulator_run(worker->emulator, x, n);
+    for (size_t i = 0; i < n; i++)
+        worker->y[i] = outside[i];
+    worker->job.lanes->round(&worker->rounder, worker->y, worker->y, n);
+    return worker->y;
 }
 
 struct block worker_run(struct worker *worker, const double *x, const float *outside, size_t n)
@@ -148,11 +163,14 @@ struct block worker_run(struct worker *worker, const double *x, const float *out
         return block;
     }
     fast_reference_run(worker->reference, x, n, worker->r, worker->rest);
-    for (size_t i = 0; outside && i < n; i++)
-        worker->y[i] = outside[i];
-    if (worker->emulator)
-        block.y = emulator_run(worker->emulator, x, n);
-    else
-        worker->job.lanes->round(&worker->rounder, outside ? worker->y : worker->r, worker->y, n);
+    if (worker->lowest) {
+        const double *const highest = emulator_run(worker->emulator, x, n), *const lowest = emulator_run(worker->lowest, x, n);
+        for (size_t i = 0; i < n; i++)
+            worker->y[i] = worst_outcome(lowest[i], highest[i], worker->r[i]);
+    } else if (outside || worker->emulator) {
+        block.y = worker_results(worker, x, outside, n);
+    } else {
+        worker->job.lanes->round(&worker->rounder, worker->r, worker->y, n);
+    }
     return block;
 }

@@ -2,7 +2,7 @@
 #ifndef ACTPREC_ENGINE_WORKER_H
 #define ACTPREC_ENGINE_WORKER_H
 
-#include "emulation/emulator.h"
+#include "engine/shortcuts.h"
 #include "reference/fast_reference.h"
 
 enum engine { ENGINE_FAST, ENGINE_MPFR };
@@ -30,13 +30,23 @@ void worker_free(struct worker *worker);
 
 /* Sets the inputs before the ranging one. */
 void worker_fix(struct worker *worker, const double input[INPUT_COUNT]);
-/* Prepares for blocks within [lo, hi], whose ends have the same sign. Returns whether the range is flat: every input
- * between two that are judged alike is judged so too, and |y - r| is, to 2^-23 ULP, a monotonic cubic in x. */
+/* Prepares for blocks within [lo, hi], whose ends have the same sign. Returns whether r is undefined on all of it, or
+ * else whether it is a flat run (see shortcuts.h), unless y comes from outside. */
 bool worker_plan(struct worker *worker, double lo, double hi);
+/* After a plan that found a flat run of n measured inputs: the mean of y - r. */
+double worker_mean_difference(const struct worker *worker, uint64_t n);
+/* After any plan, for n evenly spaced inputs from its lo to its hi: as gauge_for. */
+bool worker_gauge(const struct worker *worker, size_t n, struct gauge *gauge, struct bounds *r);
+/* The k for which doubling any x in [lo, hi] multiplies both y and r by 2^k, so that their distance in ULP repeats; NaN
+ * if there is none. Not for y from outside. Plan afresh after it. */
+double worker_degree(struct worker *worker, double lo, double hi);
+
 /* At most BLOCK inputs in increasing order, in an array with the slack that the loops need. `outside` holds a real
  * kernel's results, or is NULL. The block lasts until the next call. */
 struct block worker_run(struct worker *worker, const double *x, const float *outside, size_t n);
-/* The same for one point, on MPFR and with no plan. For an input that is not finite, r is NaN. */
+/* Only its y, if the plan has a gauge, and y is emulated or comes from outside. */
+const double *worker_results(struct worker *worker, const double *x, const float *outside, size_t n);
+/* A block of one point, on MPFR and with no plan. For an input that is not finite, r is NaN. */
 struct block worker_run_point(struct worker *worker, const double input[INPUT_COUNT], const float *outside);
 
 #endif

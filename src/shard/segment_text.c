@@ -82,6 +82,39 @@ static void code_totals(struct codec *codec, struct totals *totals, const struct
     code_peak(codec, &totals->worst_unexcused);
 }
 
+/* An end that is not measured takes part in no reversal, so it need not be kept. */
+static void code_end(struct codec *codec, struct evaluation *end, const struct row_spec *spec)
+{
+    if (!code_count(codec, can_measure(&spec->format, end->y, end->r), 1)) {
+        end->y = NAN;
+        return;
+    }
+    code_double(codec, &end->x);
+    code_double(codec, &end->y);
+    code_double(codec, &end->r);
+}
+
+/* What release 0.2.0 added. A segment from 0.1.0 ends before it. */
+static void code_later_fields(struct codec *codec, struct tally *tally, const struct row_spec *spec)
+{
+    struct totals *const totals = &tally->totals;
+    struct reversals *const reversals = &totals->reversals;
+    if (!codec->out && *codec->next == ';') {
+        totals->legacy = reversals->uncounted = true;
+        return;
+    }
+    code_double(codec, &totals->bias_sum);
+    tally->has_ends = code_count(codec, tally->has_ends, 1);
+    reversals->uncounted = !tally->has_ends;
+    if (!tally->has_ends)
+        return;
+    reversals->count = code_count(codec, reversals->count, totals->inputs);
+    code_double(codec, &reversals->first[0]);
+    code_double(codec, &reversals->first[1]);
+    code_end(codec, &tally->first, spec);
+    code_end(codec, &tally->last, spec);
+}
+
 static void code_segment(struct codec *codec, struct segment *segment, const struct row_spec *spec)
 {
     segment->span.last = code_count(codec, segment->span.last, row_extent(spec).last);
@@ -106,6 +139,7 @@ static void code_segment(struct codec *codec, struct segment *segment, const str
         for (size_t k = 0; k < COUNT_OF(fields); k++)
             *fields[k] = (uint32_t)code_count(codec, *fields[k], spec->inputs->count - 1);
     }
+    code_later_fields(codec, &segment->tally, spec);
 }
 
 void segment_write(struct text *out, struct segment *segment, const struct row_spec *spec)

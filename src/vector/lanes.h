@@ -34,10 +34,30 @@ struct extent {
 
 /* What a block's errors come to, if every y is finite and no r overflows. */
 struct measurement {
-    double ulp_sum, ulp_max, abs_max;
+    double ulp_sum, bias_sum, ulp_max, abs_max;
     size_t misrounded, excused;
     struct extent y, r; /* NaNs are not counted; they make ulp_sum NaN */
 };
+
+enum { GAUGE_TERMS = 8 };
+
+/* |r| in ULP on evenly spaced inputs, as a polynomial in an input's index less `middle`. */
+struct gauge {
+    int terms;
+    double middle;
+    double scale; /* the sign of r over its spacing */
+    double doubt; /* a bound on the polynomial's error */
+    double coefficient[GAUGE_TERMS];
+};
+
+/* A block's errors, each to within a gauge's doubt. The sums are finite only if every y is. */
+struct estimate {
+    double ulp_sum, bias_sum, ulp_max;
+    size_t misrounded, doubtful; /* those that surely are, and those that may be */
+};
+
+/* An r that is out of every format's reach is known only to within this, so no smaller error is told from it. */
+#define LEAST_KNOWN_ERROR 0x1p-190
 
 enum { SPLIT_HEAD, SPLIT_TAIL, SPLIT_DOUBT, SPLIT_PARTS };
 
@@ -67,9 +87,11 @@ struct lanes {
     /* The same for the product of a split real with each lane's; there the bound is 0, and a margin of 0 suffices. */
     double (*multiply)(const struct split *f, const double *const g[SPLIT_PARTS], double *value, double *rest,
                        double *margin, size_t n);
-    /* n is a multiple of LANE_GROUP. An input is excused if its absolute error is at most `atol`. */
+    /* n is a multiple of LANE_GROUP. Inputs are excused as by is_excused. */
     struct measurement (*measure)(const struct rounder *rounder, const double *y, const double *r, const double *rest,
                                   double atol, double *ulps, size_t n);
+    /* The same, but quicker and only to nearest, for the gauge's inputs from index `first` on. */
+    struct estimate (*estimate)(const struct gauge *gauge, double first, const double *y, double *ulps, size_t n);
 };
 
 /* The best that the processor has, unless the environment's ACTPREC_SIMD names a lesser one. */

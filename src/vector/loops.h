@@ -4,10 +4,11 @@
 
 #include "vector/loops/approximate.h"
 #include "vector/loops/arrays.h"
+#include "vector/loops/estimate.h"
 #include "vector/loops/measure.h"
 #include "vector/loops/operate.h"
 #include "vector/loops/round.h"
 
-#define EVERY_LOOP ramp, extent, dot, round_lanes, operation_loops, approximate, multiply, measure
+#define EVERY_LOOP ramp, extent, dot, round_lanes, operation_loops, approximate, multiply, measure, estimate
 
 #endif

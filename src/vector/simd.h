@@ -23,7 +23,7 @@
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 4")
+#define UNROLLED _Pragma("GCC unroll 8")
 
 typedef double vec __attribute__((vector_size(8 * WIDTH)));
 typedef float vec_float __attribute__((vector_size(4 * WIDTH)));
@@ -39,6 +39,13 @@ INLINE vec load(const double *from)
     vec v;
     memcpy(&v, from, sizeof v);
     return v;
+}
+
+/* 0, 1, 2 and so on. */
+INLINE vec lane_numbers(void)
+{
+    static const double counting[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    return load(counting);
 }
 
 INLINE void store(double *to, vec v)

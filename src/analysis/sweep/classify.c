@@ -1,6 +1,7 @@
 #include "analysis/sweep/classify.h"
 
 #include "base/number.h"
+#include "vector/lanes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,7 +28,7 @@ int zone_of_r(const struct format *format, double r)
     return r < 0 ? -zone : zone;
 }
 
-static unsigned classes_of(const struct format *format, double y, double r)
+unsigned classes_of(const struct format *format, double y, double r)
 {
     static const enum input_class kind_of_zero[] = {[R_ZERO] = CLASS_TRUE_ZERO,
                                                     [R_BELOW_LEAST] = CLASS_UNDERFLOW_ZERO,
@@ -44,6 +45,23 @@ static unsigned classes_of(const struct format *format, double y, double r)
            (unsigned)(y_zone * r_zone < 0) << CLASS_WRONG_SIGN;
 }
 
+bool can_measure(const struct format *format, double y, double r)
+{
+    return isfinite(y) && !isnan(r) && !format_overflows(format, r);
+}
+
+bool is_excused(const struct classification *classified, double atol)
+{
+    return classified->measured && fmax(classified->abs_error, classified->exact ? 0 : LEAST_KNOWN_ERROR) <= atol;
+}
+
+static enum became kind_of_result(const struct format *format, double y)
+{
+    if (!isfinite(y))
+        return isnan(y) ? BECAME_NAN : BECAME_INF;
+    return fabs(y) == format->max ? BECAME_MAX : BECAME_OTHER;
+}
+
 struct classification classify(const struct format *format, double y, struct truth r)
 {
     struct classification classified = {.correct = format_round(format, r.value), .became = BECAME_OTHER};
@@ -53,14 +71,14 @@ struct classification classify(const struct format *format, double y, struct tru
     }
     classified.classes = classes_of(format, y, r.value);
     classified.misrounded = !same_value(y, classified.correct);
-    classified.became = isinf(y)                 ? BECAME_INF
-                        : isnan(y)               ? BECAME_NAN
-                        : fabs(y) == format->max ? BECAME_MAX
-                                                 : BECAME_OTHER;
-    classified.measured = isfinite(y) && !(classified.classes & 1U << CLASS_OVERFLOW);
+    classified.became = kind_of_result(format, y);
+    classified.measured = can_measure(format, y, r.value);
     if (classified.measured) {
-        classified.abs_error = fabs((y - r.value) - r.rest);
+        const double difference = (y - r.value) - r.rest;
+        classified.exact = y == r.value;
+        classified.abs_error = fabs(difference);
         classified.ulps = classified.abs_error / format_spacing(format, r.value);
+        classified.bias = r.value != 0 && (difference < 0) != (r.value < 0) ? -classified.ulps : classified.ulps;
     }
     return classified;
 }

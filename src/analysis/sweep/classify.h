@@ -26,12 +26,19 @@ extern const char *const became_names[BECAME_COUNT];
 struct classification {
     unsigned classes; /* a bit for each */
     bool measured, misrounded;
+    bool exact;         /* y is r itself */
     enum became became; /* what kind of value y is */
     double correct;
     double ulps, abs_error; /* 0 unless measured */
+    double bias;            /* `ulps`, negated if y falls short of r as seen from zero */
 };
 
 struct classification classify(const struct format *format, double y, struct truth r);
+/* Parts of that, for an r that stands for the exact one as a struct truth's value does. It is not NaN in the first. */
+unsigned classes_of(const struct format *format, double y, double r);
+bool can_measure(const struct format *format, double y, double r);
+/* Whether `--atol` excuses the input. It is negative for none. */
+bool is_excused(const struct classification *classified, double atol);
 
 /* The classes depend only on the zones of y and of r. Zones are numbered in increasing order, from 0 for zero, so all
  * the values between two of one zone are in it too. Not for NaN. */

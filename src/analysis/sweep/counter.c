@@ -72,15 +72,13 @@ void counter_finish(struct counter *counter)
     counter->even_weight = NAN;
 }
 
-static bool is_excused(const struct counter *counter, const struct classification *classified)
-{
-    return classified->measured && classified->abs_error <= counter->atol;
-}
-
 bool counter_agree(const struct counter *counter, const struct classification *a, const struct classification *b)
 {
+    for (int level = 0; level < ERROR_LEVELS; level++)
+        if ((a->ulps > error_levels[level]) != (b->ulps > error_levels[level]))
+            return false;
     return a->classes == b->classes && a->measured == b->measured && a->misrounded == b->misrounded &&
-           a->became == b->became && is_excused(counter, a) == is_excused(counter, b);
+           a->became == b->became && is_excused(a, counter->atol) == is_excused(b, counter->atol);
 }
 
 /* Everything but the errors and the misrounded count. Returns how many inputs the span stands for. */
@@ -100,9 +98,19 @@ static uint64_t note_classes(struct counter *counter, struct span span, const st
     return count;
 }
 
+/* A tie goes to the lower input. The inputs before the ranging one arrive in order. */
+static bool beats(const struct counter *counter, const struct peak *peak, double error, double x)
+{
+    if (error_exceeds(error, peak->error))
+        return true;
+    const enum input ranging = counter->job->ranging;
+    return x < peak->input[ranging] && !error_exceeds(peak->error, error) &&
+           memcmp(peak->input, counter->input, ranging * sizeof(double)) == 0;
+}
+
 static void offer(const struct counter *counter, struct peak *peak, double error, double x, double y)
 {
-    if (!error_exceeds(error, peak->error))
+    if (!beats(counter, peak, error, x))
         return;
     *peak = (struct peak){error, {counter->input[0], counter->input[1], counter->input[2]}, y};
     peak->input[counter->job->ranging] = x;
@@ -119,30 +127,40 @@ static void offer_nonfinite(const struct counter *counter, const struct classifi
     offer(counter, &counter->tally->totals.nonfinite, (x > 0 ? 1 + 0x1p-30 : 1) / (distance + 0x1p-200), x, 0);
 }
 
-static void add_unweighed(struct counter *counter, struct span span, const struct classification *classified, double x,
-                          double y)
+void counter_offer(struct counter *counter, const struct classification *classified, double x, double y)
 {
     struct totals *const totals = &counter->tally->totals;
-    const bool excused = is_excused(counter, classified);
-    const uint64_t count = note_classes(counter, span, classified, excused);
-    totals->misrounded += classified->misrounded ? count : 0;
-    totals->ulp_sum += classified->ulps * (double)count;
-    for (int level = 0; level < ERROR_LEVELS && counter->job->ranging == INPUT_X; level++)
-        if (classified->ulps > error_levels[level])
-            reach_include(&totals->above[level], span);
     offer_nonfinite(counter, classified, x);
-    if (!classified->measured || isnan(x))
+    if (!classified->measured)
         return;
     offer(counter, &totals->worst, classified->ulps, x, y);
     offer(counter, &totals->worst_abs, classified->abs_error, x, y);
-    if (!excused)
+    if (!is_excused(classified, counter->atol))
         offer(counter, &totals->worst_unexcused, classified->ulps, x, y);
 }
 
-void counter_add_alike(struct counter *counter, struct span span, const struct classification *classified, double x,
-                       double y)
+bool counter_may_peak(const struct counter *counter, double ulps, double abs_error)
 {
-    add_unweighed(counter, span, classified, x, y);
+    const struct totals *const totals = &counter->tally->totals;
+    return !error_exceeds(totals->worst.error, ulps) || !error_exceeds(totals->worst_abs.error, abs_error) ||
+           (fmax(abs_error, LEAST_KNOWN_ERROR) > counter->atol && !error_exceeds(totals->worst_unexcused.error, ulps));
+}
+
+static void add_unweighed(struct counter *counter, struct span span, const struct classification *classified)
+{
+    struct totals *const totals = &counter->tally->totals;
+    const uint64_t count = note_classes(counter, span, classified, is_excused(classified, counter->atol));
+    totals->misrounded += classified->misrounded ? count : 0;
+    totals->ulp_sum += classified->ulps * (double)count;
+    totals->bias_sum += classified->bias * (double)count;
+    for (int level = 0; level < ERROR_LEVELS && counter->job->ranging == INPUT_X; level++)
+        if (classified->ulps > error_levels[level])
+            reach_include(&totals->above[level], span);
+}
+
+void counter_add_alike(struct counter *counter, struct span span, const struct classification *classified)
+{
+    add_unweighed(counter, span, classified);
     if (classified->ulps > 0)
         counter->tally->totals.weighted_sum += counter->weight * classified->ulps * inputs_mass(counter->inputs, span);
 }
@@ -165,37 +183,73 @@ static bool is_uniform(const struct counter *counter, const struct block *part, 
     return sums->excused == 0 || sums->excused == part->n;
 }
 
+/* The first input with the block's largest error in ULP, and the first with its largest absolute one. */
 static void find_peaks(struct counter *counter, const struct block *part, const double *ulps,
                        const struct measurement *sums)
 {
     struct totals *const totals = &counter->tally->totals;
-    if (error_exceeds(sums->ulp_max, totals->worst.error) ||
-        (!sums->excused && error_exceeds(sums->ulp_max, totals->worst_unexcused.error))) {
+    if (beats(counter, &totals->worst, sums->ulp_max, part->x[0]) ||
+        (sums->excused < part->n && beats(counter, &totals->worst_unexcused, sums->ulp_max, part->x[0]))) {
         size_t i = 0;
         while (error_exceeds(sums->ulp_max, ulps[i]))
             i++;
-        offer(counter, &totals->worst, ulps[i], part->x[i], part->y[i]);
-        if (!sums->excused)
-            offer(counter, &totals->worst_unexcused, ulps[i], part->x[i], part->y[i]);
+        const struct classification classified = classify_lane(counter->job->out, part, i);
+        counter_offer(counter, &classified, part->x[i], part->y[i]);
     }
-    /* Where this one lies is not reported, so the search may start from the end, where a rising error has it. */
-    for (size_t i = part->n; error_exceeds(sums->abs_max, totals->worst_abs.error) && i-- > 0;)
-        if (fabs((part->y[i] - part->r[i]) - part->rest[i]) == sums->abs_max)
-            offer(counter, &totals->worst_abs, sums->abs_max, part->x[i], part->y[i]);
+    for (size_t i = 0; i < part->n && (i > 0 || beats(counter, &totals->worst_abs, sums->abs_max, part->x[0])); i++) {
+        const double error = fabs((part->y[i] - part->r[i]) - part->rest[i]);
+        if (!error_exceeds(sums->abs_max, error)) {
+            offer(counter, &totals->worst_abs, error, part->x[i], part->y[i]);
+            break;
+        }
+    }
 }
 
-static void find_reaches(struct counter *counter, uint64_t first, const double *ulps, size_t n, double largest)
+void counter_offer_block(struct counter *counter, const struct block *block)
 {
-    for (int level = 0; level < ERROR_LEVELS && largest > error_levels[level] && counter->job->ranging == INPUT_X;
-         level++) {
+    const struct measurement sums = counter->job->lanes->measure(&counter->rounder, block->y, block->r, block->rest,
+                                                                 counter->atol, counter->ulps, block->n);
+    find_peaks(counter, block, counter->ulps, &sums);
+}
+
+/* An error within `doubt` of a level does not count as above it. */
+static void find_reaches(struct counter *counter, uint64_t first, const double *ulps, size_t n, double largest,
+                         double doubt)
+{
+    for (int level = 0; level < ERROR_LEVELS && counter->job->ranging == INPUT_X; level++) {
+        const double limit = error_levels[level] + doubt;
+        if (largest <= limit)
+            return;
         struct reach *const reach = &counter->tally->totals.above[level];
         size_t low = 0, high = n - 1;
-        while (!reach->any && ulps[low] <= error_levels[level])
+        while (!reach->any && ulps[low] <= limit)
             low++;
-        while (ulps[high] <= error_levels[level])
+        while (ulps[high] <= limit)
             high--;
         reach_include(reach, (struct span){first + low, first + high});
     }
+}
+
+/* For the n errors in `ulps`, which come to `sum`. */
+static void add_weighted(struct counter *counter, uint64_t first, size_t n, double sum)
+{
+    if (sum > 0 && counter->weight > 0)
+        counter->tally->totals.weighted_sum +=
+            counter->weight * (isnan(counter->even_weight)
+                                   ? inputs_weigh(counter->inputs, counter->job->lanes, first, counter->ulps, n)
+                                   : counter->even_weight * sum);
+}
+
+void counter_add_estimate(struct counter *counter, struct span span, const struct classification *classified,
+                          const struct estimate *sums, double doubt)
+{
+    struct totals *const totals = &counter->tally->totals;
+    note_classes(counter, span, classified, is_excused(classified, counter->atol));
+    totals->misrounded += sums->misrounded;
+    totals->ulp_sum += sums->ulp_sum;
+    totals->bias_sum += sums->bias_sum;
+    find_reaches(counter, span.first, counter->ulps, span_length(span), sums->ulp_max, doubt);
+    add_weighted(counter, span.first, span_length(span), sums->ulp_sum);
 }
 
 static bool add_if_uniform(struct counter *counter, uint64_t first, const struct block *part, double *ulps)
@@ -211,8 +265,9 @@ static bool add_if_uniform(struct counter *counter, uint64_t first, const struct
     if (classified.measured) {
         totals->misrounded += sums.misrounded;
         totals->ulp_sum += sums.ulp_sum;
+        totals->bias_sum += sums.bias_sum;
         find_peaks(counter, part, ulps, &sums);
-        find_reaches(counter, first, ulps, part->n, sums.ulp_max);
+        find_reaches(counter, first, ulps, part->n, sums.ulp_max, 0);
     } else {
         totals->misrounded += classified.misrounded ? part->n : 0;
         offer_nonfinite(counter, &classified, part->x[part->x[0] < 0 ? part->n - 1 : 0]);
@@ -242,16 +297,12 @@ void counter_add_block(struct counter *counter, uint64_t first, const struct blo
         const bool added = done < whole && add_if_uniform(counter, first + done, &part, counter->ulps + done);
         for (size_t i = 0; !added && i < part.n; i++) {
             const struct classification classified = classify_lane(counter->job->out, &part, i);
-            add_unweighed(counter, (struct span){first + done + i, first + done + i}, &classified, part.x[i],
-                          part.y[i]);
+            add_unweighed(counter, (struct span){first + done + i, first + done + i}, &classified);
+            counter_offer(counter, &classified, part.x[i], part.y[i]);
             counter->ulps[done + i] = classified.ulps;
         }
         done += part.n;
     }
-    if (totals->ulp_sum > 0 && counter->weight > 0)
-        totals->weighted_sum +=
-            counter->weight * (isnan(counter->even_weight)
-                                   ? inputs_weigh(counter->inputs, counter->job->lanes, first, counter->ulps, block->n)
-                                   : counter->even_weight * totals->ulp_sum);
+    add_weighted(counter, first, block->n, totals->ulp_sum);
     totals->ulp_sum += sum_before;
 }

@@ -42,13 +42,22 @@ void counter_start(struct counter *counter, const struct job *job, const struct 
 /* Optional, before the blocks of a span within one binade: weighs them all at once if it can. */
 void counter_expect(struct counter *counter, struct span span);
 void counter_add_block(struct counter *counter, uint64_t first, const struct block *block);
-/* Adds a span whose inputs all have this verdict. It sets no new peak unless `x` and `y` are those of its one input. */
-void counter_add_alike(struct counter *counter, struct span span, const struct classification *classified, double x,
-                       double y);
+/* Adds a span whose inputs are all classified so, and have that mean error. It sets no peak. */
+void counter_add_alike(struct counter *counter, struct span span, const struct classification *classified);
+/* The same for a block whose errors were estimated into `ulps`, each to within `doubt`. */
+void counter_add_estimate(struct counter *counter, struct span span, const struct classification *classified,
+                          const struct estimate *sums, double doubt);
+
+/* These only look for peaks, and take inputs in any order. Every input of the block is measured, in one spacing. */
+void counter_offer(struct counter *counter, const struct classification *classified, double x, double y);
+void counter_offer_block(struct counter *counter, const struct block *block);
+/* Whether an input with these errors could be a peak. */
+bool counter_may_peak(const struct counter *counter, double ulps, double abs_error);
+
 /* Ends the open runs. The next input need not follow the last. */
 void counter_finish(struct counter *counter);
 
-/* Whether two inputs add the same to every count. */
+/* Whether two inputs add the same to every count, and exceed the same levels. */
 bool counter_agree(const struct counter *counter, const struct classification *a, const struct classification *b);
 
 static inline struct classification classify_lane(const struct format *format, const struct block *block, size_t i)

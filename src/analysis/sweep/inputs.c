@@ -15,27 +15,44 @@ struct inputs *inputs_new(const struct format *format, const struct distribution
     struct inputs *const inputs = allocate(1, sizeof *inputs);
     *inputs = (struct inputs){
         *format, *distribution, histogram, histogram ? histogram->count : format_value_count(format), NULL, NULL};
-    if (histogram || inputs->count > MOST_KEPT)
-        return inputs;
-    double *const values = allocate(inputs->count + LANE_ARRAY, sizeof *values);
-    inputs->weights = allocate(inputs->count, sizeof *inputs->weights);
-    for (uint64_t i = 0; i < inputs->count; i++) {
-        values[i] = inputs_value(inputs, i);
-        inputs->weights[i] = inputs_mass(inputs, (struct span){i, i});
-    }
-    inputs->values = values;
+    inputs_load(inputs);
     return inputs;
 }
 
 void inputs_free(struct inputs *inputs)
 {
+    inputs_unload(inputs);
+    free(inputs);
+}
+
+bool inputs_are_dense(const struct inputs *inputs)
+{
+    return !inputs->histogram && inputs->count > MOST_KEPT;
+}
+
+void inputs_load(struct inputs *inputs)
+{
+    if (inputs->values || inputs->histogram || inputs_are_dense(inputs))
+        return;
+    inputs->values = allocate(inputs->count + LANE_ARRAY, sizeof *inputs->values);
+    inputs->weights = allocate(inputs->count, sizeof *inputs->weights);
+    for (uint64_t i = 0; i < inputs->count; i++) {
+        inputs->values[i] = format_value(&inputs->format, i);
+        inputs->weights[i] = inputs_mass(inputs, (struct span){i, i});
+    }
+}
+
+void inputs_unload(struct inputs *inputs)
+{
     free(inputs->values);
     free(inputs->weights);
-    free(inputs);
+    inputs->values = inputs->weights = NULL;
 }
 
 double inputs_value(const struct inputs *inputs, uint64_t position)
 {
+    if (inputs->values)
+        return inputs->values[position];
     return inputs->histogram ? inputs->histogram->values[position] : format_value(&inputs->format, position);
 }
 

@@ -26,6 +26,11 @@ struct inputs {
 struct inputs *inputs_new(const struct format *format, const struct distribution *distribution,
                           const struct histogram *histogram);
 void inputs_free(struct inputs *inputs);
+/* Whether they are a whole format with too many values to keep, such as fp32. */
+bool inputs_are_dense(const struct inputs *inputs);
+/* Rows can run only while `values` and `weights` are loaded, as they are in new inputs. Either call may be repeated. */
+void inputs_load(struct inputs *inputs);
+void inputs_unload(struct inputs *inputs);
 
 double inputs_value(const struct inputs *inputs, uint64_t position);
 /* How many positions have a value less than `limit`. */

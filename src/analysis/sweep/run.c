@@ -18,7 +18,6 @@ struct run {
     struct program program;
     struct job job;
     struct batches batches;
-
     struct walker **walkers;
 };
 
@@ -44,6 +43,17 @@ void segments_free(struct segments *segments)
     }
     free(segments->items);
     *segments = (struct segments){0};
+}
+
+void segments_join(struct segments *segments, const struct row_spec *spec)
+{
+    struct reversal_finder finder = {.reference = piece_cache_formula(spec->reference), .format = &spec->format};
+    for (size_t i = 1; i < segments->count; i++) {
+        struct tally *const before = &segments->items[i - 1].tally, *const tally = &segments->items[i].tally;
+        if (before->has_ends && tally->has_ends)
+            reversals_try(&tally->totals.reversals, &finder, &before->last, &tally->first);
+    }
+    reversal_finder_free(&finder);
 }
 
 /* Neighbouring segments cost about the same, so dealing them out in turn evens the shards. */
@@ -85,6 +95,8 @@ static size_t fill_batch(const void *context, size_t batch, float *x)
         return count;
     }
     const struct span span = run->segments->items[batch].span;
+    if (spec->input_count > 1)
+        return list_pairs(spec, run->options->seed, span, x);
     const size_t n = span_length(span);
     const double first = row_x(spec, span.first), step = format_spacing(&spec->inputs->format, first);
     for (int32_t i = 0; i < (int32_t)n; i++)
@@ -92,6 +104,16 @@ static size_t fill_batch(const void *context, size_t batch, float *x)
                                        : (float)(first + i * step);
     x[n - 1] = (float)row_x(spec, span.last); /* it may be -0 */
     return n;
+}
+
+static double correct_at(const void *context, float x)
+{
+    const struct job *const job = &((const struct run *)context)->job;
+    struct evaluator evaluator = {0};
+    const struct truth truth =
+        reference_at(&evaluator, piece_cache_formula(job->reference), (const double[INPUT_COUNT]){x}, job->out);
+    evaluator_free(&evaluator);
+    return format_round(job->out, truth.value);
 }
 
 /* For a run with its first four fields set. */
@@ -116,8 +138,12 @@ static bool run_start(struct run *run, size_t threads, struct error *error)
     if (spec->arithmetic.kind != ARITHMETIC_EXTERNAL)
         return true;
     run->source = options->source;
-    run->batches = (struct batches){
-        .count = run->segments->count + 1, .fill = fill_batch, .context = run, .in = run->job.in, .out = run->job.out};
+    run->batches = (struct batches){.count = run->segments->count + 1,
+                                    .fill = fill_batch,
+                                    .context = run,
+                                    .in = run->job.in,
+                                    .out = run->job.out,
+                                    .correct = correct_at};
     return !run->source->begin || run->source->begin(run->source, &run->batches, threads, error);
 }
 
@@ -127,7 +153,6 @@ static bool run_stop(struct run *run, bool complete, struct error *error)
     for (size_t i = 0; i < run->options->threads; i++)
         walker_free(run->walkers[i]);
     free(run->walkers);
-
     program_free(&run->program);
     return ok;
 }

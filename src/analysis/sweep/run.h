@@ -18,6 +18,7 @@ struct run_options {
     struct piece_caches *caches;
     struct source *source; /* of an external row's results */
     double atol;           /* negative for none */
+    bool reversals;        /* count them for fp32 inputs too, which is slower */
     uint64_t seed;
     uint64_t shard, shard_count; /* from 1; 0 if this is no shard */
 };
@@ -43,6 +44,8 @@ struct segments {
 };
 
 void segments_free(struct segments *segments);
+/* For all of a row's segments, once: gives each the reversal between it and the one before, if there is one. */
+void segments_join(struct segments *segments, const struct row_spec *spec);
 
 /* How far running the whole row advances the progress. */
 uint64_t row_work(const struct row_spec *spec);

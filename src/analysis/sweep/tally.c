@@ -25,8 +25,17 @@ static void merge_peak(struct peak *peak, const struct peak *later)
         *peak = *later;
 }
 
+void reversals_merge(struct reversals *reversals, const struct reversals *more)
+{
+    if (more->count && (!reversals->count || more->first[0] < reversals->first[0]))
+        memcpy(reversals->first, more->first, sizeof more->first);
+    reversals->count += more->count;
+    reversals->uncounted |= more->uncounted;
+}
+
 void totals_merge(struct totals *totals, const struct totals *later)
 {
+    totals->legacy |= later->legacy;
     totals->inputs += later->inputs;
     totals->misrounded += later->misrounded;
     merge_share(&totals->measured, later->measured);
@@ -46,6 +55,8 @@ void totals_merge(struct totals *totals, const struct totals *later)
         totals->became[b] += later->became[b];
     totals->positive_overflow += later->positive_overflow;
     totals->ulp_sum += later->ulp_sum;
+    totals->bias_sum += later->bias_sum;
+    reversals_merge(&totals->reversals, &later->reversals);
     totals->weighted_sum += later->weighted_sum;
     merge_peak(&totals->worst, &later->worst);
     merge_peak(&totals->worst_abs, &later->worst_abs);
@@ -61,6 +72,11 @@ double totals_max_ulp(const struct totals *totals)
 double totals_mean_ulp(const struct totals *totals)
 {
     return totals->measured.count ? totals->ulp_sum / (double)totals->measured.count : NAN;
+}
+
+double totals_bias(const struct totals *totals)
+{
+    return totals->measured.count && !totals->legacy ? totals->bias_sum / (double)totals->measured.count : NAN;
 }
 
 double totals_weighted_ulp(const struct totals *totals)

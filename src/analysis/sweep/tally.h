@@ -29,17 +29,26 @@ struct reach {
     struct span span;
 };
 
+/* Of neighbouring measured inputs, between which y moves one way and r the other. */
+struct reversals {
+    bool uncounted;
+    uint64_t count;
+    double first[2]; /* the lowest pair */
+};
+
 struct totals {
+    bool legacy; /* some of it comes from release 0.1.0, which kept no bias, and any input for `worst_abs` */
     uint64_t inputs, misrounded;
     struct share measured, classes[CLASS_COUNT];
     struct span extent[CLASS_COUNT];  /* the first and last position of x in each class that is not empty */
     struct reach above[ERROR_LEVELS]; /* where the error exceeds each level */
     uint64_t became[BECAME_COUNT];    /* where r overflows */
     double positive_overflow;         /* the probability of overflow with x > 0 */
-    double ulp_sum, weighted_sum;
+    double ulp_sum, bias_sum, weighted_sum;
+    struct reversals reversals;
     struct peak worst, worst_abs;
-    struct peak
-        nonfinite; /* the spurious infinity or NaN nearest zero, as the likeliest to be met; its error only ranks it */
+    /* The spurious infinity or NaN nearest zero, as the likeliest to be met. Its error only ranks it. */
+    struct peak nonfinite;
     /* What a gate sees: the same, without the inputs that --atol excuses. */
     struct share unexcused[CLASS_COUNT];
     struct peak worst_unexcused;
@@ -51,9 +60,17 @@ struct runs {
     struct span *spans; /* the lowest KEPT_RUNS */
 };
 
+/* An input and its results. r is as a struct truth's value. */
+struct evaluation {
+    double x, y, r;
+};
+
 struct tally {
     struct totals totals;
     struct runs runs[CLASS_COUNT];
+    /* In a segment whose reversals are counted: its ends, for those between it and its neighbours. */
+    bool has_ends;
+    struct evaluation first, last;
 };
 
 struct totals totals_empty(void);
@@ -62,8 +79,10 @@ void totals_merge(struct totals *totals, const struct totals *later);
 /* These are NaN where the figure does not exist. */
 ACCESSOR double totals_max_ulp(const struct totals *totals);
 ACCESSOR double totals_mean_ulp(const struct totals *totals);
+ACCESSOR double totals_bias(const struct totals *totals);
 ACCESSOR double totals_weighted_ulp(const struct totals *totals);
 
+void reversals_merge(struct reversals *reversals, const struct reversals *more);
 void tally_merge(struct tally *tally, const struct tally *later);
 void tally_free(struct tally *tally);
 

@@ -18,17 +18,19 @@ static void fix_inputs(struct walker *walker, const uint64_t position[INPUT_COUN
 }
 
 /* Cuts the span where walk_span needs it cut. Zero goes apart, since a plan learns little from a range that has it. */
-static void walk_column(struct walker *walker, struct span column)
+static void walk_column(struct walker *walker, struct span column, const float *outside)
 {
     const struct inputs *const inputs = walker->spec->inputs;
     const uint64_t zero = format_rank(&inputs->format, 0), negatives = inputs->count - zero - 1;
     for (uint64_t first = column.first, last; first <= column.last; first = last + 1) {
-        last = !inputs->values     ? inputs_binade(inputs, first).last
-               : first < negatives ? negatives - 1
-               : first <= zero     ? first
-                                   : column.last;
-        last = last < column.last ? last : column.last;
-        walk_span(walker, (struct span){first, last}, NULL);
+        if (!inputs->values)
+            last = inputs_binade(inputs, first).last;
+        else if (first < negatives)
+            last = negatives - 1;
+        else
+            last = first <= zero ? first : column.last;
+        last = size_min(last, column.last);
+        walk_span(walker, (struct span){first, last}, outside ? outside + first : NULL);
     }
     counter_finish(&walker->counter);
 }
@@ -61,7 +63,7 @@ void walk_tuples(struct walker *walker, const struct row_detail *detail, struct 
         worker_fix(walker->worker, walker->counter.input);
         for (size_t j = 0; j < column_count; j++) {
             walker->counter.tally = &tallies[j];
-            walk_column(walker, columns[j]);
+            walk_column(walker, columns[j], walker->batch_y ? walker->batch_y + i * spec->inputs->count : NULL);
         }
     }
     segment->cells = detail->map ? allocate(MAP_CELLS, sizeof *segment->cells) : NULL;
@@ -96,26 +98,50 @@ static uint64_t position_at(const struct inputs *inputs, struct span span, doubl
     return low;
 }
 
+static void draw_sample(const struct row_spec *spec, uint64_t seed, uint64_t sample, uint64_t position[INPUT_COUNT])
+{
+    for (int k = 0; k < spec->input_count; k++)
+        position[k] = position_at(spec->inputs, k == INPUT_X ? spec->span : (struct span){0, spec->inputs->count - 1},
+                                  uniform_at(seed, sample * INPUT_COUNT + (uint64_t)k));
+}
+
+size_t list_pairs(const struct row_spec *spec, uint64_t seed, struct span segment, float *pairs)
+{
+    const uint64_t for_each_x = spec->samples ? 1 : spec->inputs->count;
+    size_t count = 0;
+    for (uint64_t i = segment.first; i <= segment.last; i++) {
+        uint64_t position[INPUT_COUNT] = {i};
+        if (spec->samples)
+            draw_sample(spec, seed, i, position);
+        const float x = (float)row_x(spec, position[INPUT_X]);
+        for (uint64_t j = 0; j < for_each_x; j++, count++) {
+            pairs[2 * count] = x;
+            pairs[2 * count + 1] = (float)row_x(spec, position[INPUT_U] + j);
+        }
+    }
+    return count;
+}
+
 /* Samples are drawn from the distribution, so each weighs the same. */
 void walk_samples(struct walker *walker, struct segment *segment)
 {
     const struct row_spec *const spec = walker->spec;
     struct counter *const counter = &walker->counter;
     const enum input last = walker->job->ranging;
+    segment->tally.totals.reversals.uncounted = true;
     const double weight = inputs_mass(spec->inputs, spec->span) / (double)spec->samples;
     for (uint64_t sample = segment->span.first; sample <= segment->span.last; sample++) {
         uint64_t position[INPUT_COUNT] = {0};
-        for (enum input k = INPUT_X; k <= last; k++)
-            position[k] =
-                position_at(spec->inputs, k == INPUT_X ? spec->span : (struct span){0, spec->inputs->count - 1},
-                            uniform_at(walker->options->seed, sample * INPUT_COUNT + k));
+        draw_sample(spec, walker->options->seed, sample, position);
         const struct span own = {position[last], position[last]};
         fix_inputs(walker, position);
         counter->weight = weight / inputs_mass(spec->inputs, own);
         counter->input[last] = row_x(spec, position[last]);
-        const struct block block = worker_run_point(walker->worker, counter->input, NULL);
+        const float *const outside = walker->batch_y ? &walker->batch_y[sample - segment->span.first] : NULL;
+        const struct block block = worker_run_point(walker->worker, counter->input, outside);
         const struct classification classified = classify_lane(&spec->format, &block, 0);
-        counter_add_alike(counter, own, &classified, block.x[0], block.y[0]);
+        counter_add_alike(counter, own, &classified);
+        counter_offer(counter, &classified, block.x[0], block.y[0]);
         counter_finish(counter);
     }
 }

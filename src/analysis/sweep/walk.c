@@ -1,13 +1,17 @@
+/* A long span is halved until each part is flat, and so summed in closed form, or is short enough for one polynomial
+ * of a few terms. docs/shortcuts.md argues each way. */
 #include "analysis/sweep/walk.h"
 
 #include "base/memory.h"
+#include "vector/bits.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* The middle probe may be half an input off centre, which so many make negligible. */
-static const double fewest_summed = 0x1p19;
-static const double level_enough = 0x1p-26; /* ULP */
+enum { FEWEST_SUMMED = 1 << 11 }; /* so many inputs make the error of the closed form negligible */
+
+/* Errors that differ by less weigh alike, whatever the weights. */
+static const double level_ulps = 0x1p-26, level_share = 1e-4;
 
 struct walker *walker_new(const struct row_spec *spec, const struct run_options *options, const struct job *job)
 {
@@ -17,8 +21,10 @@ struct walker *walker_new(const struct row_spec *spec, const struct run_options 
     walker->job = job;
     walker->worker = worker_new(job);
     counter_start(&walker->counter, job, spec->inputs, options->atol);
+    walker->finder = (struct reversal_finder){.reference = piece_cache_formula(spec->reference), .format = job->out};
+    walker->counts_reversals = spec->input_count == 1 && (options->reversals || format_width(job->in) < 32);
     if (spec->arithmetic.kind == ARITHMETIC_EXTERNAL) {
-        walker->batch_x = allocate(MAX_BATCH, sizeof(float));
+        walker->batch_x = allocate(source_arity(options->source) * MAX_BATCH, sizeof(float));
         walker->batch_y = allocate(MAX_BATCH, sizeof(float));
     }
     return walker;
@@ -29,67 +35,151 @@ void walker_free(struct walker *walker)
     if (!walker)
         return;
     worker_free(walker->worker);
+    reversal_finder_free(&walker->finder);
+    free(walker->patterns);
     free(walker->batch_x);
     free(walker->batch_y);
     free(walker);
 }
 
-static void walk_blocks(struct walker *walker, struct span span, const float *outside)
+bool walk_plan(struct walker *walker, struct span span)
 {
-    counter_expect(&walker->counter, span);
+    return worker_plan(walker->worker, row_x(walker->spec, span.first), row_x(walker->spec, span.last));
+}
+
+const double *walk_inputs(struct walker *walker, uint64_t first, size_t n)
+{
+    return inputs_block(walker->spec->inputs, walker->job->lanes, first, n, walker->x);
+}
+
+const float *walk_outside(const struct walker *walker, uint64_t position)
+{
+    return walker->outside ? walker->outside + (position - walker->outside_first) : NULL;
+}
+
+struct block walk_block(struct walker *walker, uint64_t first, size_t n)
+{
+    return worker_run(walker->worker, walk_inputs(walker, first, n), walk_outside(walker, first), n);
+}
+
+struct probe walk_probe(struct walker *walker, uint64_t position)
+{
+    walker->job->lanes->ramp(walker->x, row_x(walker->spec, position), 0, LANE_SLACK);
+    const struct block block = worker_run(walker->worker, walker->x, walk_outside(walker, position), 1);
+    return (struct probe){{block.x[0], block.y[0], block.r[0]}, classify_lane(walker->job->out, &block, 0)};
+}
+
+void walk_follow(struct walker *walker, struct evaluation first, struct evaluation last)
+{
+    if (!walker->counts_reversals)
+        return;
+    struct tally *const tally = walker->counter.tally;
+    if (tally->has_ends)
+        reversals_try(&tally->totals.reversals, &walker->finder, &tally->last, &first);
+    else
+        tally->first = first;
+    tally->last = last;
+    tally->has_ends = true;
+}
+
+void walk_blocks(struct walker *walker, struct span span)
+{
     for (uint64_t first = span.first; first <= span.last; first += BLOCK) {
-        const size_t n = size_min(BLOCK, span.last - first + 1);
-        const double *const x = inputs_block(walker->spec->inputs, walker->job->lanes, first, n, walker->x);
-        const struct block block = worker_run(walker->worker, x, outside ? outside + (first - span.first) : NULL, n);
+        const struct block block = walk_block(walker, first, size_min(BLOCK, span.last - first + 1));
         counter_add_block(&walker->counter, first, &block);
+        for (size_t i = 0; walker->counts_reversals && i < block.n; i++) {
+            const struct evaluation point = {block.x[i], block.y[i], block.r[i]};
+            walk_follow(walker, point, point);
+        }
     }
 }
 
-/* The verdict on the inside of a flat span, with the mean of its errors; false if that must be found the long way. */
-static bool settle_inside(const struct walker *walker, struct span inside, const struct block *probes,
-                          struct classification *classified)
+static void walk_one(struct walker *walker, uint64_t position)
 {
-    const struct format *const format = walker->job->out;
-    const struct classification low = classify_lane(format, probes, 0), high = classify_lane(format, probes, 2);
-    *classified = classify_lane(format, probes, 1);
-    if (!counter_agree(&walker->counter, &low, classified) || !counter_agree(&walker->counter, &high, classified))
-        return false;
-    /* An end that is a power of two may have a spacing of its own, so the middle's is used. */
-    const double spacing = format_spacing(format, probes->r[1]), n = (double)span_length(inside);
-    const double first = low.abs_error / spacing, last = high.abs_error / spacing;
-    if (!classified->measured || fabs(first - last) + fabs(first - classified->ulps) <= level_enough)
-        return true;
-    /* Simpson's rule for a sum, which is exact for a cubic. It needs evenly spaced inputs of even weight. */
-    classified->ulps += (n - 1) / (3 * (n + 1)) * ((first + last) / 2 - classified->ulps);
-    return n >= fewest_summed && !isnan(inputs_even_weight(walker->spec->inputs, inside));
+    const struct span span = {position, position};
+    walk_plan(walker, span);
+    const struct probe probe = walk_probe(walker, position);
+    counter_add_alike(&walker->counter, span, &probe.classified);
+    counter_offer(&walker->counter, &probe.classified, probe.point.x, probe.point.y);
+    walk_follow(walker, probe.point, probe.point);
 }
 
-/* The two ends go singly: they settle a flat span, and they are where a power of two or a zero weighs differently. */
-void walk_span(struct walker *walker, struct span span, const float *outside)
+/* Gives `mean`, which starts as the low end, the mean of a flat run's errors. False if their weights differ too much.
+ */
+static bool average_errors(const struct walker *walker, struct span span, const struct probe *low,
+                           const struct probe *high, struct classification *mean)
+{
+    const double least = fmin(low->classified.ulps, high->classified.ulps),
+                 most = fmax(low->classified.ulps, high->classified.ulps);
+    const double difference = worker_mean_difference(walker->worker, span_length(span));
+    mean->ulps = fmin(fmax(fabs(difference) / format_spacing(walker->job->out, low->point.r), least), most);
+    mean->bias = copysign(mean->ulps, low->classified.bias + high->classified.bias);
+    return most - least <= level_ulps + level_share * least || !isnan(inputs_even_weight(walker->spec->inputs, span));
+}
+
+/* For a run that the plan found flat. Its largest errors are at its ends. */
+static bool walk_flat(struct walker *walker, struct span span)
 {
     struct counter *const counter = &walker->counter;
-    const uint64_t probed[] = {span.first, (span.first + span.last) / 2, span.last};
-    float outside_probes[COUNT_OF(probed)];
-    for (size_t i = 0; i < COUNT_OF(probed); i++) {
-        walker->x[i] = row_x(walker->spec, probed[i]);
-        outside_probes[i] = outside ? outside[probed[i] - span.first] : 0;
-    }
-    const bool flat = worker_plan(walker->worker, walker->x[0], walker->x[2]) && !outside;
-    const struct block probes =
-        worker_run(walker->worker, walker->x, outside ? outside_probes : NULL, COUNT_OF(probed));
-    const struct classification low = classify_lane(walker->job->out, &probes, 0),
-                                high = classify_lane(walker->job->out, &probes, 2);
-    const double last_x = probes.x[2], last_y = probes.y[2];
+    const struct probe low = walk_probe(walker, span.first), high = walk_probe(walker, span.last);
+    struct classification mean = low.classified;
+    if (!counter_agree(counter, &low.classified, &high.classified) ||
+        (mean.measured && !average_errors(walker, span, &low, &high, &mean)))
+        return false;
+    counter_add_alike(counter, span, &mean);
+    counter_offer(counter, &low.classified, low.point.x, low.point.y);
+    counter_offer(counter, &high.classified, high.point.x, high.point.y);
+    walk_follow(walker, low.point, high.point);
+    return true;
+}
 
-    counter_add_alike(counter, (struct span){span.first, span.first}, &low, probes.x[0], probes.y[0]);
-    if (span_length(span) > 2) {
-        const struct span inside = {span.first + 1, span.last - 1};
-        struct classification between;
-        if (flat && settle_inside(walker, inside, &probes, &between))
-            counter_add_alike(counter, inside, &between, NAN, NAN);
-        else
-            walk_blocks(walker, inside, outside ? outside + 1 : NULL);
+static bool walk_if_flat(struct walker *walker, struct span span)
+{
+    return walk_plan(walker, span) && !walker->outside && span_length(span) >= FEWEST_SUMMED && walk_flat(walker, span);
+}
+
+/* For a span that is planned. The cuts fall on multiples of a power of two, as the ends of the pieces do. */
+static void walk_halves(struct walker *walker, struct span span)
+{
+    if (span_length(span) <= MOST_ESTIMATED) {
+        counter_expect(&walker->counter, span);
+        if (walker->counts_reversals || !walk_estimated(walker, span))
+            walk_blocks(walker, span);
+        return;
+    }
+    const uint64_t middle = roundest_between(span.first, span.last);
+    walk_inside(walker, (struct span){span.first, middle - 1});
+    walk_inside(walker, (struct span){middle, span.last});
+}
+
+void walk_inside(struct walker *walker, struct span span)
+{
+    if (!walk_if_flat(walker, span))
+        walk_halves(walker, span);
+}
+
+/* The ends go singly, since a power of two or a zero has a weight and a spacing of its own. */
+static void walk_binade(struct walker *walker, struct span span)
+{
+    walk_one(walker, span.first);
+    const struct span inside = {span.first + 1, span.last - 1};
+    if (span_length(span) > 2 && !walk_if_flat(walker, inside) && !walk_repeated(walker, span)) {
+        walk_plan(walker, inside);
+        walk_halves(walker, inside);
     }
     if (span_length(span) > 1)
-        counter_add_alike(counter, (struct span){span.last, span.last}, &high, last_x, last_y);
+        walk_one(walker, span.last);
+}
+
+void walk_span(struct walker *walker, struct span span, const float *outside)
+{
+    walker->outside = outside;
+    walker->outside_first = span.first;
+    walker->counter.tally->totals.reversals.uncounted = !walker->counts_reversals;
+    if (inputs_are_dense(walker->spec->inputs)) {
+        walk_binade(walker, span);
+    } else {
+        walk_plan(walker, span);
+        walk_blocks(walker, span);
+    }
 }

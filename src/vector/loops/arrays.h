@@ -9,8 +9,7 @@ enum { PARTS = LANE_GROUP / WIDTH }; /* the vectors in a group of lanes */
 
 static void ramp(double *out, double first, double step, size_t n)
 {
-    static const double counting[LANE_GROUP] = {0, 1, 2, 3, 4, 5, 6, 7};
-    vec index = load(counting);
+    vec index = lane_numbers();
     /* Subtracting keeps a constant -0, where adding 0 would not. */
     for (size_t i = 0; i < n; i += WIDTH, index += WIDTH)
         store(out + i, first - index * (0 - step));

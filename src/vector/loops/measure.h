@@ -9,25 +9,27 @@
 INLINE struct measurement measure_as(const struct rounder rounder, const double *ys, const double *rs,
                                      const double *rests, double atol, double *ulps, size_t n, bool simple)
 {
-    vec sums[PARTS] = {{0}}, ulp_max = {0}, abs_max = {0};
+    vec sums[PARTS] = {{0}}, signed_sums[PARTS] = {{0}}, ulp_max = {0}, abs_max = {0};
     vec y_lo = splat(INFINITY), y_hi = -y_lo, r_lo = y_lo, r_hi = y_hi;
     bits misrounded = {0}, excused = {0};
     for (size_t group = 0; group < n; group += LANE_GROUP) {
         UNROLLED
         for (size_t part = 0; part < PARTS; part++) {
             const size_t i = group + part * WIDTH;
-            const vec y = load(ys + i), r = load(rs + i), error = magnitude((y - r) - load(rests + i));
+            const vec y = load(ys + i), r = load(rs + i), difference = (y - r) - load(rests + i);
+ const vec error = magnitude(difference);
             vec spacing = greater(binade(r), splat(rounder.min_normal)) * rounder.relative_spacing;
             if (simple) {
                 misrounded += signed_by(y, r) != nearest_multiple(magnitude(r), spacing);
             } else {
                 misrounded += y != rounded(&rounder, r);
-                excused += error <= atol;
+                excused += greater(error, only_if(y != r, splat(LEAST_KNOWN_ERROR))) <= atol;
                 spacing = pick(magnitude(r) < rounder.least, splat(rounder.least), spacing);
             }
             const vec ulp = error * reciprocal_of_power(spacing);
             store(ulps + i, ulp);
             sums[part] += ulp;
+ signed_sums[part] += signed_by(ulp, only_if(r != 0, signed_by(difference, r)));
             ulp_max = greater(ulp, ulp_max);
             abs_max = greater(error, abs_max);
             y_lo = lesser(y, y_lo);
@@ -36,7 +38,7 @@ INLINE struct measurement measure_as(const struct rounder rounder, const double 
             r_hi = greater(r, r_hi);
         }
     }
-    return (struct measurement){total(sums),
+    return (struct measurement){total(sums), total(signed_sums),
                                 greatest_lane(ulp_max),
                                 greatest_lane(abs_max),
                                 times_true(misrounded),

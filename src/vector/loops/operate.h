@@ -45,6 +45,22 @@ INLINE vec integer_below(vec a)
     return nearest_integer(a) - only_if(nearest_integer(a) > a, splat(1));
 }
 
+INLINE vec integer_toward_zero(vec a)
+{
+    return signed_by(integer_below(magnitude(a)), a);
+}
+
+/* Adding a half to a float is exact, or else rounds to no other integer. */
+INLINE vec nearest_integer_away(vec a)
+{
+    return pick(magnitude(a) < 0x1p24, signed_by(integer_below(magnitude(a) + 0.5), a), a);
+}
+
+INLINE vec maximum_number(vec a, vec b)
+{
+    return maximum(pick(is_nan(a), b, a), pick(is_nan(b), a, b));
+}
+
 INLINE vec one_if(bits condition)
 {
     return only_if(condition, splat(1));
@@ -89,6 +105,9 @@ ROUNDED_LOOP(fma_lanes, odd_sum(rounder, (a) * (b), c), odd_sum(rounder, (a) * (
 ROUNDED_LOOP(sqrt_lanes, square_root(a), square_root(a))
 ROUNDED_LOOP(floor_lanes, integer_below(a), integer_below(a))
 ROUNDED_LOOP(rint_lanes, nearest_integer(a), nearest_integer(a))
+ROUNDED_LOOP(ceil_lanes, -integer_below(-a), -integer_below(-a))
+ROUNDED_LOOP(trunc_lanes, integer_toward_zero(a), integer_toward_zero(a))
+ROUNDED_LOOP(round_away_lanes, nearest_integer_away(a), nearest_integer_away(a))
 EXACT_LOOP(negate_lanes, -a + rounder->zero)
 EXACT_LOOP(abs_lanes, magnitude(a))
 EXACT_LOOP(less_lanes, one_if(a < b))
@@ -97,9 +116,12 @@ EXACT_LOOP(greater_lanes, one_if(a > b))
 EXACT_LOOP(at_least_lanes, one_if(a >= b))
 EXACT_LOOP(equal_lanes, one_if(a == b))
 EXACT_LOOP(unequal_lanes, one_if(a != b))
-EXACT_LOOP(relu_lanes, maximum(a, splat(0)))
+EXACT_LOOP(relu_lanes, only_if(~(a < 0), a))
 EXACT_LOOP(min_lanes, minimum(a, b))
 EXACT_LOOP(max_lanes, maximum(a, b))
+EXACT_LOOP(fmin_lanes, -maximum_number(-a, -b))
+EXACT_LOOP(fmax_lanes, maximum_number(a, b))
+EXACT_LOOP(copysign_lanes, signed_by(magnitude(a), only_if(~is_nan(b), b)) + rounder->zero)
 EXACT_LOOP(clamp_lanes, minimum(maximum(a, b), c))
 EXACT_LOOP(where_lanes, pick(a != 0, b, c))
 
@@ -114,7 +136,7 @@ static operation_loop *const operation_loops[OP_COUNT] = {
     [OP_NEG] = negate_lanes,  [OP_ABS] = abs_lanes,      [OP_LT] = less_lanes,      [OP_LE] = at_most_lanes,
     [OP_GT] = greater_lanes,  [OP_GE] = at_least_lanes,  [OP_EQ] = equal_lanes,     [OP_NE] = unequal_lanes,
     [OP_RELU] = relu_lanes,   [OP_MIN] = min_lanes,      [OP_MAX] = max_lanes,      [OP_CLAMP] = clamp_lanes,
-    [OP_WHERE] = where_lanes, [OP_CAST] = cast_lanes,
+    [OP_WHERE] = where_lanes, [OP_CAST] = cast_lanes, [OP_CEIL] = ceil_lanes, [OP_TRUNC] = trunc_lanes, [OP_ROUND_AWAY] = round_away_lanes, [OP_FMIN] = fmin_lanes, [OP_FMAX] = fmax_lanes, [OP_COPYSIGN] = copysign_lanes,
 };
 
 #endif

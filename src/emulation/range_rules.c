@@ -1,0 +1,244 @@
+#include "emulation/range_rules.h"
+
+#include "vector/bits.h"
+
+/* The tests raise this, to show that they notice. */
+#ifndef ABSORBED_SHARE
+#define ABSORBED_SHARE 0.25 /* of the distance to a neighbour */
+#endif
+
+static bool is_below(const struct range *a, const struct range *b)
+{
+    return at_most(a->hi, b->lo);
+}
+
+static int choose_branch(const struct operands *of)
+{
+    if (of->a->lo > 0 || of->a->hi < 0 || range_is_nan(of->a))
+        return 1;
+    return of->a->lo == 0 && of->a->hi == 0 ? 2 : NO_CHOICE;
+}
+
+static int choose_greater(const struct operands *of)
+{
+    if (is_below(of->b, of->a))
+        return 0;
+    return is_below(of->a, of->b) ? 1 : NO_CHOICE;
+}
+
+static int choose_lesser(const struct operands *of)
+{
+    return choose_greater(&(struct operands){.a = of->b, .b = of->a});
+}
+
+static int choose_if_between(const struct operands *of)
+{
+    return is_below(of->b, of->a) && is_below(of->a, of->c) ? 0 : NO_CHOICE;
+}
+
+static int choose_if_positive(const struct operands *of)
+{
+    return at_most(0, of->a->lo) ? 0 : NO_CHOICE;
+}
+
+static int choose_if_signs_agree(const struct operands *of)
+{
+    const bool known = !isnan(of->a->lo) && !isnan(of->b->lo) && has_one_sign(of->a) && has_one_sign(of->b);
+    return known && !signbit(of->a->lo) == !signbit(of->b->lo) ? 0 : NO_CHOICE;
+}
+
+/* Whether any value of `a` is the nearest to itself times 1 + e, for |e| <= share. A neighbour is at least 2^-precision
+ * of it away. */
+static bool rounds_back(const struct operands *of, const struct range *a, double share)
+{
+    const struct format *const format = &of->step->format;
+    return of->held && rounds_to_nearest(format->rounding) && least_size(a) > 0 &&
+           share < ABSORBED_SHARE * power_of_two(-format->precision);
+}
+
+static int choose_minuend(const struct operands *of)
+{
+    return rounds_back(of, of->a, greatest_size(of->b) / least_size(of->a)) ? 0 : NO_CHOICE;
+}
+
+static int choose_larger_term(const struct operands *of)
+{
+    return rounds_back(of, of->b, greatest_size(of->a) / least_size(of->b)) ? 1 : choose_minuend(of);
+}
+
+/* For an f with |f(a) - a| <= a^2 near zero. */
+static int choose_if_tiny(const struct operands *of)
+{
+    return rounds_back(of, of->a, greatest_size(of->a)) ? 0 : NO_CHOICE;
+}
+
+/* For an f with |f(a) - a| <= |a|^3 / 3 near zero. */
+static int choose_if_small(const struct operands *of)
+{
+    return rounds_back(of, of->a, greatest_size(of->a) * greatest_size(of->a) / 3) ? 0 : NO_CHOICE;
+}
+
+static bool always(const struct operands *of)
+{
+    (void)of;
+    return true;
+}
+
+static bool never(const struct operands *of)
+{
+    return !always(of);
+}
+
+static bool away_from_zero(const struct operands *of)
+{
+    return has_one_sign(of->a) && has_one_sign(of->b);
+}
+
+static bool with_no_zero_times_infinity(const struct operands *of)
+{
+    return away_from_zero(of) || isfinite(greatest_size(of->a) * greatest_size(of->b));
+}
+
+/* The margin covers the rounding of the count of quarter turns. */
+static bool within_a_quarter_turn(const struct operands *of)
+{
+    const double fewest = least_size(of->a) * M_2_PI * (1 - 0x1p-50),
+                 most = greatest_size(of->a) * M_2_PI * (1 + 0x1p-50);
+    return has_one_sign(of->a) && most - floor(fewest) < 1;
+}
+
+static bool when_apart(const struct operands *of)
+{
+    return of->a->hi < of->b->lo || of->b->hi < of->a->lo;
+}
+
+/* -inf and -0 have square roots, as powers, but nothing between them does. */
+static bool with_one_constant(const struct operands *of)
+{
+    return of->step->cache && has_one_sign(of->a) && of->a->lo > -INFINITY;
+}
+
+static struct scaled same(const struct operands *of)
+{
+    return (struct scaled){of->a, 1};
+}
+
+static struct scaled negated(const struct operands *of)
+{
+    return (struct scaled){of->a, -1};
+}
+
+static struct scaled less_zero(const struct operands *of)
+{
+    return (struct scaled){of->a, range_is_constant(of->b) && of->b->lo == 0};
+}
+
+static struct scaled plus_zero(const struct operands *of)
+{
+    return less_zero(range_is_constant(of->a) ? &(struct operands){.a = of->b, .b = of->a} : of);
+}
+
+static struct scaled times_power(const struct operands *of)
+{
+    const bool swapped = range_is_constant(of->a);
+    const struct range *const factor = swapped ? of->a : of->b;
+    return (struct scaled){swapped ? of->b : of->a,
+                           range_is_constant(factor) && is_power_of_two(factor->lo) ? factor->lo : 0};
+}
+
+static struct scaled over_power(const struct operands *of)
+{
+    return (struct scaled){of->a, range_is_constant(of->b) && is_power_of_two(of->b->lo) ? 1 / of->b->lo : 0};
+}
+
+static double common_degree(const struct operands *of)
+{
+    return of->a->degree == of->b->degree && of->a->degree == of->c->degree ? of->a->degree : (double)NAN;
+}
+
+/* For one sign of b. */
+static double first_degree(const struct operands *of)
+{
+    return least_size(of->b) > 0 ? of->a->degree : (double)NAN;
+}
+
+static double product_degree(const struct operands *of)
+{
+    return of->a->degree + of->b->degree;
+}
+
+static double quotient_degree(const struct operands *of)
+{
+    return of->a->degree - of->b->degree;
+}
+
+static double fma_degree(const struct operands *of)
+{
+    return product_degree(of) == of->c->degree ? of->c->degree : (double)NAN;
+}
+
+static double root_degree(const struct operands *of)
+{
+    return of->a->degree / 2;
+}
+
+static double inverse_root_degree(const struct operands *of)
+{
+    return -root_degree(of);
+}
+
+/* An exponent with few bits is exact. */
+static double power_degree(const struct operands *of)
+{
+    const bool short_exponent =
+        of->step->cache && !of->step->constant_base && fits_in_bits(of->step->constant, GRID_BITS);
+    return short_exponent ? of->a->degree * of->step->constant : (double)NAN;
+}
+
+const struct range_rule range_rules[OP_COUNT] = {
+    [OP_ADD] = {always, choose_larger_term, plus_zero, common_degree},
+    [OP_SUB] = {always, choose_minuend, less_zero, common_degree},
+    [OP_MUL] = {with_no_zero_times_infinity, .scaled = times_power, .degree = product_degree},
+    [OP_DIV] = {away_from_zero, .scaled = over_power, .degree = quotient_degree},
+    [OP_FMA] = {away_from_zero, .degree = fma_degree},
+    [OP_POW] = {with_one_constant, .degree = power_degree},
+    [OP_NEG] = {away_from_zero, .scaled = negated, .degree = common_degree},
+    [OP_CAST] = {away_from_zero, .scaled = same, .degree = common_degree},
+    [OP_LT] = {always},
+    [OP_LE] = {always},
+    [OP_GT] = {always},
+    [OP_GE] = {always},
+    [OP_EQ] = {when_apart},
+    [OP_NE] = {when_apart},
+    [OP_EXP] = {away_from_zero},
+    [OP_EXP2] = {away_from_zero},
+    [OP_EXPM1] = {away_from_zero, choose_if_tiny},
+    [OP_LOG] = {away_from_zero},
+    [OP_LOG2] = {away_from_zero},
+    [OP_LOG1P] = {away_from_zero, choose_if_tiny},
+    [OP_SQRT] = {away_from_zero, .degree = root_degree},
+    [OP_RSQRT] = {away_from_zero, .degree = inverse_root_degree},
+    [OP_TANH] = {away_from_zero, choose_if_small},
+    [OP_SINH] = {away_from_zero, choose_if_small},
+    [OP_COSH] = {away_from_zero},
+    [OP_ERF] = {away_from_zero},
+    [OP_ERFC] = {away_from_zero},
+    [OP_SIGMOID] = {away_from_zero},
+    [OP_SIN] = {within_a_quarter_turn, choose_if_small, .within_one = true},
+    [OP_COS] = {within_a_quarter_turn, .within_one = true},
+    [OP_ATAN] = {away_from_zero, choose_if_small},
+    [OP_CEIL] = {away_from_zero},
+    [OP_TRUNC] = {away_from_zero},
+    [OP_ROUND_AWAY] = {away_from_zero},
+    [OP_FLOOR] = {away_from_zero},
+    [OP_RINT] = {away_from_zero},
+    [OP_RELU] = {away_from_zero, choose_if_positive},
+    [OP_ABS] = {away_from_zero, choose_if_positive, negated, common_degree},
+    [OP_MIN] = {always, choose_lesser, .degree = common_degree},
+    [OP_MAX] = {always, choose_greater, .degree = common_degree},
+    [OP_FMIN] = {always, choose_lesser, .degree = common_degree},
+    [OP_FMAX] = {always, choose_greater, .degree = common_degree},
+    [OP_COPYSIGN] = {away_from_zero, choose_if_signs_agree, negated, first_degree},
+    [OP_CLAMP] = {always, choose_if_between},
+    [OP_WHERE] = {never, choose_branch},
+};
