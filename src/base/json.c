@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include "base/claims.h"
 #include "base/memory.h"
 #include "base/number.h"
 
@@ -107,6 +108,8 @@ void json_write(FILE *out, const json_t *json)
 
 json_t *json_read_file(const char *path, struct error *error)
 {
+    if (!check_unclaimed(path, error))
+        return NULL;
     FILE *const file = fopen(path, "rbe");
     int first = file ? getc(file) : EOF;
     if (!file || ferror(file)) {

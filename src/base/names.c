@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { LONGEST_COMPARED = 48 };
+enum { LONGEST_COMPARED = 48, SHORTEST_ABBREVIATION = 3, MOST_SLIPS = 3 };
 
 static int folded(char c)
 {
@@ -62,8 +62,12 @@ static size_t edit_distance(const char *a, const char *b)
 
 void suggestion_consider(struct suggestion *suggestion, const char *known)
 {
+    const size_t length = strlen(suggestion->typed);
+    const bool abbreviates = length >= SHORTEST_ABBREVIATION && name_after(known, suggestion->typed);
     const size_t distance = edit_distance(suggestion->typed, known);
-    if (!suggestion->nearest || distance < suggestion->distance) {
+    /* One slip in three letters; in a shorter name, any change makes another word. */
+    const bool near = abbreviates || distance <= size_min(length / 3, MOST_SLIPS);
+    if (near && (!suggestion->nearest || distance < suggestion->distance)) {
         suggestion->nearest = known;
         suggestion->distance = distance;
     }

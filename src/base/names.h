@@ -12,7 +12,7 @@ const char *name_after(const char *name, const char *prefix);
 /* Whether the name is one of the space-separated names in `list`, which may be NULL. */
 bool name_in_list(const char *name, const char *list);
 
-/* Finds the known name nearest to a mistyped one. Start it as {.typed = ...}. */
+/* Finds the known name nearest to a mistyped one; `nearest` stays NULL if none is near. Start it as {.typed = ...}. */
 struct suggestion {
     const char *typed, *nearest;
     size_t distance;

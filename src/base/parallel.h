@@ -20,6 +20,7 @@ double seconds_now(void);
 
 struct progress {
     _Atomic uint64_t done, total;
+    const char *_Atomic remark; /* why the work is slow, or NULL */
 };
 
 /* Both take NULL, for work that nobody watches. */

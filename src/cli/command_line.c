@@ -6,17 +6,39 @@
 
 #include <stdlib.h>
 
+/* What other tools call our options. */
+static const char *const synonyms[OPTION_COUNT] = {
+    [SETTING_FN] = "function func activation act op",
+    [SETTING_DEF] = "definition",
+    [SETTING_FMT] = "dtype format formats type precision out-dtype",
+    [SETTING_IN] = "input input-format in-dtype",
+    [SETTING_ORDER] = "grad gradient backward derivative",
+    [SETTING_COMPUTE] = "arithmetic opmath",
+    [SETTING_IMPL] = "formula code expr variant implementation",
+    [SETTING_DIST] = "distribution sigma std mean",
+    [SETTING_THREADS] = "jobs workers cores",
+    [OPTION_MAX_ULP] = "ulp ulps",
+    [OPTION_SCALING] = "recipe scale",
+    [OPTION_OUTPUT] = "out",
+};
+
 static bool fail_unknown_option(const struct arguments *arguments, const char *name, struct error *error)
 {
     const char *const command = command_table[arguments->command]->name;
-    struct suggestion suggestion = {.typed = name};
-    for (int option = 0; option < OPTION_COUNT; option++)
-        if (option_table[option].commands >> arguments->command & 1)
-            suggestion_consider(&suggestion, option_name(option));
     if (option_find(name) >= 0)
         return fail_input(error, "--%s does not apply to '%s'; see 'actprec %s --help'", name, command, command);
+    struct suggestion suggestion = {.typed = name};
+    const char *meant = NULL;
+    for (int option = 0; option < OPTION_COUNT; option++) {
+        if (!(option_table[option].commands >> arguments->command & 1))
+            continue;
+        suggestion_consider(&suggestion, option_name(option));
+        meant = name_in_list(name, synonyms[option]) ? option_name(option) : meant;
+    }
+    if (!meant && !suggestion.nearest)
+        return fail_input(error, "unknown option '--%.200s'. See 'actprec %s --help'", name, command);
     return fail_input(error, "unknown option '--%.200s'; did you mean '--%s'? See 'actprec %s --help'", name,
-                      suggestion.nearest, command);
+                      meant ? meant : suggestion.nearest, command);
 }
 
 /* getopt_long would match abbreviations, which new options then break, and knows nothing of case or underscores. */

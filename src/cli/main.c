@@ -7,15 +7,23 @@
 #include "cli/help.h"
 #include "cli/progress_bar.h"
 #include "command/command.h"
+#include "external/temporary_folder.h"
 #include "output/style.h"
+#include "tensor/mapped_file.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+static void abandon_temporaries(void)
+{
+    outfile_abandon_all();           /* NOLINT(bugprone-signal-handler): it only unlinks */
+    temporary_folders_abandon_all(); /* NOLINT(bugprone-signal-handler): likewise */
+}
+
 static void end_by_signal(int number)
 {
-    outfile_abandon_all(); /* NOLINT(bugprone-signal-handler): it only unlinks */
+    abandon_temporaries();
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -23,7 +31,7 @@ static void end_by_signal(int number)
 static void end_without_memory(void)
 {
     fputs("actprec: out of memory\n", stderr);
-    outfile_abandon_all();
+    abandon_temporaries();
     _exit(STATUS_ENVIRONMENT);
 }
 
@@ -45,6 +53,7 @@ static void prepare_process(void)
         if (signal(endings[i], end_by_signal) == SIG_IGN)
             signal(endings[i], SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a failed write like any other */
+    mapped_files_guard(abandon_temporaries);
     memory_on_exhaustion(end_without_memory);
     mp_set_memory_functions(gmp_allocate, gmp_reallocate, NULL);
     json_set_alloc_funcs(gmp_allocate, free);

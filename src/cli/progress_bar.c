@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { BAR_WIDTH = 30, TICK_NANOSECONDS = 200000000 };
+enum { BAR_WIDTH = 20, TICK_NANOSECONDS = 200000000 };
 
 static struct {
     struct progress progress;
@@ -18,10 +18,11 @@ static struct {
 
 static void draw(double share, double elapsed)
 {
+    const char *const remark = bar.progress.remark;
     const int filled = (int)(share * (double)BAR_WIDTH);
     const long left = (long)ceil(elapsed * (1 - share) / share);
-    fprintf(stderr, "\r[%.*s%*s] %3.0f%%  %ld:%02ld left\033[K", filled, "##############################",
-            BAR_WIDTH - filled, "", floor(100 * share), left / 60, left % 60);
+    fprintf(stderr, "\r[%.*s%*s] %3.0f%%  %ld:%02ld left%s%s\033[K", filled, "##############################",
+            BAR_WIDTH - filled, "", floor(100 * share), left / 60, left % 60, remark ? "; " : "", remark ? remark : "");
 }
 
 static void *animate(void *unused)

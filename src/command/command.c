@@ -1,7 +1,9 @@
 #include "command/command.h"
 
+#include "base/claims.h"
 #include "base/memory.h"
 #include "base/outfile.h"
+#include "command/outputs.h"
 #include "output/csv.h"
 #include "output/gate/junit.h"
 
@@ -20,21 +22,15 @@ bool wants_data(const struct arguments *arguments)
     return arguments->value[OPTION_JSON] || arguments->value[OPTION_CSV] || arguments->value[OPTION_VIEWS];
 }
 
-static bool check_writable(const char *path, struct error *error)
-{
-    struct outfile file = {0};
-    const bool ok = !path || outfile_open(&file, path, error);
-    outfile_discard(&file);
-    return ok;
-}
-
 bool command_run(const struct arguments *arguments, struct progress *progress, struct outcome *outcome,
                  struct error *error)
 {
     const struct command *const command = command_table[arguments->command];
     *outcome = (struct outcome){.arguments = arguments, .record = allocate(1, command->record_size)};
-    return chart_check(arguments->value[OPTION_PLOT], error) && check_writable(arguments->value[OPTION_JUNIT], error) &&
-           command->run(arguments, progress, outcome, error);
+    const bool ok =
+        outputs_check(arguments, &outcome->notes, error) && command->run(arguments, progress, outcome, error);
+    claims_drop();
+    return ok;
 }
 
 static bool save_chart(const struct outcome *outcome, const char *path, struct error *error)
@@ -62,6 +58,8 @@ bool outcome_write(const struct outcome *outcome, FILE *out, struct error *error
 {
     const struct command *const command = command_table[outcome->arguments->command];
     char *const *const value = outcome->arguments->value;
+    if (value[OPTION_JUNIT] && outcome->gate == GATE_ABSENT)
+        return fail_input(error, "--junit has nothing to report; add a gate, such as --fail-on");
     if ((value[OPTION_PLOT] && !save_chart(outcome, value[OPTION_PLOT], error)) ||
         (value[OPTION_JUNIT] && !save_junit(outcome, value[OPTION_JUNIT], error)))
         return false;

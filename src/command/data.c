@@ -64,7 +64,7 @@ bool data_open(const struct arguments *arguments, struct request *request, struc
     struct tensor_file file = {0};
     const bool ok = tensor_choice_parse(arguments, &stored, &choice, error) &&
                     (tensor_file_open(value[OPTION_DATA], choice, &file, error) || fail_within(error, "--data")) &&
-                    take_histogram(&file, request, *data, notes, error);
+                    take_histogram(&file, request, *data, notes, error) && tensor_file_check_unchanged(&file, error);
     tensor_file_close(&file);
     return ok;
 }

@@ -1,5 +1,6 @@
 #include "command/gating.h"
 
+#include "base/claims.h"
 #include "base/memory.h"
 #include "output/findings.h"
 #include "output/gate/json.h"
@@ -9,16 +10,15 @@
 #include "output/sweep/text.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 /* Under merge, all that is known of the kernel is how the parts describe it. */
 static char *kernel_options(const struct arguments *arguments, const struct source *source)
 {
     struct text options = {0};
-    for (int option = OPTION_KERNEL; option <= OPTION_OUTPUTS; option++) {
+    for (int option = OPTION_KERNEL; source && option <= OPTION_CFLAGS; option++) {
         if (!arguments->value[option])
             continue;
-        text_printf(&options, " --%s ", option_name(option));
+        text_printf(&options, option == OPTION_CFLAGS ? " --%s=" : " --%s ", option_name(option));
         text_add_shell_word(&options, arguments->value[option]);
     }
     return options.length ? text_take(&options) : source ? string_printf(" %s", source->description) : NULL;
@@ -37,16 +37,6 @@ bool gating_add(struct gating *gating, const struct arguments *arguments, struct
     return gate_add_check(&gating->gate, check, error);
 }
 
-static bool are_one_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    if (!a || !b)
-        return false;
-    if (stat(a, &first) != 0 || stat(b, &second) != 0)
-        return strcmp(a, b) == 0;
-    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 static bool files_are_apart(const struct gating *gating, const struct arguments *arguments, const char *baseline,
                             struct error *error)
 {
@@ -55,13 +45,11 @@ static bool files_are_apart(const struct gating *gating, const struct arguments 
                                  arguments->value[OPTION_OUTPUT]};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         for (size_t k = 0; k < i; k++)
-            if (are_one_file(paths[k], paths[i]))
+            if (paths_are_one_file(paths[k], paths[i]))
                 return fail_input(error, "%s and %s are both %.200s; give each a file of its own", roles[k], roles[i],
                                   paths[i]);
     if (baseline && (!*baseline || names_standard_output(baseline)))
         return fail_input(error, "--baseline: '%s' is not the name of a file", baseline);
-    if (paths[2] && names_standard_output(paths[2]) && names_standard_output(paths[3]))
-        return fail_input(error, "--junit '%s' would mix with the results; send those elsewhere with -o", paths[2]);
     return true;
 }
 

@@ -84,7 +84,8 @@ const struct option_info option_table[OPTION_COUNT] = {
     [OPTION_TOLERANCE] = {"tolerance", "ULP", GATES | IN(CHECK) | IN_SUITES,
                           "the rise in error that a baseline lets pass (default: 0.01)"},
     [OPTION_UPDATE] = {"update", NULL, GATES | IN(CHECK), "write the baseline instead of comparing with it"},
-    [OPTION_JUNIT] = {"junit", "FILE", GATES | IN(CHECK) | IN(MODEL), "write the gates' verdicts as JUnit XML"},
+    [OPTION_JUNIT] = {"junit", "FILE", GATES | IN(CHECK) | IN(TENSOR) | IN(MODEL),
+                      "write the gates' verdicts as JUnit XML"},
     [OPTION_SCALING] = {"scaling", "RECIPE,...", IN(TENSOR),
                         "none, static:S, tensor, delayed[:H], row, block:N, tile:N, mx, mx:ceil or nvfp4; :pow2 rounds "
                         "a scale down to a power of two (default: those that suit the format)"},
@@ -95,8 +96,6 @@ const struct option_info option_table[OPTION_COUNT] = {
     [OPTION_UP_FILE] = {"up-file", "FILE", IN(TENSOR), "take u from this file"},
     [OPTION_INCOMING_TENSOR] = {"incoming-tensor", "GLOB", IN(TENSOR), "take the incoming gradient from these tensors"},
     [OPTION_INCOMING_FILE] = {"incoming-file", "FILE", IN(TENSOR), "take the incoming gradient from this file"},
-    [OPTION_HISTOGRAMS] = {"histograms", "FILE", IN(TENSOR),
-                           "take histograms in place of tensors; the Python package's watch writes them"},
     [OPTION_QUICK] = {"quick", NULL, IN(MODEL), "make one pass over the weights, for a looser bound and no search"},
     [OPTION_WITNESS] = {"witness", "FILE", IN(MODEL),
                         "write the inputs that reach each stage's largest value, as safetensors"},

@@ -12,15 +12,6 @@ struct report_record {
     struct sweep_plots plots;
 };
 
-static bool check_output(const char *path, struct error *error)
-{
-    enum medium medium;
-    return !chart_medium(path, &medium, error) || medium == MEDIUM_TERMINAL ||
-           fail_input(error,
-                      "-o: '%.200s' names a picture, and the page is HTML; end it in .html, or use 'actprec plot'",
-                      path);
-}
-
 static bool run(const struct arguments *arguments, struct progress *progress, struct outcome *outcome,
                 struct error *error)
 {
@@ -30,8 +21,7 @@ static bool run(const struct arguments *arguments, struct progress *progress, st
     record->arguments = *arguments;
     if (!arguments->value[SETTING_FN] && !arguments->value[SETTING_DEF])
         record->arguments.value[SETTING_FN] = default_functions;
-    if (!check_output(arguments->value[OPTION_OUTPUT], error) ||
-        !setup_open(&record->arguments, ANY_ROWS, progress, &record->setup, &outcome->notes, error) ||
+    if (!setup_open(&record->arguments, ANY_ROWS, progress, &record->setup, &outcome->notes, error) ||
         !chart_ready(MEDIUM_SVG, error))
         return false;
     bins_prepare(sweep);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/names.h"
+#include "command/kernel.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -46,8 +47,16 @@ static char *value_from_suite(const char *suite_path, int option, const char *va
         return kernel_from_suite(suite_path, value);
     if (option == OPTION_EXEC)
         return command_from_suite(suite_path, value);
-    return option == OPTION_OUTPUTS || option == OPTION_DATA ? suite_relative_path(suite_path, value)
-                                                             : copy_string(value);
+    if (option == OPTION_CFLAGS) {
+        char *const folder = suite_relative_path(suite_path, ".");
+        folder[strlen(folder) - 1] = '\0';
+        char *const flags = cflags_from_folder(folder, value);
+        free(folder);
+        return flags;
+    }
+    return option == OPTION_OUTPUTS || option == OPTION_DATA || option == OPTION_SOURCE
+               ? suite_relative_path(suite_path, value)
+               : copy_string(value);
 }
 
 static bool fail_unknown_key(const char *key, struct error *error)

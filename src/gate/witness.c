@@ -55,7 +55,7 @@ static void search_tuples(struct search *search, double x)
 {
     const struct row *const row = search->verdict->row;
     const uint64_t count = row->spec->inputs->count, tuples = row->spec->input_count == 2 ? count : count * count;
-    if (row->spec->samples || tuples > MOST_TUPLES)
+    if (row->spec->samples || row->spec->arithmetic.kind == ARITHMETIC_EXTERNAL || tuples > MOST_TUPLES)
         return;
     struct program program = {0};
     if (row->spec->implementation.text)
@@ -69,7 +69,9 @@ static void search_tuples(struct search *search, double x)
                                            row->spec->input_count == 3 ? row_x(row->spec, i / count) : 0};
         const struct truth truth =
             reference_at(&evaluator, piece_cache_formula(row->spec->reference), input, &row->spec->format);
-        const double y = program.count ? program_run(&program, input, values, &evaluator)
+        if (program.count)
+            program_run(&program, input, values, &evaluator);
+        const double y = program.count ? program_outcome(&program, values, truth.value)
                                        : format_round(&row->spec->format, truth.value);
         consider(search, input, y, classify(&row->spec->format, y, truth));
     }

@@ -1,5 +1,6 @@
 #include "tensor/store.h"
 
+#include "base/claims.h"
 #include "base/platform.h"
 #include "tensor/mapped_file.h"
 
@@ -94,6 +95,8 @@ static bool map_or_read(struct store *store, const char *path, int descriptor, s
 bool store_open(struct store *store, const char *path, struct error *error)
 {
     *store = (struct store){0};
+    if (!check_unclaimed(path, error))
+        return false;
     if (strcmp(path, "-") == 0)
         return map_or_read(store, path, STDIN_FILENO, error);
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);

@@ -64,7 +64,7 @@ class Budgets(Case):
 
     def test_an_undecided_input_fails_any_budget(self):
         # The value is exactly zero, which no finite precision can show.
-        (failure,) = self.failures("--def 'exp(log(x))-x' --fmt e4m3 --range 3:3 --order value --compute fp32 "
+        (failure,) = self.failures("--def 'sqrt(x)^2-x' --fmt e4m3 --range 3:3 --order value --compute fp32 "
                                    "--max-ulp inf")
         self.assertEqual((failure["class"], failure["value"]), ("undecided", 1))
 

@@ -54,7 +54,8 @@ static struct advice advice_for(const struct sweep *sweep, const struct run_opti
     }
     /* No formula may be sound in narrow arithmetic; widening it is then the remedy. */
     struct row_spec widened = row_within(row->spec, best.span);
-    widened.arithmetic = (struct arithmetic){ARITHMETIC_FORMAT, format_named("fp32")};
+    widened.arithmetic.kind = ARITHMETIC_FORMAT;
+    widened.arithmetic.format = format_named("fp32");
     if ((best.faults || best.max_ulp > 1) && format_width(&row->spec->format) < 32) {
         struct advice other = try_formula(options, widened, "stable", NULL);
         other.in_fp32 = true;

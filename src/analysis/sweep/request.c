@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "expr/types.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@ enum { DEFAULT_SAMPLES = 100000, MAX_ROWS = 100000 };
 static const double most_exhaustive = 0x1p32;
 
 const char *const setting_names[SETTING_COUNT] = {
-    "fn",       "def",   "up",   "fmt",  "in",   "order",   "compute", "impl",   "grad-impl", "param", "approx",
+    "fn",       "def",   "up",   "fmt",  "in",   "order",   "compute", "impl",   "grad-impl", "approx", "param",
     "incoming", "range", "dist", "risk", "atol", "samples", "seed",    "engine", "threads",   "shard",
 };
 
@@ -25,6 +26,7 @@ struct axes {
     size_t order_count;
     struct words computes;
     uint64_t samples;
+    bool worst_case; /* --approx worst */
 };
 
 bool range_parse(const char *text, double *lo, double *hi, struct error *error)
@@ -120,7 +122,13 @@ static bool read_axes(const struct request *request, struct axes *axes, struct e
         return fail_within(error, "--in");
     if (axes->in.flush)
         return fail_input(error, "--in: '%.200s': inputs are not rounded; flush them with --compute", text[SETTING_IN]);
-    for (enum setting i = SETTING_COMPUTE; request->source && i <= SETTING_GRAD_IMPL; i++)
+    static const char *const approximations[] = {"exact", "worst"};
+    size_t approx = 0;
+    if (text[SETTING_APPROX] &&
+        !name_choose(text[SETTING_APPROX], "choice", approximations, COUNT_OF(approximations), &approx, error))
+        return fail_within(error, "--approx");
+    axes->worst_case = approx == 1;
+    for (enum setting i = SETTING_COMPUTE; request->source && i <= SETTING_APPROX; i++)
         if (text[i])
             return fail_input(error, "--%s '%.200s' describes an emulation, which %s replaces; leave it out",
                               setting_names[i], text[i], request->source->description);
@@ -136,19 +144,19 @@ static bool read_axes(const struct request *request, struct axes *axes, struct e
     return true;
 }
 
-static bool read_arithmetic(const char *word, struct row_spec *spec, struct error *error)
+static bool read_arithmetic(const char *word, bool worst_case, struct row_spec *spec, struct error *error)
 {
     static const char *const words[] = {"native", "eager", "exact"};
-    spec->arithmetic = (struct arithmetic){ARITHMETIC_FORMAT, spec->format};
+    spec->arithmetic = (struct arithmetic){ARITHMETIC_FORMAT, spec->format, worst_case};
     if (names_equal(word, "eager"))
-        spec->arithmetic = (struct arithmetic){ARITHMETIC_EAGER, format_named("fp32")};
+        spec->arithmetic = (struct arithmetic){ARITHMETIC_EAGER, format_named("fp32"), worst_case};
     else if (names_equal(word, "exact"))
         spec->arithmetic.kind = ARITHMETIC_EXACT;
-    else if (!names_equal(word, "native") && !format_parse(word, &spec->arithmetic.format, error)) {
+    else if (!names_equal(word, "native") && !format_parse_type(word, &spec->arithmetic.format, error)) {
         struct suggestion suggestion = {.typed = word};
         for (size_t i = 0; i < COUNT_OF(words); i++)
             suggestion_consider(&suggestion, words[i]);
-        if (suggestion.distance <= 2)
+        if (suggestion.nearest)
             fail_unknown(error, "arithmetic", &suggestion, "Choose from: native, eager, exact, or a format");
         return fail_within(error, "--compute");
     }
@@ -186,6 +194,8 @@ static bool add_implementations(struct sweep *sweep, struct row_spec spec, struc
         if (emulated && checked != spec.order &&
             !function_implement(spec.function, spec.order, impl, text[SETTING_GRAD_IMPL], added, error))
             return false;
+        if (emulated && !program_check(&added->formula, &spec.arithmetic, error))
+            return false;
     }
     return sweep->row_count <= MAX_ROWS || fail_input(error, "the lists ask for more than %d rows", MAX_ROWS);
 }
@@ -194,7 +204,7 @@ static bool add_arithmetics(struct sweep *sweep, const struct axes *axes, struct
 {
     const size_t first = sweep->row_count;
     for (size_t i = 0; i < axes->computes.count; i++) {
-        if (!read_arithmetic(axes->computes.items[i], &spec, error))
+        if (!read_arithmetic(axes->computes.items[i], axes->worst_case, &spec, error))
             return false;
         if (sweep->request.source) {
             spec.arithmetic.kind = ARITHMETIC_EXTERNAL;
@@ -223,15 +233,24 @@ static bool choose_inputs(struct sweep *sweep, const struct axes *axes, struct r
                           request->text[SETTING_RANGE], in->name, format_digits(in, in->max).text,
                           format_digits(in, in->max).text);
     }
-    if (spec->input_count > 1 && (request->source || request->histogram))
-        return fail_input(error, "%.200s has several inputs, and a real kernel or --data gives one%s",
-                          spec->function->name, spec->input_count == 2 ? "; fix u with --up NUMBER or --up x" : "");
+    if (spec->input_count > 1 && request->histogram)
+        return fail_input(error, "%.200s has several inputs, and --data gives one%s", spec->function->name,
+                          spec->input_count == 2
+                              ? "; fix u with --up NUMBER or --up x, or pair two tensors with 'actprec tensor'"
+                              : "");
+    if (request->source && !source_check_inputs(request->source, spec->function->name, spec->input_count, error))
+        return false;
     if ((double)span_length(spec->span) * pow((double)spec->inputs->count, spec->input_count - 1) > most_exhaustive) {
         spec->samples = axes->samples;
         if (inputs_mass(spec->inputs, spec->span) == 0)
             return fail_input(error, "--range: '%.200s' has no probability under %s, so no sample can be drawn",
                               request->text[SETTING_RANGE], sweep->distribution.name);
     }
+    if (request->source && spec->input_count > 1 && !spec->samples && spec->inputs->count > MAX_BATCH)
+        return fail_input(
+            error,
+            "one x has too many values of u in %s for a real kernel; widen --range to draw samples, or fix u with --up",
+            in->name);
     return !request->source || !request->source->accepts ||
            request->source->accepts(request->source, in, &spec->format, error);
 }
@@ -256,6 +275,23 @@ static bool add_rows(struct sweep *sweep, const struct axes *axes, const struct 
     return true;
 }
 
+static void remark_on_approximations(struct sweep *sweep, bool worst_case)
+{
+    bool any = false;
+    for (size_t i = 0; i < sweep->row_count; i++)
+        any |= sweep->specs[i].implementation.text &&
+               formula_traits(&sweep->specs[i].implementation.formula).approximate_steps;
+    if (any && worst_case)
+        words_add(&sweep->remarks, "This is a worst case from the documented bounds of the approximate instructions, "
+                                   "not a measurement of hardware.");
+    else if (any)
+        words_add(
+            &sweep->remarks,
+            "Approximate instructions are taken as correctly rounded here; --approx worst gives their worst case.");
+    else if (worst_case)
+        words_add(&sweep->remarks, "--approx worst changes nothing, since the formula has no approximate instruction.");
+}
+
 bool sweep_prepare(const struct request *request, struct sweep *sweep, struct error *error)
 {
     *sweep =
@@ -276,6 +312,8 @@ bool sweep_prepare(const struct request *request, struct sweep *sweep, struct er
               read_numbers(sweep, &axes, error) && read_axes(request, &axes, error);
     for (size_t i = 0; ok && i < sweep->functions.count; i++)
         ok = add_rows(sweep, &axes, &sweep->functions.items[i], error);
+    if (ok)
+        remark_on_approximations(sweep, axes.worst_case);
     free(axes.formats.items);
     words_free(&axes.computes);
     sweep->details = allocate(sweep->row_count + 1, sizeof *sweep->details);
@@ -299,6 +337,7 @@ void sweep_free(struct sweep *sweep)
     }
     for (size_t i = 0; i < sweep->inputs_count; i++)
         inputs_free(sweep->inputs[i]);
+    words_free(&sweep->remarks);
     free(sweep->specs);
     free(sweep->details);
     free(sweep->rows);

@@ -3,6 +3,7 @@
 #define ACTPREC_ANALYSIS_SWEEP_SWEEP_H
 
 #include "analysis/sweep/row.h"
+#include "base/text.h"
 
 enum setting {
     SETTING_FN,
@@ -14,8 +15,8 @@ enum setting {
     SETTING_COMPUTE,
     SETTING_IMPL,
     SETTING_GRAD_IMPL,
-    SETTING_PARAM,
     SETTING_APPROX,
+    SETTING_PARAM,
     SETTING_INCOMING,
     SETTING_RANGE,
     SETTING_DIST,
@@ -52,6 +53,7 @@ struct sweep {
     bool ranged, all_variants;
     double lo, hi; /* of --range */
     double risk;
+    struct words remarks; /* sentences on how the code was read, for the summary */
     enum breakdown breakdown;
     struct run_options run;
     struct inputs **inputs;

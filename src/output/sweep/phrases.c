@@ -111,4 +111,6 @@ void add_row_options(struct text *text, const struct sweep *sweep, const struct 
                                                                             : arithmetic_name(&spec->arithmetic));
     add_option(text, SETTING_IMPL, sweep->all_variants ? spec->variant : given[SETTING_IMPL]);
     add_option(text, SETTING_GRAD_IMPL, spec->order == ORDER_VALUE ? NULL : given[SETTING_GRAD_IMPL]);
+    for (enum setting setting = SETTING_APPROX; setting <= SETTING_INCOMING; setting++)
+        add_option(text, setting, setting == SETTING_INCOMING && spec->order == ORDER_VALUE ? NULL : given[setting]);
 }
