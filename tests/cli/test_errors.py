@@ -30,7 +30,7 @@ class BadInput(Case):
                 ("--fn relu --dist norm:0,1", "'normal'"), ("--fn relu --dist student:3,1", "NU,MEAN,SCALE"),
                 ("--fn relu --risk 1", "--risk"), ("--fn relu --threads 0", "--threads"), ("--fn relu --threads -2", "-2"),
                 ("--fn softplus:beta=0", "beta=0", "above 0"), ("--fn squareplus:b=-1", "b=-1"),
-                ("--fn squareplus:c=1", "squareplus", "'b'"), ("--fn relu:a=1", "no parameters"),
+                ("--fn squareplus:c=1", "squareplus", "Choose from: b"), ("--fn relu:a=1", "no parameters"),
                 ("--fn relu --bogus", "--bogus"), ("--fn relu --fmt", "needs a value"), ("--fn relu --at 1", "--at"),
                 ("--fn relu --json --csv", "--json"), ("--fn relu bf16", "'bf16'"), ("--fn relu --order grade", "'grad'"),
                 ("--fn relu --compute eagre", "'eager'"), ("--fn relu --impl stabel", "'stable'"),

@@ -57,6 +57,7 @@ static void refine_peak(struct row *row, struct evaluator *evaluator, struct pea
 
 struct row row_fold(const struct row_spec *spec, const struct row_detail *detail, struct segments *segments)
 {
+    segments_join(segments, spec);
     struct row row = {.spec = spec, .tally.totals = totals_empty()};
     size_t cut = 0;
     for (size_t i = 0; i < segments->count; i++) {
