@@ -79,14 +79,29 @@ static bool count_inputs(struct function *function, struct error *error)
                       function->definition);
 }
 
+static void fail_unknown_function(const char *name, struct error *error)
+{
+    struct text all = {0};
+    for (size_t i = 0; i < catalog_size; i++)
+        text_printf(&all, "%s ", catalog[i].name);
+    text_add(&all, "all every");
+    for (size_t i = 0; i < catalog_size; i++)
+        if (catalog[i].aliases)
+            text_printf(&all, " %s", catalog[i].aliases);
+    struct words known = words_split(text_string(&all), ' ');
+    struct suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < known.count; i++)
+        suggestion_consider(&suggestion, known.items[i]);
+    fail_unknown(error, "function", &suggestion, "'actprec list' shows them all; --def takes a formula.");
+    words_free(&known);
+    text_free(&all);
+}
+
 static bool find_activation(const char *name, struct function *function, struct error *error)
 {
     const struct activation *const row = catalog_find(name);
     if (!row) {
-        struct suggestion suggestion = {.typed = name};
-        for (size_t i = 0; i < catalog_size; i++)
-            suggestion_consider(&suggestion, catalog[i].name);
-        fail_unknown(error, "function", &suggestion, "'actprec list' shows them all; --def takes a formula.");
+        fail_unknown_function(name, error);
         return false;
     }
     function->name = copy_string(row->name);
@@ -103,6 +118,10 @@ bool function_parse(const char *text, struct function *function, struct error *e
     bool ok = find_activation(words.items[0], function, error);
     for (size_t i = 1; ok && i < words.count; i++)
         ok = set_parameter(function, words.items[i], error) || fail_within(error, "'%.200s'", text);
+    const char *const preset = catalog_preset(words.items[0]);
+    if (preset && !function->parameters[0])
+        function->parameters[0] = copy_string(preset);
+    function->remark = catalog_remark(words.items[0]);
     words_free(&words);
     if (!ok)
         return false;
@@ -139,12 +158,22 @@ bool function_set_up(struct function *function, const char *up, struct error *er
     return true;
 }
 
+bool function_set_incoming(struct function *function, const char *incoming, struct error *error)
+{
+    double value;
+    if (!constant_value(incoming, &value, error))
+        return false;
+    function->incoming = copy_string(incoming);
+    return true;
+}
+
 void function_free(struct function *function)
 {
     free(function->name);
     free(function->label);
     free(function->definition);
     free(function->up);
+    free(function->incoming);
     for (size_t i = 0; i < MAX_PARAMETERS; i++)
         free(function->parameters[i]);
     *function = (struct function){0};
@@ -156,15 +185,23 @@ static bool add_function(const char *text, struct function_list *list, struct er
     return function_parse(text, &list->items[list->count - 1], error);
 }
 
+/* How many of the catalogue's first rows the name stands for; 0 if it is no group's. */
+static size_t rows_in_group(const char *name)
+{
+    if (names_equal(name, "all"))
+        return FUNCTIONS_IN_ALL;
+    return names_equal(name, "every") ? catalog_size : 0;
+}
+
 bool function_list_parse(const char *text, struct function_list *list, struct error *error)
 {
     *list = (struct function_list){0};
     struct words items = words_split(text, ',');
     bool ok = true;
     for (size_t i = 0; ok && i < items.count; i++) {
-        const bool all = names_equal(items.items[i], "all");
-        ok = all || add_function(items.items[i], list, error);
-        for (size_t k = 0; all && ok && k < catalog_size; k++) {
+        const size_t rows = rows_in_group(items.items[i]);
+        ok = rows > 0 || add_function(items.items[i], list, error);
+        for (size_t k = 0; ok && k < rows; k++) {
             ok = add_function(catalog[k].name, list, error);
             if (ok && list->items[list->count - 1].named_inputs > 1)
                 function_free(&list->items[--list->count]);

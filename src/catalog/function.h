@@ -18,6 +18,8 @@ struct function {
     char *definition;
     char *parameters[MAX_PARAMETERS]; /* constant formulas, in the activation's order */
     char *up;                         /* NULL, or what u stands for: "x" or a constant formula */
+    char *incoming;                   /* NULL, or the incoming gradient as a constant formula */
+    const char *remark;               /* what a report owes to the name that was typed; static, or NULL */
     int named_inputs;                 /* how many of x, u and v its formulas may use */
 };
 
@@ -31,14 +33,22 @@ bool function_parse(const char *text, struct function *function, struct error *e
 bool function_define(const char *definition, struct function *function, struct error *error);
 /* Fixes u at a number, or ties it to "x". */
 bool function_set_up(struct function *function, const char *up, struct error *error);
+bool function_set_incoming(struct function *function, const char *incoming, struct error *error);
 void function_free(struct function *function);
 
-/* Comma-separated, with "all" for the catalogue's one-input functions. Free the list on failure too. */
+/* Comma-separated, with "all" for the catalogue's first functions and "every" for all those of one input. Free the
+ * list on failure too. */
 bool function_list_parse(const char *text, struct function_list *list, struct error *error);
 /* The functions that the options --fn or --def, and --up, name; those not given are NULL. */
 bool function_list_choose(const char *fn, const char *def, const char *up, struct function_list *list,
                           struct error *error);
 void function_list_free(struct function_list *list);
+
+/* Whether it is known to be monotonic far from zero, so that one far point gives its limit. */
+static inline bool function_is_tame(const struct function *function)
+{
+    return function->activation && !function->activation->oscillates;
+}
 
 /* How many inputs vary. */
 int function_input_count(const struct function *function);

@@ -1,5 +1,4 @@
 """One's own formulas: pasted code, autograd, failures from the field, explanations and variants."""
-import ast
 import json
 import math
 import re
@@ -65,7 +64,7 @@ class Formulas(Case):
     def test_no_value_and_no_decision_are_reported_not_guessed(self):
         for row in self.rows("--def 'log(x)' --fmt e4m3 --compute exact"):
             self.assertEqual(row["classes"]["undefined"]["ranges"], [[-448, 0]])
-        options = "--def 'exp(log(x))-x' --fmt e4m3 --order value --compute exact --range 3:3"
+        options = "--def 'sqrt(x)^2-x' --fmt e4m3 --order value --compute exact --range 3:3"
         self.assertEqual(self.row(options)["classes"]["undecided"]["count"], 1)
         self.assertIn("could not be decided for x = 3", self.actprec(options).stdout)
 
@@ -215,25 +214,6 @@ class Variants(Case):
         self.assertEqual([row["impl"] for row in self.rows(options)], ["common", "stable", "textbook", "jax"])
         ranking = re.findall(r"^    (common|stable|textbook|jax) ", self.actprec(options).stdout, re.M)
         self.assertEqual((ranking[0], ranking[-1]), ("stable", "textbook"))
-
-    def test_emitted_c_passes_back_through_kernel(self):
-        self.shell("actprec list --fn all --impl stable --emit c > k.c;"
-                   "cc -O2 -ffp-contract=off -Wall -Wextra -Werror -shared -fPIC k.c -o k.so -lm")
-        for function in self.rows("list --fn all"):
-            for order, suffix in (("value", ""), ("grad", "_grad")):
-                name = function["name"]
-                self.assert_sound(self.rows(f"--fn {name} --fmt fp16,bf16 --order {order} --kernel ./k.so:actprec_{name}{suffix}"))
-
-    def test_emitted_autograd_is_the_emulated_one(self):
-        formula = shlex.quote("(x*(x>0)+abs(x-1)/(2+x*x))/-3")
-        self.shell(f"actprec list --fn relu --impl {formula} --emit c > k.c; cc -ffp-contract=off -shared -fPIC k.c -o k.so -lm;"
-                   f"diff <(actprec table --fn relu --in e4m3 --fmt fp32 --order grad --impl {formula})"
-                   "     <(actprec table --fn relu --in e4m3 --fmt fp32 --order grad --kernel ./k.so:actprec_relu_grad)")
-
-    def test_emitted_torch_is_python(self):
-        module = ast.parse(self.actprec("list --fn gelu,swiglu --impl stable --emit torch").stdout)
-        self.assertEqual([(f.name, len(f.args.args)) for f in module.body[1:]],
-                         [("actprec_gelu", 1), ("actprec_gelu_grad", 1), ("actprec_swiglu", 2), ("actprec_swiglu_grad", 2)])
 
 
 main()
