@@ -30,6 +30,12 @@ node_id scope_parse(struct scope *scope, const char *source, struct error *error
     return root != NO_NODE && check_constants(scope->expr, first, source, error) ? root : NO_NODE;
 }
 
+node_id scope_parse_definition(struct scope *scope, const char *source)
+{
+    struct error checked_before;
+    return expr_parse(scope->expr, source, scope->names, scope->count, &checked_before);
+}
+
 node_id scope_apply_up(struct scope *scope, node_id root)
 {
     if (scope->up == NO_NODE)

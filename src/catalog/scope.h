@@ -14,6 +14,8 @@ struct scope {
 
 struct scope scope_open(const struct function *function);
 node_id scope_parse(struct scope *scope, const char *source, struct error *error);
+/* A definition that has been checked before, read as mathematics. */
+node_id scope_parse_definition(struct scope *scope, const char *source);
 /* Applies --up to everything read so far, and returns what became of `root`. */
 node_id scope_apply_up(struct scope *scope, node_id root);
 
