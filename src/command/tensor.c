@@ -1,77 +1,103 @@
-/* actprec tensor: real activations under scaling recipes. */
+/* actprec tensor: real activations and gradients under scaling recipes. */
 #include "command/command.h"
 #include "command/data.h"
-#include "output/findings.h"
 #include "output/tensor/report.h"
 
 struct tensor_record {
     struct format stored;
-    struct tensor_analysis analysis;
-    struct tensor_rankings rankings;
-    struct tensor_verdict verdict;
+    struct tensor_report report;
 };
+
+static struct tensor_request request_from(const struct arguments *arguments, struct progress *progress)
+{
+    char *const *const value = arguments->value;
+    return (struct tensor_request){
+        .quantity = {.fn = value[SETTING_FN],
+                     .def = value[SETTING_DEF],
+                     .order = value[SETTING_ORDER],
+                     .up = value[SETTING_UP],
+                     .incoming = value[SETTING_INCOMING],
+                     .hadamard = value[OPTION_HADAMARD],
+                     .up_tensors = {value[OPTION_UP_TENSOR], value[OPTION_UP_FILE]},
+                     .incoming_tensors = {value[OPTION_INCOMING_TENSOR], value[OPTION_INCOMING_FILE]}},
+        .storages = {.formats = value[SETTING_FMT],
+                     .recipes = value[OPTION_SCALING],
+                     .scale_rule = value[OPTION_SCALE_RULE]},
+        .threads = value[SETTING_THREADS],
+        .paths = &arguments->operands,
+        .for_picture = value[OPTION_PLOT] || value[OPTION_VIEWS],
+        .progress = progress};
+}
 
 static bool run(const struct arguments *arguments, struct progress *progress, struct outcome *outcome,
                 struct error *error)
 {
     struct tensor_record *const record = outcome->record;
-    struct tensor_request request = {
-        .scaling = arguments->value[OPTION_SCALING], .paths = &arguments->operands, .progress = progress};
-    arguments_settings(arguments, request.text);
+    struct tensor_report *const report = &record->report;
+    struct tensor_request request = request_from(arguments, progress);
     struct tensor_gate gate;
     if (!tensor_choice_parse(arguments, &record->stored, &request.choice, error) ||
         !tensor_gate_parse(arguments->value[OPTION_FAIL_ON], arguments->value[OPTION_MAX_RELATIVE_ERROR], &gate,
                            error) ||
-        !tensor_analysis_prepare(&request, &record->analysis, error) || !tensor_analysis_run(&record->analysis, error))
+        !tensor_analysis_run(&request, &report->analysis, error) ||
+        !tensor_gate_judge(&gate, &report->analysis, &report->verdict, error))
         return false;
-    for (size_t i = 0; i < record->analysis.notes.count; i++)
-        words_add(&outcome->notes, record->analysis.notes.items[i]);
-    record->rankings = tensor_rankings_of(&record->analysis);
-    record->verdict = tensor_gate_judge(&gate, &record->analysis);
-    if (record->verdict.active)
-        outcome->gate = record->verdict.failures.count ? GATE_FAILED : GATE_PASSED;
+    for (size_t i = 0; i < report->analysis.notes.count; i++)
+        words_add(&outcome->notes, report->analysis.notes.items[i]);
+    report->rankings = tensor_rankings_of(&report->analysis);
+    if (gate.active)
+        outcome->gate = report->verdict.failed ? GATE_FAILED : GATE_PASSED;
     return true;
 }
 
 static void release(void *memory)
 {
     struct tensor_record *const record = memory;
-    tensor_verdict_free(&record->verdict);
-    tensor_rankings_free(&record->rankings);
-    tensor_analysis_free(&record->analysis);
+    tensor_verdict_free(&record->report.verdict);
+    tensor_rankings_free(&record->report.rankings);
+    tensor_analysis_free(&record->report.analysis);
+}
+
+static const struct tensor_report *report_of(const struct outcome *outcome)
+{
+    const struct tensor_record *const record = outcome->record;
+    return &record->report;
 }
 
 static bool write_text(FILE *out, const struct outcome *outcome, struct error *error)
 {
     (void)error;
-    const struct tensor_record *const record = outcome->record;
-    tensor_text(out, &record->analysis, &record->rankings, &record->verdict);
+    tensor_text(out, report_of(outcome), outcome->arguments->value[OPTION_ALL] != NULL);
     return true;
 }
 
 static json_t *document(const struct outcome *outcome)
 {
-    const struct tensor_record *const record = outcome->record;
-    return document_json(tensor_json(&record->analysis, &record->verdict), NULL);
+    return tensor_document(report_of(outcome));
 }
 
 static struct chart draw(const struct outcome *outcome, const char *command_line)
 {
-    const struct tensor_record *const record = outcome->record;
-    return tensor_chart(&record->analysis, &record->rankings, command_line);
+    return tensor_chart(report_of(outcome), command_line);
 }
 
 static void gate_log(FILE *out, const struct outcome *outcome, enum gate_detail detail)
 {
     (void)detail;
-    const struct tensor_record *const record = outcome->record;
-    notes_print(out, "the gate failed", &record->verdict.failures);
+    struct words failures = tensor_failures(report_of(outcome));
+    notes_print(out, "the gate failed", &failures);
+    words_free(&failures);
+}
+
+static struct gate_cases gate_cases(const struct outcome *outcome)
+{
+    return tensor_gate_cases(report_of(outcome));
 }
 
 const struct command tensor_command = {
     .name = "tensor",
     .operands = "FILE...",
-    .summary = "store real activations under FP8 and FP4 scaling recipes",
+    .summary = "store real activations and gradients under FP8 and FP4 scaling recipes",
     .example = "actprec tensor activations.npy --fn sqrelu --fmt e4m3",
     .record_size = sizeof(struct tensor_record),
     .run = run,
@@ -80,4 +106,5 @@ const struct command tensor_command = {
     .document = document,
     .chart = draw,
     .gate_log = gate_log,
+    .gate_cases = gate_cases,
 };

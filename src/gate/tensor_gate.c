@@ -2,11 +2,15 @@
 
 #include "base/memory.h"
 #include "base/names.h"
+#include "base/number.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static const char *const counted_names[LIMIT_RELATIVE_ERROR] = {"saturated", "lost", "nonfinite"};
+static const char *const class_names[LIMIT_RELATIVE_ERROR] = {
+    [LIMIT_NONFINITE] = "nonfinite", [LIMIT_BROKEN] = "broken", [LIMIT_SATURATED] = "saturated",
+    [LIMIT_LOST] = "lost",           [LIMIT_UNHELD] = "unheld",
+};
 
 static void limit(struct tensor_gate *gate, size_t which, double most)
 {
@@ -19,10 +23,12 @@ static bool read_share(const char *text, struct tensor_gate *gate, struct error 
     struct words parts = words_split(text, ':');
     size_t which = 0;
     double share = 0;
-    bool ok = name_choose(parts.items[0], "class", counted_names, COUNT_OF(counted_names), &which, error);
+    bool ok = name_choose(parts.items[0], "class", class_names, COUNT_OF(class_names), &which, error);
+    if (ok && parts.count > 1 && which == LIMIT_UNHELD)
+        ok = fail_input(error, "'%.200s': a tensor is held or it is not, so unheld takes no share", text);
     if (ok && parts.count > 1 && (parts.count > 2 || !number_parse(parts.items[1], &share) || share < 0 || share > 1))
         ok = fail_input(error, "'%.200s' needs a share of the elements from 0 to 1, such as %s:0.01", text,
-                        counted_names[which]);
+                        class_names[which]);
     limit(gate, which, share);
     words_free(&parts);
     return ok;
@@ -44,49 +50,66 @@ bool tensor_gate_parse(const char *fail_on, const char *max_relative_error, stru
     for (size_t i = 0; ok && i < classes.count; i++)
         ok = read_share(classes.items[i], gate, error);
     words_free(&classes);
+    /* An infinity is an overflow that has already happened, yet it is in neither of these figures. */
+    if ((gate->limited[LIMIT_SATURATED] || gate->limited[LIMIT_RELATIVE_ERROR]) && !gate->limited[LIMIT_NONFINITE])
+        limit(gate, LIMIT_NONFINITE, 0);
     return ok || fail_within(error, "--fail-on");
 }
 
-static struct words row_failures(const struct tensor_gate *gate, const struct tensor_result *result, size_t storage)
+static const char *separator(const struct text *text)
 {
-    const uint64_t counts[] = {result->casts[storage].saturated, result->casts[storage].lost, result->nonfinite};
-    struct words failures = {0};
-    for (size_t i = 0; i < COUNT_OF(counts); i++) {
-        const double share = (double)counts[i] / (double)result->elements;
-        if (gate->limited[i] && share > gate->most[i])
-            APPEND(failures.items, failures.count,
-                   string_printf("%s of %s elements %s (%s, limit %s)", digits_grouped(counts[i]).text,
-                                 digits_grouped(result->elements).text, counted_names[i], digits_rounded(share, 4).text,
-                                 digits_exact(gate->most[i]).text));
-    }
-    const double relative = result->casts[storage].relative_error, most = gate->most[LIMIT_RELATIVE_ERROR];
-    if (gate->limited[LIMIT_RELATIVE_ERROR] && !(relative <= most))
-        APPEND(
-            failures.items, failures.count,
-            string_printf("relative error %s (limit %s)", digits_rounded(relative, 4).text, digits_exact(most).text));
-    return failures;
+    return text->length ? "; " : "";
 }
 
-struct tensor_verdict tensor_gate_judge(const struct tensor_gate *gate, const struct tensor_analysis *analysis)
+static char *row_failures(const struct tensor_gate *gate, const struct tensor_result *result, size_t storage)
 {
-    const size_t rows = analysis->result_count * analysis->storage_count;
-    struct tensor_verdict verdict = {.active = gate->active, .passed = allocate(rows, sizeof *verdict.passed)};
-    for (size_t r = 0; gate->active && r < analysis->result_count; r++) {
-        for (size_t s = 0; s < analysis->storage_count; s++) {
-            struct words failures = row_failures(gate, analysis->results[r], s);
-            verdict.passed[r * analysis->storage_count + s] = failures.count == 0;
-            for (size_t i = 0; i < failures.count; i++)
-                APPEND(verdict.failures.items, verdict.failures.count,
-                       string_printf("%s, %s %s: %s", analysis->results[r]->label, analysis->storages[s].format.name,
-                                     analysis->storages[s].recipe.name, failures.items[i]));
-            words_free(&failures);
-        }
+    const struct cast_figures *const cast = &result->casts[storage];
+    const double counts[LIMIT_UNHELD] = {[LIMIT_NONFINITE] = (double)result->nonfinite,
+                                         [LIMIT_BROKEN] = cast->broken,
+                                         [LIMIT_SATURATED] = cast->saturated,
+                                         [LIMIT_LOST] = cast->lost};
+    struct text text = {0};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        const double share = counts[i] / (double)result->elements;
+        const bool whole = counts[i] == floor(counts[i]);
+        if (gate->limited[i] && share > gate->most[i])
+            text_printf(&text, "%s%s of %s elements %s (%s, limit %s)", separator(&text),
+                        whole ? digits_grouped((uint64_t)counts[i]).text : digits_rounded(counts[i], 6).text,
+                        digits_grouped(result->elements).text, class_names[i], digits_rounded(share, 4).text,
+                        digits_exact(gate->most[i]).text);
     }
-    return verdict;
+    const double most = gate->most[LIMIT_RELATIVE_ERROR];
+    if (gate->limited[LIMIT_RELATIVE_ERROR] && (cast->broken > 0 || cast->relative_error > most))
+        text_printf(&text, "%srelative error %s (limit %s)", separator(&text),
+                    digits_rounded(cast->relative_error, 4).text, digits_exact(most).text);
+    if (gate->limited[LIMIT_UNHELD] && !cast->held)
+        text_printf(&text, "%snot held", separator(&text));
+    return text.length ? text_take(&text) : NULL;
+}
+
+bool tensor_gate_judge(const struct tensor_gate *gate, const struct tensor_analysis *analysis,
+                       struct tensor_verdict *verdict, struct error *error)
+{
+    const size_t storages = analysis->storages.count, rows = analysis->result_count * storages;
+    *verdict = (struct tensor_verdict){gate->active, allocate(rows, sizeof *verdict->failures), rows, 0};
+    const struct tensor_result *unmeasured = NULL;
+    for (size_t row = 0; gate->active && row < rows; row++) {
+        const struct tensor_result *const result = analysis->results[row / storages];
+        verdict->failures[row] = row_failures(gate, result, row % storages);
+        verdict->failed += verdict->failures[row] != NULL;
+        unmeasured = result->nonfinite == result->elements ? result : unmeasured;
+    }
+    return verdict->failed || !unmeasured ||
+           fail_input(
+               error,
+               "%.200s has no finite element, so the gate has nothing to judge; add --fail-on nonfinite, or leave "
+               "it out with --tensor",
+               unmeasured->label);
 }
 
 void tensor_verdict_free(struct tensor_verdict *verdict)
 {
-    free(verdict->passed);
-    words_free(&verdict->failures);
+    for (size_t row = 0; row < verdict->rows; row++)
+        free(verdict->failures[row]);
+    free(verdict->failures);
 }

@@ -4,8 +4,16 @@
 
 #include "analysis/tensor/analysis.h"
 
-/* The first three are shares of a tensor's elements. */
-enum tensor_limit { LIMIT_SATURATED, LIMIT_LOST, LIMIT_NONFINITE, LIMIT_RELATIVE_ERROR, TENSOR_LIMITS };
+/* Those before LIMIT_UNHELD are shares of a tensor's elements, and --fail-on names those before the last. */
+enum tensor_limit {
+    LIMIT_NONFINITE,
+    LIMIT_BROKEN,
+    LIMIT_SATURATED,
+    LIMIT_LOST,
+    LIMIT_UNHELD,
+    LIMIT_RELATIVE_ERROR,
+    TENSOR_LIMITS
+};
 
 struct tensor_gate {
     bool active;
@@ -19,11 +27,13 @@ bool tensor_gate_parse(const char *fail_on, const char *max_relative_error, stru
 
 struct tensor_verdict {
     bool active;
-    bool *passed;          /* for each row: each result and storage, nested in that order */
-    struct words failures; /* a sentence for each budget that a row breaks */
+    char **failures; /* for each row, the budgets that it breaks; NULL if it passes */
+    size_t rows, failed;
 };
 
-struct tensor_verdict tensor_gate_judge(const struct tensor_gate *gate, const struct tensor_analysis *analysis);
+/* A tensor that would pass with no finite element is bad input. Free the verdict on failure too. */
+bool tensor_gate_judge(const struct tensor_gate *gate, const struct tensor_analysis *analysis,
+                       struct tensor_verdict *verdict, struct error *error);
 void tensor_verdict_free(struct tensor_verdict *verdict);
 
 #endif

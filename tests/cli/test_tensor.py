@@ -1,102 +1,33 @@
-"""The recipes against a plain model of each; the report, the gate and the picture; and --data."""
+"""The recipes against a plain model of each, and --data."""
 import collections
 import math
-import random
 
-from harness import Case, main
+from harness import main
+from recipes import FORMATS, TensorCase, heavy_tailed, model, outcomes
 from tensors import floats, fp32, npy, safetensors
-
-FLT_MAX = fp32(3.4028234e38)
-# Fraction bits, least normal exponent, largest value.
-FORMATS = {"e4m3": (3, -6, 448), "e5m2": (2, -14, 57344), "e2m1": (1, 0, 6), "bf16": (7, -126, 255 * 2.0**120)}
-
-
-def exponent(value):
-    return math.frexp(value)[1] - 1 if value else -999
-
-
-def cast(value, name):
-    """The saturating cast, and whether it saturated."""
-    bits, emin, most = FORMATS[name]
-    step = 2.0**(max(exponent(value), emin) - bits)
-    rounded = value if math.isinf(value) else round(value / step) * step
-    return max(-most, min(most, rounded)), abs(rounded) > most
-
-
-def quotient(a, b):
-    return min(fp32(a / b), FLT_MAX) if b else FLT_MAX
-
-
-def scaling(recipe, most, amax, whole):
-    """The multiplier, and what a stored 1 stands for."""
-    if recipe == "nvfp4":
-        outer = quotient(448 * 6, whole)
-        inner = cast(fp32(amax * fp32(outer * fp32(1 / 6))), "e4m3")[0]
-        return quotient(1, fp32(inner * fp32(1 / outer))), inner / outer
-    if recipe.startswith("mx"):
-        ratio = fp32(amax * fp32(1 / most))
-        power = exponent(amax) - exponent(most) if recipe == "mx" else math.ceil(math.log2(ratio)) if ratio else -127
-        return 2.0**-max(power, -127), 2.0**max(power, -127)
-    scale = 1 if recipe == "none" or not amax else quotient(most, whole if recipe == "tensor" else amax)
-    return scale, 1 / scale
-
-
-def model(values, length, name, recipe):
-    name = "e2m1" if recipe == "nvfp4" else name
-    size = int(recipe[6:]) if recipe.startswith("block") else {"mx": 32, "mx:ceil": 32, "nvfp4": 16}.get(recipe, length)
-    whole, saturated, lost, squares = max(map(abs, values)), 0, 0, 0
-    for row in range(0, len(values), length):
-        for start in range(row, row + length, size):
-            block = values[start:min(start + size, row + length)]
-            multiplier, unit = scaling(recipe, FORMATS[name][2], max(map(abs, block)), whole)
-            for value in filter(None, block):
-                stored, over = cast(fp32(value * multiplier), name)
-                saturated += over
-                lost += stored * unit == 0
-                squares += (stored * unit - value)**2
-    return saturated, lost, math.sqrt(squares / math.fsum(v * v for v in values))
-
-
-def heavy_tailed(count, scale=1.0):
-    draw = random.Random(count)
-    return [fp32(scale * draw.gauss(0, 1) / draw.gauss(0, 1)) for _ in range(count)]
-
-
-class TensorCase(Case):
-    def save(self, values, shape=None, name="x.npy", descr="<f4"):
-        (self.folder / name).write_bytes(npy(values, shape, descr))
 
 
 class Recipes(TensorCase):
-    def assertModelled(self, values, length, formats, recipes, options=""):
-        rows = self.rows(f"tensor x.npy --fmt {','.join(f + ':sat' for f in formats)} --scaling {recipes} {options}")
-        pairs = [(name, recipe) for name in formats for recipe in recipes.split(",")]
-        self.assertEqual(len(rows), len(pairs))
-        for row, (name, recipe) in zip(rows, pairs):
-            saturated, lost, error = model(values, length, name, recipe)
-            self.assertEqual((row["scaling"], row["saturated"], row["lost"]), (recipe, saturated, lost), name)
-            self.assertEqual((row["amax"], row["true_zero"]), (max(map(abs, values)), values.count(0)))
-            self.assertClose(row["relative_error"], error, 1e-9)
-
     def test_every_recipe_at_ordinary_and_extreme_scales(self):
         for scale in 1, 1e-42, 1e-36, 1e34:
             values = heavy_tailed(700, scale)
             values[100:200] = [0.0] * 100
             self.save(values, (7, 100))
-            self.assertModelled(values, 100, FORMATS, "none,tensor,block:1,block:7,block:128,mx,mx:ceil,nvfp4")
+            self.assertModelled(values, (7, 100), ["e4m3", "e5m2", "e2m1", "bf16"],
+                                "none,static:0.37,tensor,tensor:pow2,row,block:1,block:7:pow2,mx,mx:ceil,nvfp4")
 
     def test_the_function_comes_first(self):
         values = heavy_tailed(2000)
         self.save(values)
         for options in "--fn sqrelu", "--def 'relu(x)*x'", "--fn reglu --up x":
-            self.assertModelled([fp32(max(v, 0)**2) for v in values], 2000, ["e4m3"], "tensor,mx", options)
+            self.assertModelled([fp32(max(v, 0)**2) for v in values], (2000,), ["e4m3"], "tensor,mx", options)
 
     def test_blocks_that_cross_chunks_and_threads(self):
         values = [0.0] * 280_002
         values[::41] = heavy_tailed(len(values[::41]))
         self.save(values, (2, 140_001))
         for recipes in "mx,block:50000", "block:140000":
-            self.assertModelled(values, 140_001, ["e2m1"], recipes)
+            self.assertModelled(values, (2, 140_001), ["e2m1"], recipes)
         outputs = {self.actprec(f"tensor x.npy --fn gelu --json --threads {n}").stdout for n in (1, 3)}
         self.assertEqual(len(outputs), 1)
 
@@ -126,17 +57,79 @@ class Recipes(TensorCase):
         row = self.row("tensor x.npy --fmt e4m3 --scaling nvfp4")
         self.assertEqual((row["amax"], row["relative_error"]), (None, None))
 
+    def test_rounding_modes_and_stochastic_expectations(self):
+        values = heavy_tailed(301, 30)
+        self.save(values, (7, 43))
+        self.assertModelled(values, (7, 43), ["e4m3:rna", "e4m3:rtz", "e2m1:up", "e2m1:down", "e4m3:ftz"], "static:1,row")
+        self.assertModelled(values, (7, 43), ["e4m3:sr", "e2m1:sr3", "fp16:sr13"], "none,tensor,mx,nvfp4")
+        self.assertEqual(self.row("tensor x.npy --fmt E2M1:SR3 --scaling row")["format"], "e2m1:sr3")
 
-class Report(TensorCase):
-    def test_lost_nonzeros_outweigh_a_perfect_norm(self):
-        easy, hard = floats([1] * 64), floats([448 * 2**20] + [0] * 31 + [1.1] * 32)
-        (self.folder / "m").write_bytes(safetensors({"easy": ("F32", [64], easy), "hard": ("F32", [64], hard)}))
-        text = self.actprec("tensor m --fmt e4m3,bf16 --scaling tensor,mx").stdout
-        self.assertIn("held by e4m3 with mx scaling", text.splitlines()[0])
-        self.assertLess(text.index("\nhard\n"), text.index("\neasy\n"))
-        self.assertIn("Use e4m3 with mx scaling", text.splitlines()[-1])
-        self.assertLessEqual(max(map(len, text.splitlines())), 100)
-        self.assertIn("Nothing tried holds", self.actprec("tensor m --fmt e4m3 --scaling tensor").stdout)
+    def test_tiles_stay_within_their_matrix(self):
+        values = heavy_tailed(3 * 10 * 21)
+        self.save(values, (3, 10, 21))
+        self.assertModelled(values, (3, 10, 21), ["e2m1"], "tile:1,tile:4,tile:16:pow2,tile:99,row:pow2")
+        self.save(values)
+        self.assertModelled(values, (630,), ["e2m1"], "tile:4,row")
+
+    def test_tiles_and_rows_that_cross_chunks(self):
+        values = [0.0] * (2 * 45 * 1601)
+        values[::53] = heavy_tailed(len(values[::53]))
+        self.save(values, (2, 45, 1601))
+        self.assertModelled(values, (2, 45, 1601), ["e2m1"], "tile:7,tile:32,row")
+
+    def test_tiles_that_cross_sections(self):
+        columns, rows = 5000, 3400  # 2^24 elements end in row 3355, within the band from 3300 on
+        with open(self.folder / "x.npy", "wb") as file:
+            start = file.write(npy([], (rows, columns)))
+            file.truncate(start + rows * columns * 4)
+            for row, value in (3300, 1.0), (3399, 60.0), (0, 1.0):
+                file.seek(start + row * columns * 4)
+                file.write(floats([value]))
+        self.assertEqual(self.row("tensor x.npy --fmt e2m1 --scaling tile:100")["lost"], 1)
+
+    def test_every_instruction_set_gives_the_same_bytes(self):
+        self.save(heavy_tailed(3001) + [math.inf, math.nan])
+        line = "tensor x.npy --fmt e4m3,e2m1:sr3,fp16:up --scaling none,tensor,mx --json"
+        self.assertEqual(len({self.actprec(line, env={"ACTPREC_SIMD": name}).stdout
+                              for name in ("portable", "avx2", "avx512")}), 1)
+
+    def test_a_block_whose_nvfp4_scale_is_zero_is_lost(self):
+        self.save([1e6] * 16 + [0.1] * 16)
+        row = self.row("tensor x.npy --fmt nvfp4")
+        self.assertEqual((row["format"], row["saturated"], row["lost"]), ("e2m1", 0, 16))
+
+    def test_presets(self):
+        self.save([1])
+        rows = self.rows("tensor x.npy --fmt mxfp8,MXFP4:sr,fp16 --scaling tensor")
+        self.assertEqual([(row["format"], row["scaling"]) for row in rows],
+                         [("e4m3", "mx"), ("e2m1:sr", "mx"), ("fp16", "tensor")])
+        self.refused("tensor x.npy --fmt mxfp8 --scaling mx:ceil", "--fmt e4m3")
+
+    def test_scale_rules(self):
+        values = heavy_tailed(640)
+        self.save(values, (10, 64))
+        for text, rule in (("exp2(-rint(log2(amax/M)))", lambda amax: 2.0**-round(math.log2(amax / 448))),
+                           ("1/(max(amax,1e-4)/M)", lambda amax: fp32(1 / fp32(amax / 448))), ("3", lambda amax: 3)):
+            for row in self.rows("tensor x.npy --fmt e4m3 --scaling tensor,row,block:7,tile:4 --scale-rule", text):
+                self.assertFigures(row, model(values, (10, 64), "e4m3", row["scaling"], rule))
+
+    def test_an_unguarded_rule_breaks_a_block_of_zeros(self):
+        self.save([0, 0, math.nan, 0, 1, 2, 3, 4.5])
+        row = self.row("tensor x.npy --fmt e4m3 --scaling block:4 --scale-rule M/amax --fail-on broken", status=1)
+        self.assertEqual((row["broken"], row["relative_error"], row["held"]), (3, "nan", False))
+        self.assertClose(row["bias"], model([1, 2, 3, 4.5], (4,), "e4m3", "tensor")["bias"])
+
+    def test_the_scale_window_is_every_power_that_works(self):
+        for name, scale in ("e5m2:sat", 1e-7), ("e4m3:sr", 1), ("e5m2:ftz", 1), ("e5m2:rtz", 1e-38), ("e2m1:sat", 1):
+            values = heavy_tailed(150, scale)
+            self.save(values)
+            works = []
+            for power in (2.0**k / 2.0**round(math.log2(scale)) for k in range(-20, 20)):
+                cast = [outcome for value in values for outcome in outcomes(value * power, name)]
+                if not any(over for _, _, over in cast) and sum(chance for chance, q, _ in cast if q == 0) <= 1.5:
+                    works.append(power)
+            self.assertEqual(self.row(f"tensor x.npy --fmt {name} --scaling none")["scale_window"],
+                             [works[0], works[-1]] if works else None, name)
 
     def test_default_recipes_suit_the_format(self):
         self.save([1])
@@ -144,29 +137,16 @@ class Report(TensorCase):
             self.assertEqual([row["scaling"] for row in self.rows(f"tensor x.npy --fmt {name}")], want.split())
         self.assertIn("delayed", [row["scaling"] for row in self.rows("tensor x.npy x.npy --fmt e4m3")])
 
-    def test_gates(self):
-        self.save([896, 1e-9, 1, 0])
-        for gate, status in (("--fail-on saturated", 1), ("--fail-on saturated:0.25,lost:0.25", 0),
-                             ("--fail-on lost:0.24", 1), ("--fail-on nonfinite", 0), ("--max-relative-error 0.5", 0),
-                             ("--max-relative-error 0.49", 1)):
-            self.assertEqual(self.row(f"tensor x.npy --fmt e4m3:sat --scaling none {gate}", status=status)["passed"],
-                             not status)
-        text = self.actprec("tensor x.npy --fmt e4m3 --scaling none --max-relative-error 9", status=1).stdout
-        self.assertIn("relative error nan", text)
-
-    def test_the_picture(self):
-        self.save(heavy_tailed(100))
-        self.actprec("tensor x.npy --fmt e4m3,e5m2 --plot h.svg")
-        self.assertIn("e5m2, tensor scaling", (self.folder / "h.svg").read_text())
-
     def test_bad_options(self):
         self.save([1])
-        for option, text in (("--scaling", "block"), ("--scaling", "block:0"), ("--scaling", "tensr"),
-                             ("--scaling", "mx:up"), ("--scaling", "delayed:-1"), ("--fail-on", "overflow"),
-                             ("--fail-on", "lost:2"), ("--max-relative-error", "-1"), ("--stored", "e9"),
-                             ("--fn", "relu,gelu"), ("--tensor", "fc1"), ("--threads", "0")):
-            self.refused(f"tensor x.npy {option} {text}", option, text)
-        self.refused("tensor x.npy --fn swiglu", "--up")
+        bad = {"--scaling": "block block:0 tensr mx:up delayed:-1 static static:0 static:1e99 tile mx:pow2 row:4",
+               "--fmt": "e4m3:sr0 e4m3:sr33 e4m3:sr:rtz e4m3:sr:sr2", "--fail-on": "overflow lost:2 unheld:0.1",
+               "--max-relative-error": "-1", "--stored": "e9", "--fn": "relu,gelu", "--tensor": "fc1",
+               "--threads": "0", "--hadamard": "32", "--scale-rule": "M/amx M/(amax M/x", "--order": "grad grad2"}
+        for option, texts in bad.items():
+            for text in texts.split():
+                self.refused(f"tensor x.npy {option} '{text}'", option, text.split(":sr")[-1])
+        self.refused("tensor x.npy --scaling mx --scale-rule M/amax", "--scale-rule", "block:N")
         self.refused("tensor", "name a tensor file")
 
 

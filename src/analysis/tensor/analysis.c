@@ -1,139 +1,198 @@
 #include "analysis/tensor/analysis.h"
 
+#include "analysis/sweep/sweep.h"
+#include "analysis/tensor/figures.h"
 #include "analysis/tensor/pass.h"
-#include "base/json.h"
+#include "analysis/tensor/recorded.h"
+#include "analysis/tensor/steps.h"
 #include "base/memory.h"
-#include "base/names.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 
-static bool read_function(struct tensor_analysis *analysis, struct error *error)
+/* The state of a walk through the files. */
+struct file_walk {
+    struct tensor_analysis *analysis;
+    struct tensor_pass *pass;
+    json_t *latest; /* maps each name to the number of its last result */
+    size_t file_number;
+    const char *file;
+};
+
+static bool check_recorded(const struct tensor_analysis *analysis, struct error *error)
 {
-    const char *const *const text = analysis->request.text;
-    struct function_list *const list = &analysis->functions;
-    if (!text[SETTING_FN] && !text[SETTING_DEF])
-        return !text[SETTING_UP] || fail_input(error, "--up '%.200s' needs a gated unit from --fn", text[SETTING_UP]);
-    if (!function_list_choose(text[SETTING_FN], text[SETTING_DEF], text[SETTING_UP], list, error))
-        return false;
-    if (list->count > 1)
-        return fail_input(error, "--fn: '%.200s' names several functions; tensor takes one at a time",
-                          text[SETTING_FN]);
-    return function_input_count(list->items) == 1 ||
-           fail_input(error, "%.200s has several inputs, and tensor takes one; fix u with --up NUMBER or --up x",
-                      list->items->name);
+    const char *const path = analysis->request.paths->items[0];
+    if (analysis->quantity.functions.count || analysis->quantity.rotated)
+        return fail_input(error, "%.200s holds histograms, and --fn, --def and --hadamard need the elements", path);
+    for (size_t i = 0; i < analysis->storages.count; i++) {
+        const struct recipe *const recipe = &analysis->storages.items[i].recipe;
+        if (recipe->kind != RECIPE_NONE && recipe->kind != RECIPE_STATIC)
+            return fail_input(error,
+                              "%.200s holds histograms, and '%s' needs the elements; use --scaling none or static:S",
+                              path, recipe->name);
+    }
+    return true;
 }
 
-static bool add_storages(struct tensor_analysis *analysis, const struct format *format, struct error *error)
+static bool prepare(struct tensor_analysis *analysis, struct error *error)
 {
     const struct tensor_request *const request = &analysis->request;
-    struct words names =
-        words_split(request->scaling ? request->scaling : recipes_suiting(format, request->paths->count > 1), ',');
-    bool ok = true;
-    for (size_t i = 0; ok && i < names.count; i++) {
-        struct recipe recipe;
-        ok = recipe_parse(names.items[i], &recipe, error);
-        if (ok)
-            APPEND(analysis->storages, analysis->storage_count,
-                   (struct storage){recipe_element_format(&recipe, format), recipe});
-    }
-    words_free(&names);
-    return ok || fail_within(error, "--scaling");
-}
-
-static bool read_storages(struct tensor_analysis *analysis, struct error *error)
-{
-    const char *const given = analysis->request.text[SETTING_FMT], *const scaling = analysis->request.scaling;
-    const char *const usual = scaling && names_equal(scaling, "nvfp4") ? "e2m1" : "fp8";
-    struct format_list formats = {0};
-    bool ok = format_list_parse(given ? given : usual, &formats, error) || fail_within(error, "--fmt");
-    for (size_t i = 0; ok && i < formats.count; i++)
-        ok = add_storages(analysis, &formats.items[i], error);
-    free(formats.items);
-    return ok;
-}
-
-bool tensor_analysis_prepare(const struct tensor_request *request, struct tensor_analysis *analysis,
-                             struct error *error)
-{
-    *analysis = (struct tensor_analysis){.request = *request};
     if (request->paths->count == 0)
         return fail_input(error, "name a tensor file, or - for standard input, as in: actprec tensor x.npy --fmt e4m3");
-    return read_function(analysis, error) && read_storages(analysis, error) &&
-           threads_parse(request->text[SETTING_THREADS], &analysis->threads, error);
+    analysis->recorded = is_recorded_file(request->paths->items[0]);
+    struct storage_request storages = request->storages;
+    storages.several_steps = request->paths->count > 1;
+    storages.recipes = analysis->recorded && !storages.recipes ? "none" : storages.recipes;
+    if (!quantity_parse(&request->quantity, &analysis->quantity, error) ||
+        !storage_list_parse(&storages, &analysis->storages, error) ||
+        !threads_parse(request->threads, &analysis->threads, error))
+        return false;
+    for (size_t i = 0; i < analysis->storages.count; i++)
+        analysis->storages.items[i].limits = held_limits_for(&analysis->storages.items[i]);
+    return !analysis->recorded || check_recorded(analysis, error);
 }
 
-static char *shape_text(const struct tensor *tensor)
+static char *printable(const char *text)
 {
-    struct text text = {0};
-    for (size_t axis = 0; axis < size_max(tensor->rank, 1); axis++)
-        text_printf(&text, "%s%llu", axis ? " x " : "", tensor->rank ? (unsigned long long)tensor->shape[axis] : 1);
-    return text_take(&text);
-}
-
-static char *label_of(const struct tensor_analysis *analysis, const char *file, const char *name)
-{
-    const bool both = name && analysis->request.paths->count > 1;
-    char *const label = both ? string_printf("%s: %s", file, name) : copy_string(name ? name : file);
-    for (char *c = label; *c; c++)
+    char *const copy = copy_string(text);
+    for (char *c = copy; *c; c++)
         if (iscntrl((unsigned char)*c))
             *c = '?';
-    return label;
+    return copy;
 }
 
-/* `latest` maps each name to the number of its last result. */
-static struct tensor_result *add_result(struct tensor_analysis *analysis, json_t *latest,
-                                        const struct tensor_file *file, size_t step, const struct tensor *tensor)
+static bool is_gradient(const struct quantity *quantity, const char *name)
 {
-    const char *const key = tensor->name ? tensor->name : "";
-    const json_t *const earlier = json_object_get(latest, key);
+    const char *const ending = name ? strrchr(name, '.') : NULL;
+    return quantity->functions.count ? quantity->order != ORDER_VALUE : ending && strcmp(ending, ".grad") == 0;
+}
+
+static struct tensor_result *add_result(struct file_walk *walk, const char *name, uint64_t elements)
+{
+    struct tensor_analysis *const analysis = walk->analysis;
+    const char *const key = name ? name : "";
+    const json_t *const earlier = json_object_get(walk->latest, key);
     struct tensor_result *const result = allocate(1, sizeof *result);
-    *result = (struct tensor_result){.file = file->name,
-                                     .step = step,
-                                     .name = tensor->name ? copy_string(tensor->name) : NULL,
-                                     .label = label_of(analysis, file->name, tensor->name),
-                                     .shape = shape_text(tensor),
-                                     .format = tensor->format,
-                                     .elements = tensor->count,
-                                     .casts = allocate(analysis->storage_count, sizeof *result->casts),
+    *result = (struct tensor_result){.file = walk->file,
+                                     .file_number = walk->file_number,
+                                     .number = analysis->result_count,
+                                     .name = name ? copy_string(name) : NULL,
+                                     .label = printable(name ? name : walk->file),
+                                     .elements = elements,
+                                     .gradient = is_gradient(&analysis->quantity, name),
+                                     .casts = allocate(analysis->storages.count, sizeof *result->casts),
                                      .earlier = earlier ? analysis->results[json_integer_value(earlier)] : NULL};
-    json_object_set_new_nocheck(latest, key, json_integer((json_int_t)analysis->result_count));
+    for (size_t i = 0; i < analysis->storages.count; i++)
+        result->casts[i] = (struct cast_figures){.least_unit = INFINITY, .first_saturated_step = NAN};
+    if (result->earlier)
+        result->earlier->later = result;
+    json_object_set_new_nocheck(walk->latest, key, json_integer((json_int_t)analysis->result_count));
     analysis->results = grow(analysis->results, analysis->result_count, sizeof(struct tensor_result *));
     return analysis->results[analysis->result_count++] = result;
 }
 
-static bool run_file(struct tensor_analysis *analysis, struct tensor_pass *pass, json_t *latest, size_t step,
-                     struct error *error)
+static void add_recorded(void *context, const struct recorded_tensor *tensor)
 {
-    const struct tensor_request *const request = &analysis->request;
-    struct tensor_file file;
-    bool ok = tensor_file_open(request->paths->items[step], request->choice, &file, error);
-    for (size_t i = 0; ok && i < file.notes.count; i++)
-        APPEND(analysis->notes.items, analysis->notes.count, string_printf("%s: %s", file.name, file.notes.items[i]));
+    struct file_walk *const walk = context;
+    recorded_tensor_cast(walk->analysis, tensor, add_result(walk, tensor->name, tensor->elements));
+}
+
+static bool run_recorded_file(struct file_walk *walk, struct error *error)
+{
+    const struct tensor_request *const request = &walk->analysis->request;
+    const size_t before = walk->analysis->result_count;
+    walk->file = request->paths->items[walk->file_number];
+    if (!is_recorded_file(walk->file))
+        return fail_input(error, "%.200s holds histograms, and %.200s does not", request->paths->items[0], walk->file);
+    return recorded_file_read(walk->file, request->choice.glob, add_recorded, walk, error) &&
+           (walk->analysis->result_count > before || fail_input(error, "%.200s has no histogram%s", walk->file,
+                                                                request->choice.glob ? " that --tensor picks" : ""));
+}
+
+/* A partner in the same file would repeat its notes. */
+static void take_notes(struct tensor_analysis *analysis, const struct step_files *files)
+{
+    for (enum role role = ROLE_X; role < ROLES; role++) {
+        const struct tensor_file *const file = &files->files[role];
+        for (size_t i = 0; i < file->notes.count && (role == ROLE_X || files->paths[role].count); i++)
+            APPEND(analysis->notes.items, analysis->notes.count,
+                   string_printf("%s: %s", file->name, file->notes.items[i]));
+    }
+}
+
+static bool run_tensors(struct file_walk *walk, const struct step_files *files, struct error *error)
+{
+    const struct tensor_request *const request = &walk->analysis->request;
+    const struct quantity *const quantity = &walk->analysis->quantity;
+    const struct tensor_file *const file = &files->files[ROLE_X];
     /* The files to come are taken to be of this one's size until they are opened. */
-    const uint64_t files_left = request->paths->count - step;
-    if (ok && request->progress)
+    const uint64_t files_left = request->paths->count - walk->file_number;
+    if (request->progress)
         request->progress->total = request->progress->done;
-    for (size_t i = 0; ok && i < file.count; i++)
-        progress_expect(request->progress, files_left * tensor_pass_work(pass, &file.tensors[i]));
-    for (size_t i = 0; ok && i < file.count; i++)
-        ok =
-            tensor_pass_run(pass, &file.tensors[i], add_result(analysis, latest, &file, step, &file.tensors[i]), error);
-    /* Of a model's shards, only some hold the chosen tensors. */
-    ok |= file.unmatched && (files_left > 1 || analysis->result_count);
-    tensor_file_close(&file);
+    for (size_t i = 0; i < file->count; i++)
+        progress_expect(request->progress, files_left * step_files_operands(files, quantity, i).result.count);
+    walk->file = file->name;
+    bool ok = true;
+    for (size_t i = 0; ok && i < file->count; i++) {
+        const struct operands operands = step_files_operands(files, quantity, i);
+        struct tensor_result *const result = add_result(walk, operands.result.name, operands.result.count);
+        result->row_length = tensor_row_length(&operands.result);
+        ok = tensor_pass_run(walk->pass, &operands, result, error);
+    }
+    for (enum role role = ROLE_X; ok && role < ROLES; role++)
+        ok = tensor_file_check_unchanged(&files->files[role], error);
     return ok;
 }
 
-bool tensor_analysis_run(struct tensor_analysis *analysis, struct error *error)
+static bool run_file(struct file_walk *walk, struct error *error)
 {
-    struct tensor_pass *const pass = tensor_pass_new(analysis);
-    json_t *const latest = json_object();
-    bool ok = true;
-    for (size_t step = 0; ok && step < analysis->request.paths->count; step++)
-        ok = run_file(analysis, pass, latest, step, error);
-    json_decref(latest);
-    tensor_pass_free(pass);
+    struct tensor_analysis *const analysis = walk->analysis;
+    struct step_files files;
+    bool ok = step_files_open(analysis, walk->file_number, &files, error);
+    if (ok) {
+        take_notes(analysis, &files);
+        ok = run_tensors(walk, &files, error);
+    } else if (files.files[ROLE_X].unmatched) { /* of a model's shards, only some hold the chosen tensors */
+        ok = analysis->result_count || walk->file_number + 1 < analysis->request.paths->count;
+        APPEND(analysis->notes.items, analysis->notes.count,
+               string_printf("%s: skipped, as --tensor picks nothing in it", files.files[ROLE_X].name));
+    }
+    step_files_close(&files);
+    return ok;
+}
+
+static void note_long_blocks(struct tensor_analysis *analysis)
+{
+    const struct tensor_result *shortest = analysis->results[0];
+    for (size_t r = 0; r < analysis->result_count; r++)
+        shortest = analysis->results[r]->row_length < shortest->row_length ? analysis->results[r] : shortest;
+    const struct recipe *longest = &analysis->storages.items[0].recipe;
+    for (size_t i = 0; i < analysis->storages.count; i++) {
+        const struct recipe *const recipe = &analysis->storages.items[i].recipe;
+        if (recipe->width != WHOLE_ROW && (recipe->width > longest->width || longest->width == WHOLE_ROW))
+            longest = recipe;
+    }
+    if (longest->width != WHOLE_ROW && longest->width > shortest->row_length)
+        APPEND(analysis->notes.items, analysis->notes.count,
+               string_printf("warning: a block of %s is longer than the last axis of %s, which has %s elements; blocks "
+                             "end with that axis, so these are shorter and may do better than whole ones",
+                             longest->name, shortest->label, digits_grouped(shortest->row_length).text));
+}
+
+bool tensor_analysis_run(const struct tensor_request *request, struct tensor_analysis *analysis, struct error *error)
+{
+    *analysis = (struct tensor_analysis){.request = *request};
+    struct file_walk walk = {.analysis = analysis, .latest = json_object()};
+    bool ok = prepare(analysis, error) && tensor_pass_new(analysis, &walk.pass, error);
+    for (; ok && walk.file_number < request->paths->count; walk.file_number++)
+        ok = analysis->recorded ? run_recorded_file(&walk, error) : run_file(&walk, error);
+    json_decref(walk.latest);
+    tensor_pass_free(walk.pass);
+    if (ok) {
+        note_long_blocks(analysis);
+        tensor_steps_follow(analysis);
+    }
     return ok;
 }
 
@@ -142,13 +201,13 @@ void tensor_analysis_free(struct tensor_analysis *analysis)
     for (size_t i = 0; i < analysis->result_count; i++) {
         free(analysis->results[i]->name);
         free(analysis->results[i]->label);
-        free(analysis->results[i]->shape);
+        free(analysis->results[i]->binades);
         free(analysis->results[i]->casts);
         free(analysis->results[i]);
     }
     free(analysis->results);
-    free(analysis->storages);
-    function_list_free(&analysis->functions);
+    free(analysis->storages.items);
+    quantity_free(&analysis->quantity);
     words_free(&analysis->notes);
     *analysis = (struct tensor_analysis){0};
 }

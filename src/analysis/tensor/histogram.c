@@ -134,7 +134,7 @@ bool tensor_histogram_take(const struct tensor_file *file, const struct format *
     bool ok = store_add(&histogram->before, &builder->total, sizeof builder->total, error);
     for (size_t i = 0; ok && i < file->count; i++)
         ok = take_tensor(builder, &file->tensors[i], progress, error);
-    tensor_file_rest(file);
+    tensor_file_release_pages(file);
     ok = ok && (builder->narrow ? write_counts(builder, 0, error) : merge_runs(builder, error)) &&
          store_seal(&histogram->values, error) && store_seal(&histogram->before, error);
     histogram->histogram =

@@ -1,283 +1,352 @@
-/* Activations are computed a chunk at a time and never kept. Where a scale depends on more than a chunk, a scan
- * first finds each chunk's largest magnitude. Tasks depend on the tensor's size alone and are summed in order, so the
- * thread count changes no bit. */
+/* Activations are computed a chunk at a time and never kept. A block's scale needs its largest magnitude first. For a
+ * small block that is found in the chunk, widened to whole blocks. Larger ones are scanned beforehand, a section of
+ * the tensor at a time, and so is the whole tensor if a scale depends on that.
+ *
+ * Tasks depend on the tensor's size alone and are summed in order, so the thread count changes no bit. */
 #include "analysis/tensor/pass.h"
 
+#include "analysis/tensor/figures.h"
+#include "analysis/tensor/scale_rule.h"
+#include "analysis/tensor/stream.h"
 #include "base/memory.h"
-#include "base/number.h"
-#include "engine/tensor_activator.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { MOST_TASKS = 2048 };
+enum { MOST_TASKS = 2048, SECTION = 1 << 24, NEAR_REACH = CHUNK / 4 };
+enum { WIDENED_CHUNK = CHUNK + 2 * (NEAR_REACH + HADAMARD_SIZE) + CAST_GROUP };
 
-/* A storage, as the loops want it. */
-struct quantizer {
-    const struct storage *storage;
-    struct rounder rounder;
-    float highest, lowest; /* the last floats that do not overflow */
-    float tensor_amax;
+/* The largest magnitudes of the blocks in a range; under --scale-rule, once they are all known, their multipliers. */
+struct block_table {
+    struct element_range elements;
+    uint64_t first_block, count;
+    float *entries;
 };
 
-struct thread_buffers {
-    struct activator *activator;
-    uint64_t nonfinite, magnitudes[MAGNITUDE_BINADES + 1]; /* zeros come first */
-    float values[CHUNK], spare[CHUNK];
-    double exact[LANE_ARRAY], scaled[LANE_ARRAY], cast[LANE_ARRAY], unit[LANE_ARRAY];
+/* Where a storage's scales come from. */
+enum scope { SCOPE_TENSOR, SCOPE_CHUNK, SCOPE_SECTION };
+
+/* A storage, as it applies to the tensor in hand. */
+struct quantizer {
+    const struct storage *storage;
+    struct cast_format format;
+    struct program rule;
+    enum scope scope;
+    float tensor_amax;
+    struct block_grid grid;
+    struct block_table section;
+};
+
+/* One thread's part of a quantizer. */
+struct quantizer_state {
+    struct emulator *rule;
+    double least_unit, most_unit;
+};
+
+struct thread_state {
+    struct stream *stream;
+    struct bin_counter *counter;
+    struct quantizer_state *quantizers;
+    float amax;
+    struct element_range loaded;
+    float values[WIDENED_CHUNK], entries[WIDENED_CHUNK];
+    struct scalings scalings;
 };
 
 struct tensor_pass {
     const struct tensor_analysis *analysis;
-    const struct lanes *lanes;
+    const struct cast_loops *loops;
     struct piece_caches *caches;
-    struct piece_cache *cache;
+    struct piece_cache *factors[ROLES];
     struct quantizer *quantizers;
-    struct thread_buffers **buffers; /* one for each thread, made when it first works */
-    bool scans_first;
+    size_t count;
+    struct thread_state **threads; /* each is made when it first works */
+    bool needs_amax, needs_bins;
+    pthread_mutex_t lock; /* over the sections' tables */
 
-    const struct tensor *tensor;
-    uint64_t chunks, chunks_per_task;
-    float *chunk_amax;
-    double *squared_norms;      /* for each task */
-    struct cast_figures *casts; /* for each task and storage */
+    const struct operands *operands;
+    uint64_t task_size;
+    struct element_range section, scanned;
+    struct moments *moments; /* for each task */
+    struct cast_sums *sums;  /* for each task and storage */
 };
 
-/* Elements from `first` up to `end`, which is left out. */
-struct element_range {
-    uint64_t first, end;
-};
-
-static float last_before_overflow(const struct format *format, double sign)
+bool tensor_pass_new(const struct tensor_analysis *analysis, struct tensor_pass **made, struct error *error)
 {
-    const double step = format_spacing(format, format->max);
-    const float candidates[] = {(float)(format->max + step / 2), (float)(format->max + step)};
-    float last = (float)format->max;
-    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
-        const float below = nextafterf(candidates[i], 0);
-        if (!format_overflows(format, sign * candidates[i]))
-            last = candidates[i];
-        else if (!format_overflows(format, sign * below))
-            last = fmaxf(below, last);
+    struct tensor_pass *const pass = *made = allocate(1, sizeof *pass);
+    *pass = (struct tensor_pass){.analysis = analysis,
+                                 .loops = cast_loops_best(),
+                                 .caches = piece_caches_new(),
+                                 .quantizers = allocate(analysis->storages.count, sizeof *pass->quantizers),
+                                 .count = analysis->storages.count,
+                                 .threads = allocate(analysis->threads, sizeof(struct thread_state *)),
+                                 .needs_bins = analysis->request.for_picture,
+                                 .lock = PTHREAD_MUTEX_INITIALIZER};
+    for (enum role role = ROLE_X; role <= ROLE_UP; role++) {
+        const struct formula factor = quantity_factor(&analysis->quantity, role == ROLE_X ? INPUT_X : INPUT_U);
+        pass->factors[role] = factor.expr ? piece_caches_get(pass->caches, factor) : NULL;
     }
-    return (float)sign * last;
+    bool ok = true;
+    for (size_t i = 0; ok && i < pass->count; i++) {
+        const struct storage *const storage = &analysis->storages.items[i];
+        pass->quantizers[i] = (struct quantizer){.storage = storage, .format = cast_format_for(storage)};
+        pass->needs_amax |= storage->recipe.tensor_amax == TENSOR_AMAX_CURRENT;
+        pass->needs_bins |= storage->recipe.kind == RECIPE_NONE;
+        ok = !storage->by_formula || scale_rule_compile(analysis->request.storages.scale_rule, storage->format.max,
+                                                        pass->caches, &pass->quantizers[i].rule, error);
+    }
+    return ok;
 }
 
-struct tensor_pass *tensor_pass_new(const struct tensor_analysis *analysis)
+static struct thread_state *state_of(struct tensor_pass *pass, size_t thread)
 {
-    struct tensor_pass *const pass = allocate(1, sizeof *pass);
-    *pass = (struct tensor_pass){.analysis = analysis,
-                                 .lanes = lanes_best(),
-                                 .caches = piece_caches_new(),
-                                 .quantizers = allocate(analysis->storage_count, sizeof *pass->quantizers),
-                                 .buffers = allocate(analysis->threads, sizeof(struct thread_buffers *))};
-    if (analysis->functions.count)
-        pass->cache = piece_caches_get(pass->caches, function_exact(analysis->functions.items, ORDER_VALUE));
-    for (size_t i = 0; i < analysis->storage_count; i++) {
-        const struct storage *const storage = &analysis->storages[i];
-        pass->quantizers[i] = (struct quantizer){.storage = storage,
-                                                 .rounder = rounder_for(&storage->format),
-                                                 .highest = last_before_overflow(&storage->format, 1),
-                                                 .lowest = last_before_overflow(&storage->format, -1)};
-        pass->scans_first |= storage->recipe.kind == RECIPE_TENSOR || storage->recipe.kind == RECIPE_NVFP4 ||
-                             storage->recipe.block > CHUNK;
+    if (pass->threads[thread])
+        return pass->threads[thread];
+    struct thread_state *const state = pass->threads[thread] = allocate_aligned(1, sizeof *state);
+    state->stream = stream_new(&pass->analysis->quantity, pass->factors);
+    state->counter = bin_counter_new();
+    state->quantizers = allocate(pass->count, sizeof *state->quantizers);
+    for (size_t i = 0; i < pass->count; i++) {
+        const struct quantizer *const quantizer = &pass->quantizers[i];
+        state->quantizers[i] = (struct quantizer_state){
+            quantizer->storage->by_formula ? scale_rule_emulator(&quantizer->rule) : NULL, INFINITY, 0};
     }
-    return pass;
+    return state;
 }
 
 void tensor_pass_free(struct tensor_pass *pass)
 {
-    for (size_t i = 0; i < pass->analysis->threads; i++) {
-        if (pass->buffers[i])
-            activator_free(pass->buffers[i]->activator);
-        free(pass->buffers[i]);
+    if (!pass)
+        return;
+    for (size_t thread = 0; thread < pass->analysis->threads; thread++) {
+        struct thread_state *const state = pass->threads[thread];
+        if (!state)
+            continue;
+        for (size_t i = 0; i < pass->count; i++)
+            emulator_free(state->quantizers[i].rule);
+        stream_free(state->stream);
+        free(state->quantizers);
+        free(state->counter);
+        free(state);
     }
+    for (size_t i = 0; i < pass->count; i++)
+        program_free(&pass->quantizers[i].rule);
     piece_caches_free(pass->caches);
-    free(pass->buffers);
+    free(pass->threads);
     free(pass->quantizers);
     free(pass);
 }
 
-uint64_t tensor_pass_work(const struct tensor_pass *pass, const struct tensor *tensor)
+/* Part number `index` of a range that is cut into parts of `size`. */
+static struct element_range part_of(struct element_range range, uint64_t size, size_t index)
 {
-    return tensor->count * (pass->scans_first + 1 + pass->analysis->storage_count / 2);
+    return (struct element_range){range.first + index * size, size_min(range.first + (index + 1) * size, range.end)};
 }
 
-static struct thread_buffers *buffers_of(struct tensor_pass *pass, size_t thread)
+static size_t parts_in(struct element_range range, uint64_t size)
 {
-    if (!pass->buffers[thread]) {
-        pass->buffers[thread] = allocate(1, sizeof(struct thread_buffers));
-        pass->buffers[thread]->activator = activator_new(pass->cache, pass->lanes);
+    return (range.end - range.first - 1) / size + 1;
+}
+
+static struct element_range whole_tensor(const struct tensor_pass *pass)
+{
+    return (struct element_range){0, pass->operands->result.count};
+}
+
+/* The range with all the blocks of that scope that it touches, in whole runs of the rotation. */
+static struct element_range widened(const struct tensor_pass *pass, struct element_range range, enum scope scope)
+{
+    struct element_range wide = range;
+    for (size_t i = 0; i < pass->count; i++) {
+        if (pass->quantizers[i].scope == scope) {
+            const struct element_range blocks = block_grid_enclose(&pass->quantizers[i].grid, range);
+            wide = (struct element_range){size_min(wide.first, blocks.first), size_max(wide.end, blocks.end)};
+        }
     }
-    return pass->buffers[thread];
+    const uint64_t end = (wide.end + HADAMARD_SIZE - 1) / HADAMARD_SIZE * HADAMARD_SIZE;
+    return (struct element_range){wide.first - wide.first % HADAMARD_SIZE, size_min(end, whole_tensor(pass).end)};
 }
 
-static struct element_range chunk_range(const struct tensor_pass *pass, uint64_t chunk)
+static void load_values(const struct tensor_pass *pass, struct thread_state *state, struct element_range range)
 {
-    return (struct element_range){chunk * CHUNK, size_min((chunk + 1) * CHUNK, pass->tensor->count)};
+    state->loaded = range;
+    stream_run(state->stream, pass->operands, range, state->values);
+    for (size_t i = range.end - range.first; i % CAST_GROUP; i++)
+        state->values[i] = NAN;
 }
 
-static int32_t greater_magnitude(int32_t most, float value)
+/* It has no entries yet. */
+static struct block_table table_around(const struct block_grid *grid, struct element_range range)
 {
-    static const int32_t infinity = 0x7F800000;
-    int32_t size;
-    memcpy(&size, &value, sizeof size);
-    size &= INT32_MAX;
-    size = size < infinity ? size : 0;
-    return size > most ? size : most;
+    const struct element_range elements = block_grid_enclose(grid, range);
+    const uint64_t first = block_run_at(grid, elements.first).block;
+    return (struct block_table){elements, first, block_run_at(grid, elements.end - 1).block - first + 1, NULL};
 }
 
-/* Of the finite values. Magnitudes order as their bits do, and a loop over integers in lanes is one that compilers
- * turn into vectors. */
-static float largest_magnitude(const float *values, size_t n)
+/* Takes in those of the table's elements that are loaded. */
+static void raise_entries(const struct tensor_pass *pass, const struct thread_state *state,
+                          const struct block_grid *grid, struct block_table *table)
 {
-    int32_t most[LANE_GROUP] = {0};
-    size_t i = 0;
-    for (; i + LANE_GROUP <= n; i += LANE_GROUP)
-        for (size_t lane = 0; lane < LANE_GROUP; lane++)
-            most[lane] = greater_magnitude(most[lane], values[i + lane]);
-    for (; i < n; i++)
-        most[0] = greater_magnitude(most[0], values[i]);
-    float lanes[LANE_GROUP], largest = 0;
-    memcpy(lanes, most, sizeof lanes);
-    for (size_t lane = 0; lane < LANE_GROUP; lane++)
-        largest = lanes[lane] > largest ? lanes[lane] : largest;
-    return largest;
-}
-
-/* For at most a chunk of elements. */
-static float computed_amax(const struct tensor_pass *pass, struct thread_buffers *buffers, struct element_range range)
-{
-    const size_t n =
-        activator_run_largest(buffers->activator, pass->tensor, range.first, range.end - range.first, buffers->spare);
-    return largest_magnitude(buffers->spare, n);
-}
-
-static bool amax_task(void *context, size_t thread, size_t chunk, struct error *error)
-{
-    (void)error;
-    struct tensor_pass *const pass = context;
-    const struct element_range range = chunk_range(pass, chunk);
-    pass->chunk_amax[chunk] = computed_amax(pass, buffers_of(pass, thread), range);
-    progress_advance(pass->analysis->request.progress, range.end - range.first);
-    return true;
-}
-
-/* For a block that may run on beyond the chunk in hand. */
-static float block_amax(const struct tensor_pass *pass, struct thread_buffers *buffers, struct element_range loaded,
-                        struct element_range block)
-{
-    float amax = 0;
-    for (struct element_range part = {block.first, 0}; part.first < block.end; part.first = part.end) {
-        const uint64_t chunk = part.first / CHUNK;
-        part.end = size_min(block.end, (chunk + 1) * CHUNK);
-        const size_t n = part.end - part.first;
-        if (chunk == loaded.first / CHUNK)
-            amax = fmaxf(amax, largest_magnitude(buffers->values + part.first % CHUNK, n));
-        else
-            amax = fmaxf(amax, n == CHUNK && pass->scans_first ? pass->chunk_amax[chunk]
-                                                               : computed_amax(pass, buffers, part));
+    const uint64_t first = size_max(state->loaded.first, table->elements.first);
+    const uint64_t end = size_min(state->loaded.end, table->elements.end);
+    for (struct block_run run = block_run_at(grid, first); run.elements.first < end; run = block_run_after(grid, run)) {
+        const float amax = pass->loops->largest_magnitude(state->values + (run.elements.first - state->loaded.first),
+                                                          size_min(run.elements.end, end) - run.elements.first);
+        float *const entry = &table->entries[run.block - table->first_block];
+        *entry = amax > *entry ? amax : *entry;
     }
-    return amax;
 }
 
-/* Walks the blocks of one storage. */
-struct block_walk {
-    struct element_range block;
-    uint64_t row_end;
-    struct scaling scaling;
-};
+static void complete_table(const struct quantizer_state *state, struct block_table *table)
+{
+    if (state->rule)
+        scale_rule_apply(state->rule, table->entries, table->count);
+}
 
-static void enter_block(const struct tensor_pass *pass, struct thread_buffers *buffers,
-                        const struct quantizer *quantizer, struct element_range loaded, uint64_t element,
-                        struct block_walk *walk)
+static struct scaling scaling_from(const struct quantizer *quantizer, struct quantizer_state *state, float entry)
 {
     const struct storage *const storage = quantizer->storage;
-    const uint64_t size = storage->recipe.block;
-    walk->block = (struct element_range){element, pass->tensor->count};
-    if (size && element >= walk->row_end) {
-        const uint64_t length = tensor_row_length(pass->tensor), column = element % length;
-        walk->row_end = element - column + length;
-        walk->block.first -= column % size;
+    const struct scaling scaling =
+        storage->by_formula ? recipe_scaling_by(&storage->recipe, entry)
+                            : recipe_scaling(&storage->recipe, &storage->format, entry, quantizer->tensor_amax);
+    if ((entry > 0 || quantizer->scope == SCOPE_TENSOR) && scaling.unit > 0 && scaling.unit < INFINITY) {
+        state->least_unit = scaling.unit < state->least_unit ? scaling.unit : state->least_unit;
+        state->most_unit = scaling.unit > state->most_unit ? scaling.unit : state->most_unit;
     }
-    if (size)
-        walk->block.end = walk->block.first + size_min(size, walk->row_end - walk->block.first);
-    const float amax = size ? block_amax(pass, buffers, loaded, walk->block) : 0;
-    walk->scaling = recipe_scaling(&storage->recipe, &storage->format, amax, quantizer->tensor_amax);
+    return scaling;
 }
 
-static void measure(const struct tensor_pass *pass, struct thread_buffers *buffers, const struct quantizer *quantizer,
-                    size_t n, struct cast_figures *cast)
+static struct block_table table_for(const struct tensor_pass *pass, struct thread_state *state, size_t storage,
+                                    struct element_range chunk)
 {
-    pass->lanes->round(&quantizer->rounder, buffers->scaled, buffers->cast, n);
-    for (size_t i = 0; i < n; i++) {
-        const double exact = buffers->exact[i], scaled = buffers->scaled[i];
-        const double stored = buffers->cast[i] * buffers->unit[i];
-        cast->saturated += (scaled > quantizer->highest) | (scaled < quantizer->lowest);
-        cast->lost += (stored == 0) & (exact != 0);
-        buffers->cast[i] = stored - exact;
+    const struct quantizer *const quantizer = &pass->quantizers[storage];
+    if (quantizer->scope == SCOPE_SECTION)
+        return quantizer->section;
+    struct block_table table = {.count = 1, .entries = state->entries};
+    table.entries[0] = quantizer->tensor_amax;
+    if (quantizer->scope == SCOPE_CHUNK) {
+        table = table_around(&quantizer->grid, chunk);
+        table.entries = memset(state->entries, 0, table.count * sizeof *table.entries);
+        raise_entries(pass, state, &quantizer->grid, &table);
     }
-    cast->squared_error += pass->lanes->dot(buffers->cast, buffers->cast, n);
+    complete_table(&state->quantizers[storage], &table);
+    return table;
 }
 
-static void store_chunk(const struct tensor_pass *pass, struct thread_buffers *buffers,
-                        const struct quantizer *quantizer, struct element_range loaded, struct cast_figures *cast)
+static void fill_scalings(const struct tensor_pass *pass, struct thread_state *state, size_t storage,
+                          const struct block_table *table, struct element_range batch)
 {
-    struct block_walk walk = {0};
-    for (uint64_t first = loaded.first; first < loaded.end; first += BLOCK) {
-        const float *const values = buffers->values + (first - loaded.first);
-        const size_t n = size_min(BLOCK, loaded.end - first);
-        for (size_t i = 0; i < n;) {
-            if (first + i >= walk.block.end)
-                enter_block(pass, buffers, quantizer, loaded, first + i, &walk);
-            const struct scaling scaling = walk.scaling;
-            for (const size_t end = size_min(n, walk.block.end - first); i < end; i++) {
-                buffers->scaled[i] = (float)(values[i] * scaling.multiplier);
-                buffers->exact[i] = values[i];
-                buffers->unit[i] = scaling.unit;
-            }
-        }
-        measure(pass, buffers, quantizer, n, cast);
+    const struct quantizer *const quantizer = &pass->quantizers[storage];
+    const struct block_grid *const grid = &quantizer->grid;
+    for (struct block_run run = block_run_at(grid, batch.first); run.elements.first < batch.end;
+         run = block_run_after(grid, run)) {
+        const float entry = table->entries[run.block - table->first_block];
+        pass->loops->fill(&state->scalings, run.elements.first - batch.first,
+                          size_min(run.elements.end, batch.end) - batch.first,
+                          scaling_from(quantizer, &state->quantizers[storage], entry));
     }
 }
 
-/* Turns what is not finite into zero, which no recipe then counts. Returns the sum of squares. */
-static double count_values(struct thread_buffers *buffers, size_t n)
+static void cast_chunk(const struct tensor_pass *pass, struct thread_state *state, size_t storage,
+                       struct element_range chunk, struct cast_sums *sums)
 {
-    double squares = 0;
-    for (size_t i = 0; i < n; i++) {
-        if (!isfinite(buffers->values[i])) {
-            buffers->values[i] = 0;
-            buffers->nonfinite++;
-            continue;
-        }
-        const double value = buffers->values[i];
-        const int bin = exponent_of(value) - LEAST_MAGNITUDE_EXPONENT + 1;
-        buffers->magnitudes[bin > 0 ? bin : 0]++;
-        squares += value * value;
+    const struct quantizer *const quantizer = &pass->quantizers[storage];
+    const struct block_table table = table_for(pass, state, storage, chunk);
+    if (quantizer->scope == SCOPE_TENSOR)
+        pass->loops->fill(&state->scalings, 0, CAST_BATCH,
+                          scaling_from(quantizer, &state->quantizers[storage], table.entries[0]));
+    for (size_t i = 0; i < parts_in(chunk, CAST_BATCH); i++) {
+        const struct element_range batch = part_of(chunk, CAST_BATCH, i);
+        if (quantizer->scope != SCOPE_TENSOR)
+            fill_scalings(pass, state, storage, &table, batch);
+        pass->loops->cast(&quantizer->format, state->values + (batch.first - state->loaded.first), NULL,
+                          &state->scalings, batch.end - batch.first, sums);
     }
-    return squares;
 }
 
-static bool store_task(void *context, size_t thread, size_t task, struct error *error)
+static bool cast_task(void *context, size_t thread, size_t index, struct error *error)
 {
     (void)error;
     struct tensor_pass *const pass = context;
-    struct thread_buffers *const buffers = buffers_of(pass, thread);
-    const size_t storages = pass->analysis->storage_count;
-    const uint64_t end = size_min((task + 1) * pass->chunks_per_task, pass->chunks);
-    for (uint64_t chunk = task * pass->chunks_per_task; chunk < end; chunk++) {
-        const struct element_range range = chunk_range(pass, chunk);
-        const size_t n = range.end - range.first;
-        activator_run(buffers->activator, pass->tensor, range.first, n, buffers->values);
-        pass->squared_norms[task] += count_values(buffers, n);
-        if (!pass->scans_first)
-            pass->chunk_amax[chunk] = largest_magnitude(buffers->values, n);
-        for (size_t i = 0; i < storages; i++)
-            store_chunk(pass, buffers, &pass->quantizers[i], range, &pass->casts[task * storages + i]);
-        progress_advance(pass->analysis->request.progress, n * (1 + storages / 2));
+    struct thread_state *const state = state_of(pass, thread);
+    const struct element_range range = part_of(pass->section, pass->task_size, index);
+    const size_t task = range.first / pass->task_size;
+    for (size_t i = 0; i < parts_in(range, CHUNK); i++) {
+        const struct element_range chunk = part_of(range, CHUNK, i);
+        load_values(pass, state, widened(pass, chunk, SCOPE_CHUNK));
+        float *const values = state->values + (chunk.first - state->loaded.first);
+        const struct moments moments = pass->loops->moments(values, chunk.end - chunk.first);
+        moments_add(&pass->moments[task], &moments);
+        if (pass->needs_bins)
+            bin_counter_add(state->counter, values, chunk.end - chunk.first);
+        for (size_t storage = 0; storage < pass->count; storage++)
+            cast_chunk(pass, state, storage, chunk, &pass->sums[task * pass->count + storage]);
+        progress_advance(pass->analysis->request.progress, chunk.end - chunk.first);
     }
     return true;
+}
+
+static bool scan_blocks_task(void *context, size_t thread, size_t index, struct error *error)
+{
+    (void)error;
+    struct tensor_pass *const pass = context;
+    struct thread_state *const state = state_of(pass, thread);
+    load_values(pass, state, part_of(pass->scanned, CHUNK, index));
+    pthread_mutex_lock(&pass->lock);
+    for (struct quantizer *quantizer = pass->quantizers; quantizer < pass->quantizers + pass->count; quantizer++)
+        if (quantizer->scope == SCOPE_SECTION)
+            raise_entries(pass, state, &quantizer->grid, &quantizer->section);
+    pthread_mutex_unlock(&pass->lock);
+    return true;
+}
+
+static bool run_section(struct tensor_pass *pass, struct error *error)
+{
+    const size_t threads = pass->analysis->threads;
+    bool scans = false;
+    for (struct quantizer *quantizer = pass->quantizers; quantizer < pass->quantizers + pass->count; quantizer++) {
+        if (quantizer->scope == SCOPE_SECTION) {
+            quantizer->section = table_around(&quantizer->grid, pass->section);
+            quantizer->section.entries = allocate(quantizer->section.count, sizeof(float));
+            scans = true;
+        }
+    }
+    pass->scanned = widened(pass, pass->section, SCOPE_SECTION);
+    bool ok = !scans || parallel_for(threads, parts_in(pass->scanned, CHUNK), scan_blocks_task, pass, error);
+    for (size_t i = 0; i < pass->count; i++)
+        complete_table(&state_of(pass, 0)->quantizers[i], &pass->quantizers[i].section);
+    ok = ok && parallel_for(threads, parts_in(pass->section, pass->task_size), cast_task, pass, error);
+    for (size_t i = 0; i < pass->count; i++) {
+        free(pass->quantizers[i].section.entries);
+        pass->quantizers[i].section = (struct block_table){0};
+    }
+    return ok;
+}
+
+static bool scan_amax_task(void *context, size_t thread, size_t index, struct error *error)
+{
+    (void)error;
+    struct tensor_pass *const pass = context;
+    struct thread_state *const state = state_of(pass, thread);
+    const size_t n =
+        stream_run_largest(state->stream, pass->operands, part_of(whole_tensor(pass), CHUNK, index), state->values);
+    state->amax = fmaxf(state->amax, pass->loops->largest_magnitude(state->values, n));
+    return true;
+}
+
+static bool scan_amax(struct tensor_pass *pass, float *amax, struct error *error)
+{
+    const size_t threads = pass->analysis->threads;
+    const bool ok = parallel_for(threads, parts_in(whole_tensor(pass), CHUNK), scan_amax_task, pass, error);
+    for (size_t thread = 0; thread < threads; thread++) {
+        if (pass->threads[thread]) {
+            *amax = fmaxf(*amax, pass->threads[thread]->amax);
+            pass->threads[thread]->amax = 0;
+        }
+    }
+    return ok;
 }
 
 /* A history of zeros keeps the old scale, which came from the last magnitude to leave it. */
@@ -285,71 +354,76 @@ static float remembered_amax(const struct tensor_result *result, uint64_t histor
 {
     float amax = 0;
     for (const struct tensor_result *past = result->earlier;
-         past && (result->step - past->step <= history || amax == 0); past = past->earlier)
+         past && (result->file_number - past->file_number <= history || amax == 0); past = past->earlier)
         amax = fmaxf(amax, past->amax);
     return amax;
 }
 
+/* Returns the size of a section: whole tasks, and no less than the blocks that it is widened by. */
+static uint64_t prepare_quantizers(struct tensor_pass *pass, const struct tensor_result *result, float amax)
+{
+    uint64_t section = 0;
+    for (struct quantizer *quantizer = pass->quantizers; quantizer < pass->quantizers + pass->count; quantizer++) {
+        const struct recipe *const recipe = &quantizer->storage->recipe;
+        const bool delayed = recipe->tensor_amax == TENSOR_AMAX_REMEMBERED;
+        quantizer->tensor_amax = delayed ? remembered_amax(result, recipe->history) : amax;
+        if (!recipe->width)
+            continue;
+        quantizer->grid = block_grid_of(&pass->operands->result, recipe);
+        const uint64_t reach = block_grid_reach(&quantizer->grid);
+        quantizer->scope = reach <= NEAR_REACH ? SCOPE_CHUNK : SCOPE_SECTION;
+        if (quantizer->scope == SCOPE_SECTION)
+            section = size_max(section, size_max(reach, SECTION));
+    }
+    return parts_in((struct element_range){0, section ? section : whole_tensor(pass).end}, pass->task_size) *
+           pass->task_size;
+}
+
+static void collect_threads(struct tensor_pass *pass, struct tensor_result *result)
+{
+    for (size_t thread = 0; thread < pass->analysis->threads; thread++) {
+        struct thread_state *const state = pass->threads[thread];
+        for (size_t i = 0; state && i < pass->count; i++) {
+            result->casts[i].least_unit = fmin(result->casts[i].least_unit, state->quantizers[i].least_unit);
+            result->casts[i].most_unit = fmax(result->casts[i].most_unit, state->quantizers[i].most_unit);
+            state->quantizers[i] = (struct quantizer_state){state->quantizers[i].rule, INFINITY, 0};
+        }
+        if (state && thread > 0)
+            bin_counter_merge(state->counter, state_of(pass, 0)->counter);
+    }
+}
+
 static void collect(struct tensor_pass *pass, size_t tasks, struct tensor_result *result)
 {
-    const size_t storages = pass->analysis->storage_count;
-    result->amax = largest_magnitude(pass->chunk_amax, pass->chunks);
-    for (size_t task = 0; task < tasks; task++) {
-        result->squared_norm += pass->squared_norms[task];
-        for (size_t i = 0; i < storages; i++) {
-            const struct cast_figures part = pass->casts[task * storages + i];
-            result->casts[i].saturated += part.saturated;
-            result->casts[i].lost += part.lost;
-            result->casts[i].squared_error += part.squared_error;
-        }
+    for (size_t task = 1; task < tasks; task++) {
+        moments_add(pass->moments, &pass->moments[task]);
+        for (size_t i = 0; i < pass->count; i++)
+            cast_sums_add(&pass->sums[i], &pass->sums[task * pass->count + i]);
     }
-    for (size_t thread = 0; thread < pass->analysis->threads; thread++) {
-        struct thread_buffers *const buffers = pass->buffers[thread];
-        if (!buffers)
-            continue;
-        result->nonfinite += buffers->nonfinite;
-        result->true_zero += buffers->magnitudes[0];
-        for (size_t i = 0; i < MAGNITUDE_BINADES; i++)
-            result->magnitudes[i] += buffers->magnitudes[i + 1];
-        buffers->nonfinite = 0;
-        memset(buffers->magnitudes, 0, sizeof buffers->magnitudes);
-    }
+    collect_threads(pass, result);
+    struct bins bins = bin_counter_take(state_of(pass, 0)->counter);
+    tensor_figures_derive(pass->analysis, pass->moments, pass->sums, &bins, result);
+    free(bins.items);
 }
 
-static void derive_figures(const struct tensor_analysis *analysis, struct tensor_result *result)
-{
-    static const struct recipe per_tensor = {.kind = RECIPE_TENSOR};
-    result->nonzeros = result->elements - result->nonfinite - result->true_zero;
-    for (size_t i = 0; i < analysis->storage_count; i++) {
-        struct cast_figures *const cast = &result->casts[i];
-        cast->relative_error = result->nonzeros ? sqrt(cast->squared_error / result->squared_norm) : 0;
-        cast->tensor_unit = recipe_scaling(&per_tensor, &analysis->storages[i].format, 0, result->amax).unit;
-    }
-}
-
-bool tensor_pass_run(struct tensor_pass *pass, const struct tensor *tensor, struct tensor_result *result,
+bool tensor_pass_run(struct tensor_pass *pass, const struct operands *operands, struct tensor_result *result,
                      struct error *error)
 {
-    const struct tensor_analysis *const analysis = pass->analysis;
-    pass->tensor = tensor;
-    pass->chunks = (tensor->count - 1) / CHUNK + 1;
-    pass->chunks_per_task = (pass->chunks - 1) / MOST_TASKS + 1;
-    const size_t tasks = (pass->chunks - 1) / pass->chunks_per_task + 1;
-    pass->chunk_amax = allocate(pass->chunks, sizeof *pass->chunk_amax);
-    pass->squared_norms = allocate(tasks, sizeof *pass->squared_norms);
-    pass->casts = allocate(tasks * analysis->storage_count, sizeof *pass->casts);
-    bool ok = !pass->scans_first || parallel_for(analysis->threads, pass->chunks, amax_task, pass, error);
-    const float amax = largest_magnitude(pass->chunk_amax, pass->chunks);
-    for (size_t i = 0; i < analysis->storage_count; i++) {
-        const struct recipe *const recipe = &analysis->storages[i].recipe;
-        pass->quantizers[i].tensor_amax =
-            recipe->kind == RECIPE_DELAYED ? remembered_amax(result, recipe->history) : amax;
+    pass->operands = operands;
+    const struct element_range whole = whole_tensor(pass);
+    pass->task_size = parts_in(whole, (uint64_t)MOST_TASKS * CHUNK) * CHUNK;
+    const size_t tasks = parts_in(whole, pass->task_size);
+    pass->moments = allocate(tasks, sizeof *pass->moments);
+    pass->sums = allocate(tasks * pass->count, sizeof *pass->sums);
+    float amax = 0;
+    bool ok = !pass->needs_amax || scan_amax(pass, &amax, error);
+    const uint64_t section_size = prepare_quantizers(pass, result, amax);
+    for (size_t i = 0; ok && i < parts_in(whole, section_size); i++) {
+        pass->section = part_of(whole, section_size, i);
+        ok = run_section(pass, error);
     }
-    ok = ok && parallel_for(analysis->threads, tasks, store_task, pass, error);
     collect(pass, tasks, result);
-    derive_figures(analysis, result);
-    free(pass->chunk_amax);
-    free(pass->squared_norms);
-    free(pass->casts);
+    free(pass->moments);
+    free(pass->sums);
     return ok;
 }

@@ -2,17 +2,16 @@
 #ifndef ACTPREC_ANALYSIS_TENSOR_PASS_H
 #define ACTPREC_ANALYSIS_TENSOR_PASS_H
 
-#include "analysis/tensor/analysis.h"
+#include "analysis/tensor/operands.h"
 
 struct tensor_pass;
 
-struct tensor_pass *tensor_pass_new(const struct tensor_analysis *analysis);
+/* It fails for a --scale-rule that does not parse. Free the pass on failure too. */
+bool tensor_pass_new(const struct tensor_analysis *analysis, struct tensor_pass **pass, struct error *error);
 void tensor_pass_free(struct tensor_pass *pass);
 
-/* How far running the tensor advances the analysis's progress. */
-uint64_t tensor_pass_work(const struct tensor_pass *pass, const struct tensor *tensor);
-/* Fills in the figures of a result that has none yet. */
-bool tensor_pass_run(struct tensor_pass *pass, const struct tensor *tensor, struct tensor_result *result,
+/* Fills in the figures of a result that has none yet. Each element advances the analysis's progress by 1. */
+bool tensor_pass_run(struct tensor_pass *pass, const struct operands *operands, struct tensor_result *result,
                      struct error *error);
 
 #endif

@@ -1,35 +1,64 @@
-/* Which storages hold an analysis's tensors, and which to choose. */
+/* For each format: which tensors fare worst in it, and which recipe to choose. */
 #ifndef ACTPREC_ANALYSIS_TENSOR_RANK_H
 #define ACTPREC_ANALYSIS_TENSOR_RANK_H
 
 #include "analysis/tensor/analysis.h"
 
-/* The share of its non-zeros that a tensor may lose and still count as held. */
-extern const double tolerable_loss;
-
-/* How a storage fares: on one tensor, or at its worst over all of them. */
-struct assessment {
-    size_t storage;
-    double error, loss; /* the relative error, infinite for NaN; the share of the non-zeros that is lost */
-    double score;       /* their sum: a few outliers can hold the whole norm, so the error alone would hide the loss */
-    size_t failures;    /* tensors not held: too much is lost, or the error is more than rounding can explain */
+/* A named tensor in all the steps that have it, or an unnamed one in its one file. */
+struct layer {
+    const struct tensor_result *first, *last;
+    const struct tensor_result *peak;      /* the step with the largest magnitude */
+    const struct tensor_result *nonfinite; /* the first that holds an infinity or a NaN; or NULL */
 };
 
-/* The storages in order of score, without repeats. */
-struct ranking {
-    const struct tensor_result *result; /* NULL for all the tensors together */
-    size_t number;                      /* among the analysis's results */
-    struct assessment *assessments;
-    size_t count;
+static inline const struct tensor_result *layer_next(const struct tensor_result *result)
+{
+    return result->name ? result->later : NULL;
+}
+
+/* The value furthest from zero that a figure takes, and where; 0 and NULL if it is zero or absent everywhere. */
+struct extreme {
+    double value;
+    const struct tensor_result *at;
+};
+
+/* A storage at its worst over some layers. */
+struct assessment {
+    size_t storage;
+    size_t held;                   /* how many of the layers, in every step */
+    struct extreme relative_error; /* infinite if an element is broken */
+    struct extreme bias, saturated_share, lost_share, lost_mass, broken;
+};
+
+struct ranked_layer {
+    const struct layer *layer;
+    struct assessment shown, best;
+    bool overflows; /* without scaling */
+    bool chosen_holds;
+};
+
+struct format_ranking {
+    const struct format *format;
+    struct assessment *recipes; /* over all the layers, in the order given */
+    size_t recipe_count;
+    const struct assessment *shown; /* `none` if that was tried, else the first */
+    /* The cheapest that holds every finite layer; failing that, the one that holds most, with the least error. */
+    const struct assessment *chosen;
+    struct ranked_layer *layers; /* worst first */
+    size_t overflowing;
+    const struct tensor_result *first_saturated; /* under `shown`, if the tensors have steps; or NULL */
+    struct scale_window window;                  /* that suits every gradient; if there is none, every tensor */
 };
 
 struct tensor_rankings {
-    struct ranking *tensors; /* one for each result, worst first */
-    size_t tensor_count;
-    struct ranking overall;
-    /* The best of the narrowest storages that hold every tensor; if none does, the best of all. */
-    const struct assessment *choice;
-    const struct assessment *simpler; /* one as narrow, with a cheaper recipe, that holds them too; or NULL */
+    struct layer *layers;
+    size_t layer_count, nonfinite_layers, gradient_layers;
+    bool has_nonzeros;
+    const struct tensor_result *peak;           /* the largest magnitude of all */
+    const struct tensor_result *first_overflow; /* in any format without scaling, or not finite; or NULL */
+    struct layer trend; /* the tensor, named or not, that reaches furthest in several steps; zeroed if none has them */
+    struct format_ranking *formats;
+    size_t format_count;
 };
 
 struct tensor_rankings tensor_rankings_of(const struct tensor_analysis *analysis);

@@ -1,18 +1,36 @@
-/* A tensor analysis as JSON, as text and as a picture. */
+/* A tensor analysis as JSON, as text, as a picture and as a gate's cases. */
 #ifndef ACTPREC_OUTPUT_TENSOR_REPORT_H
 #define ACTPREC_OUTPUT_TENSOR_REPORT_H
 
 #include "analysis/tensor/rank.h"
-#include "base/json.h"
 #include "gate/tensor_gate.h"
 #include "output/chart/chart.h"
+#include "output/findings.h"
+#include "output/gate/cases.h"
 
-/* The array of all rows. */
-json_t *tensor_json(const struct tensor_analysis *analysis, const struct tensor_verdict *verdict);
-void tensor_text(FILE *out, const struct tensor_analysis *analysis, const struct tensor_rankings *rankings,
-                 const struct tensor_verdict *verdict);
-/* The magnitudes of the worst tensors, against each format's range. */
-struct chart tensor_chart(const struct tensor_analysis *analysis, const struct tensor_rankings *rankings,
-                          const char *command);
+/* The formats that get sentences and tables of their own, unless all are asked for. */
+enum { FORMATS_IN_DETAIL = 3 };
+
+/* Less headroom than this is worth a warning. */
+enum { SLIM_HEADROOM = 2 };
+
+struct tensor_report {
+    struct tensor_analysis analysis;
+    struct tensor_rankings rankings;
+    struct tensor_verdict verdict;
+};
+
+/* The findings, worst first. The paragraph leaves out those of the kind "advice", which come last. */
+struct summary tensor_summary(const struct tensor_report *report);
+void tensor_add_advice(const struct tensor_report *report, struct summary *summary);
+
+json_t *tensor_document(const struct tensor_report *report);
+/* At most 60 lines, unless it lists `all`. */
+void tensor_text(FILE *out, const struct tensor_report *report, bool all);
+struct chart tensor_chart(const struct tensor_report *report, const char *command);
+
+/* A sentence for each row that fails the gate. The caller frees them. */
+struct words tensor_failures(const struct tensor_report *report);
+struct gate_cases tensor_gate_cases(const struct tensor_report *report);
 
 #endif

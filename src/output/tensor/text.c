@@ -1,86 +1,31 @@
-/* The answer, then each tensor's ranking, worst tensor first, then the recommendation. */
-#include "output/tensor/report.h"
-
+/* The summary, then a line for each tensor, worst first, then the recipes side by side, and what to do. */
 #include "base/memory.h"
-#include "output/style.h"
+#include "output/tensor/phrases.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { FAILURES_SHOWN = 20, LABEL_WIDTH = 6 };
+enum { MOST_LINES = 60, MOST_ROWS = 20, FEWEST_RECIPE_ROWS = 12 };
 
-struct report {
+struct writer {
     struct page page;
-    const struct tensor_analysis *analysis;
-    const struct tensor_rankings *rankings;
+    const struct tensor_report *report;
+    const struct summary *summary;
+    const struct words *failures;
+    size_t rows, formats; /* the most that a table lists, and the formats that have one */
 };
 
-static struct digits digits_share(double share)
+static void print_gate(const struct writer *writer)
 {
-    if (isinf(share))
-        return (struct digits){"not finite"};
-    return share > 1 ? digits_rounded(share, 3) : digits_probability(share, false);
-}
-
-static void add_storage(struct text *text, const struct report *report, const struct assessment *assessment)
-{
-    const struct storage *const storage = &report->analysis->storages[assessment->storage];
-    if (storage->recipe.kind == RECIPE_NONE)
-        text_printf(text, "%s with no scaling", storage->format.name);
-    else
-        text_printf(text, "%s with %s scaling", storage->format.name, storage->recipe.name);
-}
-
-static void add_figures(struct text *text, const struct report *report, const struct assessment *assessment)
-{
-    text_printf(text, "%s%s error, %s of the non-zeros lost", report->analysis->result_count > 1 ? "at worst " : "",
-                isinf(assessment->error) ? "unbounded" : digits_share(assessment->error).text,
-                assessment->loss > 0 ? digits_share(assessment->loss).text : "none");
-}
-
-static void print_text(const struct report *report, struct text *text)
-{
-    page_paragraph(&report->page, 0, TONE_PLAIN, "", text_string(text));
-    text_free(text);
-}
-
-static bool has_nonzeros(const struct tensor_analysis *analysis)
-{
-    for (size_t i = 0; i < analysis->result_count; i++)
-        if (analysis->results[i]->nonzeros)
-            return true;
-    return false;
-}
-
-static void print_answer(const struct report *report)
-{
-    const struct tensor_analysis *const analysis = report->analysis;
-    const struct assessment *const choice = report->rankings->choice;
-    struct text text = {0};
-    if (analysis->functions.count)
-        text_printf(&text, "%s of ", analysis->functions.items->label);
-    text_printf(&text, "%s tensor%s: ", digits_grouped(analysis->result_count).text,
-                analysis->result_count > 1 ? "s" : "");
-    if (!has_nonzeros(analysis)) {
-        text_add(&text, "every element is zero or not finite.");
-    } else {
-        text_add(&text, choice->failures ? "not held by anything tried; the closest is " : "held by ");
-        add_storage(&text, report, choice);
-        text_add(&text, ".");
-    }
-    print_text(report, &text);
-}
-
-static void print_gate(const struct report *report, const struct tensor_verdict *verdict)
-{
-    const struct words failures = verdict->failures;
-    page_write(&report->page, failures.count ? TONE_BAD : TONE_GOOD,
-               failures.count ? "The gate failed.\n" : "The gate passed.\n");
-    for (size_t i = 0; i < size_min(failures.count, FAILURES_SHOWN); i++)
-        page_paragraph(&report->page, LABEL_WIDTH, TONE_BAD, "FAIL", failures.items[i]);
-    if (failures.count > FAILURES_SHOWN)
-        fprintf(report->page.out, "%*sand %zu more; --json marks every row\n", LABEL_WIDTH, "",
-                failures.count - FAILURES_SHOWN);
+    const struct words *const failures = writer->failures;
+    const size_t shown = size_min(failures->count, writer->rows);
+    page_write(&writer->page, failures->count ? TONE_BAD : TONE_GOOD,
+               failures->count ? "The gate failed.\n" : "The gate passed.\n");
+    for (size_t i = 0; i < shown; i++)
+        page_paragraph(&writer->page, LABEL_COLUMN, TONE_BAD, "FAIL", failures->items[i]);
+    if (failures->count > shown)
+        fprintf(writer->page.out, "%*sand %zu more; --all lists them\n", LABEL_COLUMN, "", failures->count - shown);
+    fputc('\n', writer->page.out);
 }
 
 static void add_headings(struct grid *grid, const char *list)
@@ -88,123 +33,189 @@ static void add_headings(struct grid *grid, const char *list)
     struct words headings = words_split(list, ',');
     for (size_t i = 0; i < headings.count; i++)
         grid_cell(grid, TONE_FAINT, "%s", headings.items[i]);
-    grid_end_row(grid);
     words_free(&headings);
 }
 
-static void print_ranking(const struct report *report, const struct ranking *ranking)
+static void add_share(struct grid *grid, struct extreme share, bool alarming)
 {
-    struct grid grid = {.alignment = ranking->result ? "llrrrrl" : "llr"};
-    add_headings(&grid, ranking->result ? "format,scaling,error,non-zeros lost,lost,saturated,held"
-                                        : "format,scaling,worst error,most non-zeros lost,tensors held");
-    for (const struct assessment *assessment = ranking->assessments; assessment < ranking->assessments + ranking->count;
-         assessment++) {
-        const struct storage *const storage = &report->analysis->storages[assessment->storage];
-        const enum tone tone = assessment->failures ? TONE_BAD : TONE_GOOD;
-        grid_cell(&grid, TONE_PLAIN, "%s", storage->format.name);
-        grid_cell(&grid, TONE_PLAIN, "%s", storage->recipe.name);
-        grid_cell(&grid, TONE_PLAIN, "%s", digits_share(assessment->error).text);
-        grid_cell(&grid, assessment->loss > tolerable_loss ? TONE_WARNING : TONE_PLAIN, "%s",
-                  digits_share(assessment->loss).text);
-        if (ranking->result) {
-            const struct cast_figures *const cast = &ranking->result->casts[assessment->storage];
-            grid_cell(&grid, TONE_PLAIN, "%s", digits_grouped(cast->lost).text);
-            grid_cell(&grid, TONE_PLAIN, "%s", digits_grouped(cast->saturated).text);
-            grid_cell(&grid, tone, "%s", assessment->failures ? "no" : "yes");
-        } else {
-            const size_t count = report->analysis->result_count;
-            grid_cell(&grid, tone, "%zu of %zu", count - assessment->failures, count);
+    grid_cell(grid, alarming ? TONE_WARNING : TONE_PLAIN, "%s", digits_share(share.value).text);
+}
+
+/* A table of many columns stays in one piece, however long the names are. */
+static void print_grid(const struct writer *writer, struct grid *grid)
+{
+    grid_print(grid, &writer->page, grid->cells[grid->count - 1].column);
+}
+
+static bool has_steps(const struct tensor_report *report)
+{
+    const struct tensor_result *const first = report->rankings.trend.first;
+    return first && first->name;
+}
+
+static void add_trend(struct grid *grid, const struct ranked_layer *ranked)
+{
+    const struct layer *const layer = ranked->layer;
+    const double step = layer->first->casts[ranked->shown.storage].first_saturated_step;
+    grid_cell(grid, TONE_PLAIN, "%s -> %s", digits_magnitude(layer->first->amax).text,
+              digits_magnitude(layer->last->amax).text);
+    grid_cell(grid, TONE_PLAIN, "%s", isnan(step) ? "never" : phrase_printf("step %s", digits_exact(step).text).text);
+}
+
+static void add_layer(struct grid *grid, const struct tensor_report *report, const struct ranked_layer *ranked)
+{
+    const struct layer *const layer = ranked->layer;
+    const struct recipe *const best = &report->analysis.storages.items[ranked->best.storage].recipe;
+    const double headroom = layer->peak->casts[ranked->shown.storage].headroom;
+    grid_cell(grid, TONE_PLAIN, "%s", phrase_tensor(layer->first).text);
+    grid_cell(grid, layer->nonfinite ? TONE_BAD : TONE_PLAIN, "%s",
+              layer->nonfinite ? "inf/NaN" : digits_magnitude(layer->peak->amax).text);
+    grid_cell(grid, ranked->overflows ? TONE_BAD : TONE_PLAIN, "%s",
+              digits_magnitude(layer->nonfinite ? NAN : headroom).text);
+    add_share(grid, ranked->shown.saturated_share, ranked->overflows);
+    add_share(grid, ranked->shown.lost_share, ranked->shown.lost_share.value > NOTABLE_LOSS);
+    if (has_steps(report))
+        add_trend(grid, ranked);
+    if (ranked->best.held)
+        grid_cell(grid, TONE_GOOD, "%s", best->kind == RECIPE_NONE ? "no scaling" : best->name);
+    else
+        grid_cell(grid, TONE_BAD, "not held");
+    grid_end_row(grid);
+}
+
+static void print_layers(const struct writer *writer, const struct format_ranking *ranking)
+{
+    const struct tensor_report *const report = writer->report;
+    const size_t layers = report->rankings.layer_count, shown = size_min(layers, writer->rows);
+    char *const caption = string_printf("Magnitudes %s; shares of the non-zeros, under %s.", phrase_stage(report).text,
+                                        phrase_recipe(report, ranking->shown->storage).text);
+    page_paragraph(&writer->page, LABEL_COLUMN, TONE_HEADING, ranking->format->name, caption);
+    free(caption);
+    struct grid grid = {.alignment = has_steps(report) ? "lrrrrrrl" : "lrrrrl"};
+    add_headings(&grid, "tensor,largest,headroom,saturated,lost");
+    add_headings(&grid, has_steps(report) ? "first -> last,saturates,best recipe" : "best recipe");
+    grid_end_row(&grid);
+    for (size_t i = 0; i < shown; i++)
+        add_layer(&grid, report, &ranking->layers[i]);
+    print_grid(writer, &grid);
+    if (shown < layers)
+        fprintf(writer->page.out, "  and %s more, none of them worse; --all lists every one\n",
+                digits_grouped(layers - shown).text);
+    fputc('\n', writer->page.out);
+}
+
+static void add_recipe(struct grid *grid, const struct tensor_report *report, const struct assessment *recipe)
+{
+    const struct storage *const storage = &report->analysis.storages.items[recipe->storage];
+    const struct held_limits *const limits = &storage->limits;
+    const size_t layers = report->rankings.layer_count;
+    grid_cell(grid, TONE_PLAIN, "%s", storage->format.name);
+    grid_cell(grid, TONE_PLAIN, "%s", storage->recipe.name);
+    add_share(grid, recipe->relative_error, recipe->relative_error.value > limits->relative_error);
+    add_share(grid, recipe->bias, fabs(recipe->bias.value) > limits->bias);
+    add_share(grid, recipe->saturated_share, false);
+    add_share(grid, recipe->lost_share, recipe->lost_share.value > NOTABLE_LOSS);
+    add_share(grid, recipe->lost_mass, recipe->lost_mass.value > limits->lost_mass);
+    const enum tone tone = recipe->held == layers ? TONE_GOOD : TONE_BAD;
+    if (layers == 1)
+        grid_cell(grid, tone, "%s", recipe->held ? "yes" : "no");
+    else
+        grid_cell(grid, tone, "%zu of %zu", recipe->held, layers);
+    grid_end_row(grid);
+}
+
+/* Where there is no room for all, each format keeps its recommended recipe. */
+static void print_recipes(const struct writer *writer)
+{
+    const struct tensor_report *const report = writer->report;
+    const struct format_ranking *const formats = report->rankings.formats, *const end =
+                                                                               formats + report->rankings.format_count;
+    const size_t room = size_max(writer->rows, size_min(FEWEST_RECIPE_ROWS, writer->rows * 4));
+    size_t total = 0, shown = 0;
+    for (const struct format_ranking *ranking = formats; ranking < end; ranking++)
+        total += ranking->recipe_count;
+    page_paragraph(&writer->page, LABEL_COLUMN, TONE_HEADING, "Recipes",
+                   report->analysis.result_count > 1
+                       ? "Each figure at its worst. Held: not much worse than a plain Gaussian in that format."
+                       : "Held: not much worse than a plain Gaussian in that format.");
+    struct grid grid = {.alignment = "llr"};
+    add_headings(&grid, "format,scaling,error,bias,saturated,lost,lost mass,held");
+    grid_end_row(&grid);
+    for (const struct format_ranking *ranking = formats; ranking < end; ranking++) {
+        for (size_t i = 0; i < ranking->recipe_count && shown < room; i++) {
+            if (total <= room || &ranking->recipes[i] == ranking->chosen) {
+                add_recipe(&grid, report, &ranking->recipes[i]);
+                shown++;
+            }
         }
-        grid_end_row(&grid);
     }
-    grid_print(&grid, &report->page, 2);
+    print_grid(writer, &grid);
+    if (shown < total)
+        fprintf(writer->page.out, "  and %zu more; --all lists every one\n", total - shown);
+    fputc('\n', writer->page.out);
 }
 
-static void print_heading(const struct report *report, const char *heading)
+static void print_advice(const struct writer *writer)
 {
-    fputc('\n', report->page.out);
-    page_write(&report->page, TONE_HEADING, heading);
-    fputc('\n', report->page.out);
-}
-
-static void print_tensor(const struct report *report, const struct ranking *ranking)
-{
-    const struct tensor_result *const result = ranking->result;
-    print_heading(report, result->label);
-    struct text text = {0};
-    text_printf(&text, "%s in %s; largest magnitude %s; %s zero", result->shape, result->format.name,
-                digits_rounded(result->amax, 5).text,
-                result->true_zero ? digits_share((double)result->true_zero / (double)result->elements).text : "none");
-    if (result->nonfinite)
-        text_printf(&text, "; %s infinite or NaN, and left out", digits_grouped(result->nonfinite).text);
-    page_paragraph(&report->page, 2, TONE_PLAIN, "", text_string(&text));
-    text_free(&text);
-    if (result->nonzeros)
-        print_ranking(report, ranking);
-}
-
-static const char *wider_formats(const struct format *format)
-{
-    if (format->exp_bits < 4)
-        return "fp8";
-    return format->exp_bits == 4 ? "e5m2,bf16" : "bf16";
-}
-
-static void add_way_out(struct text *text, const struct report *report)
-{
-    const struct storage *const storage = &report->analysis->storages[report->rankings->choice->storage];
-    if (!storage->recipe.block && format_width(&storage->format) <= 8)
-        text_add(text, " Try a scale for each block (--scaling block:32,mx:ceil), or a wider format.");
-    else if (storage->format.exp_bits < 8)
-        text_printf(text,
-                    " Try a format with more range (--fmt %s), unless the smallest values are of no use to the model.",
-                    wider_formats(&storage->format));
-}
-
-static void print_recommendation(const struct report *report)
-{
-    const struct tensor_rankings *const rankings = report->rankings;
-    struct text text = {0};
-    text_printf(&text,
-                "\nRecipes are ranked by the relative L2 error plus the share of non-zeros stored as zero, since a few "
-                "outliers can dominate the norm. A tensor is held if at most %s of its non-zeros are lost and the "
-                "error is no more than rounding can explain.",
-                digits_share(tolerable_loss).text);
-    print_text(report, &text);
-    print_heading(report, "Recommendation");
-    text_add(&text,
-             rankings->choice->failures ? "Nothing tried holds all the data. The least harm is done by " : "Use ");
-    add_storage(&text, report, rankings->choice);
-    text_add(&text, ": ");
-    add_figures(&text, report, rankings->choice);
-    text_add(&text, ".");
-    if (rankings->choice->failures)
-        add_way_out(&text, report);
-    if (rankings->simpler) {
-        text_add(&text, " If you want one scale for each tensor, ");
-        add_storage(&text, report, rankings->simpler);
-        text_add(&text, " will do: ");
-        add_figures(&text, report, rankings->simpler);
-        text_add(&text, ".");
+    const char *label = "What to do";
+    for (size_t i = 0; i < writer->summary->count; i++) {
+        if (strcmp(writer->summary->findings[i].kind, "advice") == 0) {
+            page_paragraph(&writer->page, LABEL_COLUMN, TONE_HEADING, label, writer->summary->findings[i].text);
+            label = "";
+        }
     }
-    page_paragraph(&report->page, 2, TONE_PLAIN, "", text_string(&text));
-    text_free(&text);
 }
 
-void tensor_text(FILE *out, const struct tensor_analysis *analysis, const struct tensor_rankings *rankings,
-                 const struct tensor_verdict *verdict)
+static void print_report(const struct writer *writer)
 {
-    const struct report report = {page_on(out), analysis, rankings};
-    print_answer(&report);
-    if (verdict->active)
-        print_gate(&report, verdict);
-    for (size_t i = 0; i < rankings->tensor_count; i++)
-        print_tensor(&report, &rankings->tensors[i]);
-    if (!has_nonzeros(analysis))
-        return;
-    if (rankings->tensor_count > 1) {
-        print_heading(&report, "All the tensors (above, the worst come first)");
-        print_ranking(&report, &rankings->overall);
+    const struct tensor_rankings *const rankings = &writer->report->rankings;
+    summary_print(&writer->page, text_string(&writer->summary->text));
+    if (writer->report->verdict.active)
+        print_gate(writer);
+    for (size_t i = 0; writer->rows && i < size_min(rankings->format_count, writer->formats); i++)
+        print_layers(writer, &rankings->formats[i]);
+    if (writer->rows && rankings->has_nonzeros)
+        print_recipes(writer);
+    print_advice(writer);
+}
+
+static size_t lines_of(struct writer writer)
+{
+    char *text = NULL;
+    size_t size = 0, lines = 0;
+    writer.page.out = open_memstream(&text, &size);
+    if (!writer.page.out)
+        return SIZE_MAX;
+    print_report(&writer);
+    fclose(writer.page.out);
+    for (size_t i = 0; i < size; i++)
+        lines += text[i] == '\n';
+    free(text);
+    return lines;
+}
+
+/* Shortens the tables until the report fits; then does without some of them. */
+static void fit_page(struct writer *writer)
+{
+    enum { FEWEST_ROWS = 3 };
+    writer->rows = MOST_ROWS;
+    writer->formats = FORMATS_IN_DETAIL;
+    while (writer->rows && lines_of(*writer) > MOST_LINES) {
+        if (writer->rows == FEWEST_ROWS && writer->formats > 1)
+            writer->formats--;
+        else
+            writer->rows--;
     }
-    print_recommendation(&report);
+}
+
+void tensor_text(FILE *out, const struct tensor_report *report, bool all)
+{
+    struct summary summary = tensor_summary(report);
+    struct words failures = tensor_failures(report);
+    struct writer writer = {page_on(out), report, &summary, &failures, UINT32_MAX, UINT32_MAX};
+    if (!all)
+        fit_page(&writer);
+    print_report(&writer);
+    words_free(&failures);
+    summary_free(&summary);
 }
