@@ -24,7 +24,7 @@ Version: $version
 Architecture: $architecture
 Maintainer: The actprec authors
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
-Depends: ${libraries#shlibs:Depends=}, gnuplot-nox | gnuplot
+Depends: ${libraries#shlibs:Depends=}, gnuplot-nox | gnuplot, libopenblas0-pthread | libopenblas0
 Suggests: bash-completion, libmpfr-dev, pkg-config
 Section: science
 Priority: optional

@@ -9,6 +9,8 @@ from harness import PROGRAM, ROOT, Case, main
 
 # Under `make sanitize`, the library needs the sanitizers' run time.
 SANITIZERS = [flag for flag in shlex.split(os.environ.get("CFLAGS", "")) if flag.startswith("-fsanitize")]
+# `make test-musl` and its like say which other system they stand for.
+PLATFORM = os.environ.get("ACTPREC_PLATFORM")
 PAGE = (ROOT / "docs/library.md").read_text()
 
 
@@ -31,6 +33,8 @@ class Installing(Case):
         self.assertEqual([path.name for path in prefix.rglob("*") if not path.is_dir()], ["other"])
 
     def test_the_example_builds_as_c_and_cpp_with_either_library(self):
+        if PLATFORM == "musl":
+            self.skipTest("cc and c++ link with another C library")
         prefix = self.install()
         search = {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig", "PKG_CONFIG_SYSROOT_DIR": f"{self.folder}/stage"}
         version = self.run_command(["pkg-config", "--modversion", "actprec"], env=search).stdout
@@ -54,7 +58,8 @@ class Installing(Case):
         self.assertIn("actprec_version", declared)
         for scope, library in ("-D", "libactprec.so"), ("-g", "libactprec.a"):
             names = self.run_command(["nm", scope, "--defined-only", "-j", prefix / "lib" / library]).stdout.split()
-            self.assertEqual({name for name in names if not name.startswith("__odr_asan")}, declared)
+            ours = {name for name in names if not name.startswith("__odr_asan")} - {"_init", "_fini"}
+            self.assertEqual(ours, declared)
         needed = set(self.run_command(["nm", "-u", "-j", prefix / "lib/libactprec.a"]).stdout.split())
         self.assertIn("mpfr_set_emax", needed)
         self.assertEqual(needed & {"stdout", "stderr", "printf", "puts", "perror", "exit", "_exit"}, set())
@@ -88,12 +93,12 @@ class Installing(Case):
         self.assertEqual(complete("--range", ""), [])
 
     def test_the_package_declares_its_dependencies_and_runs(self):
-        if SANITIZERS or not shutil.which("dpkg-shlibdeps"):
+        if SANITIZERS or PLATFORM or not shutil.which("dpkg-shlibdeps"):
             self.skipTest("a package is made of a plain build, by dpkg-dev")
         package = Path(self.make("deb").splitlines()[-1])
         self.assertEqual(list(Path(PROGRAM).resolve().parent.glob("*.deb")), [package])
         depends = self.run_command(["dpkg-deb", "--field", package, "Depends"]).stdout
-        for name in "libc6", "libmpfr", "libgmp", "libjansson", "gnuplot":
+        for name in "libc6", "libmpfr", "libgmp", "libjansson", "gnuplot", "libopenblas":
             self.assertIn(name, depends)
         self.run_command(["dpkg-deb", "--extract", package, "root"])
         self.assertIn("prefix=/usr\n", (self.folder / "root/usr/lib/pkgconfig/actprec.pc").read_text())

@@ -1,0 +1,44 @@
+# The build and the tests on other systems' libraries. Each target has a folder of its own under $(BUILD), and downloads
+# what it needs; PORTABLE_GOALS are the goals that it makes there.
+
+PORTABLE_GOALS ?= all run-tests
+CONDA_LIBRARIES ?= $(BUILD)/conda-libraries
+MUSL_LIBRARIES ?= $(BUILD)/musl-libraries
+ZIG_TOOLS ?= $(BUILD)/zig-tools
+ifneq ($(filter test-musl,$(MAKECMDGOALS)),)
+TEST_PACKAGES += musl-tools autoconf automake libtool m4 cmake
+endif
+
+.PHONY: test-posix test-conda test-musl check-macos
+
+test-posix: | $(AFTER_DEPS) ## run the tests with the POSIX fallback of every Linux call
+	ACTPREC_PLATFORM=posix $(MAKE) BUILD=$(BUILD)/posix CPPFLAGS=-DACTPREC_POSIX_ONLY $(PORTABLE_GOALS)
+
+$(CONDA_LIBRARIES)/installed:
+	micromamba create --quiet --yes --prefix $(abspath $(@D)) --channel conda-forge c-compiler cxx-compiler \
+	    "sysroot_linux-$(subst x86_64,64,$(shell uname -m))=2.28" make pkg-config mpfr gmp jansson libzip libopenblas \
+	    cmocka gnuplot python numpy
+	@touch $@
+
+test-conda: $(CONDA_LIBRARIES)/installed ## build against glibc 2.28 from conda-forge's packages, and run the tests
+	MAKEFLAGS= ACTPREC_PLATFORM=conda micromamba run --prefix $(abspath $(CONDA_LIBRARIES)) \
+	    make -s -j$$(nproc) BUILD=$(BUILD)/conda $(PORTABLE_GOALS)
+
+$(MUSL_LIBRARIES)/lib/libcmocka.so: | $(AFTER_DEPS)
+	sh tests/portability/musl_libraries.sh $(MUSL_LIBRARIES)
+
+test-musl: $(MUSL_LIBRARIES)/lib/libcmocka.so ## build against musl, and run the tests
+	ACTPREC_PLATFORM=musl $(MAKE) BUILD=$(BUILD)/musl CC=musl-gcc CPPFLAGS='-isystem $(abspath $(MUSL_LIBRARIES))/include' \
+	    LDFLAGS='-L$(abspath $(MUSL_LIBRARIES))/lib -Wl,-rpath,$(abspath $(MUSL_LIBRARIES))/lib' $(PORTABLE_GOALS)
+
+# Zig's compiler carries macOS's headers. Those of the other libraries are Debian's, apart from its C library's.
+$(ZIG_TOOLS)/installed: | $(AFTER_DEPS)
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check ziglang
+	mkdir -p $(@D)/headers
+	cp $(wildcard $(addprefix /usr/include/,mpfr.h */gmp.h jansson*.h zip.h zipconf.h)) $(@D)/headers
+	@touch $@
+
+check-macos: $(ZIG_TOOLS)/installed ## compile, but not link, for macOS on Arm
+	$(MAKE) BUILD=$(BUILD)/macos CC='$(ZIG_TOOLS)/bin/python -m ziglang cc -target aarch64-macos' CFLAGS='-O0 -Werror' \
+	    CPPFLAGS='-isystem $(ZIG_TOOLS)/headers' $(OBJECTS:$(BUILD)/%=$(BUILD)/macos/%)
