@@ -103,8 +103,8 @@ class Steps(TensorCase):
 
     def test_the_trend_and_the_first_saturation(self):
         document = self.document(f"tensor {self.FILES} --fn sqrelu --fmt e4m3 --scaling none")
-        self.assertEqual([(row["step"], row["first_saturated_step"]) for row in document["results"]],
-                         [(step, first) for step in (50, 100, 200) for first in (None, 100)])
+        self.assertEqual([file["step"] for file in document["steps"]], [50, 100, 200])
+        self.assertEqual([row["first_saturated_step"] for row in document["results"]], [None, 100] * 3)
         for words in "25% of the quadratic branch saturates in wild", "begins at step 100", "from 100 to 1,600":
             self.assertIn(words, document["summary"])
         self.assertRegex(self.actprec(f"tensor {self.FILES} --fn sqrelu").stdout, r"wild .* 100 -> 1,600 +step 100")
@@ -115,7 +115,7 @@ class Steps(TensorCase):
         self.assertNotIn("natural", self.actprec(f"tensor {self.FILES} --scaling delayed").stderr)
         done = self.actprec("tensor run7_step100 run7_step50 --tensor wild --fmt e4m3 --scaling delayed --json")
         self.assertIn("natural order", done.stderr)
-        self.assertEqual([row["step"] for row in json.loads(done.stdout)["results"]], [1, 2])
+        self.assertEqual([file["step"] for file in json.loads(done.stdout)["steps"]], [1, 2])
 
 
 class Histograms(TensorCase):

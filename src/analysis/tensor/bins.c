@@ -43,7 +43,7 @@ struct cast_sums bins_cast(const struct bins *bins, const struct storage *storag
             values[i] = i < n ? bins->items[done + i].value : NAN;
             weights[i] = i < n ? bins->items[done + i].count : 0;
         }
-        loops->cast(&format, values, weights, &scalings, n, &sums);
+        loops->cast(&format, &(struct cast_batch){values, weights, &scalings, n, true}, &sums);
     }
     return sums;
 }

@@ -21,6 +21,7 @@ struct cast_format cast_format_for(const struct storage *storage)
     return (struct cast_format){
         .rounding = format->rounding,
         .stochastic = storage->stochastic,
+        .clamps = isfinite(format_infinity_result(format, false)) && !format->flush && !storage->by_formula,
         .rounds_away = {format->rounding == ROUND_UP, format->rounding == ROUND_DOWN},
         .draws = storage->random_bits ? power_of_two(storage->random_bits) : 0,
         .min_normal = format->min_normal,

@@ -44,10 +44,19 @@ struct scalings {
     double unit[CAST_BATCH + CAST_GROUP];
 };
 
+struct cast_batch {
+    const float *values;
+    const double *weights; /* how many times each counts; NULL for once */
+    const struct scalings *scalings;
+    size_t count;
+    bool finite; /* no value is NaN */
+};
+
 /* A storage, as the loops want it. Pairs are for a positive and a negative value. */
 struct cast_format {
     enum rounding rounding;
     bool stochastic;
+    bool clamps; /* it only saturates: nothing is flushed, and no element can break */
     bool rounds_away[2];
     double draws; /* how many values the random bits can take; 0 for no limit */
     double min_normal, max, least, relative_spacing;
@@ -63,9 +72,8 @@ struct cast_loops {
     struct moments (*moments)(float *values, size_t n);
     /* It may write a group beyond `end`. */
     void (*fill)(struct scalings *scalings, size_t first, size_t end, struct scaling scaling);
-    /* Adds a batch to the sums. Each element counts `weights` times, or once if that is NULL. */
-    void (*cast)(const struct cast_format *format, const float *values, const double *weights,
-                 const struct scalings *scalings, size_t n, struct cast_sums *sums);
+    /* Adds a batch to the sums. */
+    void (*cast)(const struct cast_format *format, const struct cast_batch *batch, struct cast_sums *sums);
 };
 
 /* For the instruction set that lanes_best chooses. */

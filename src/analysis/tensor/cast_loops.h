@@ -109,15 +109,18 @@ struct scaled_lanes {
 
 /* Counts `weight` times that the elements round to `rounded`, with no limit on the exponent. */
 INLINE void add_outcome(const struct cast_format *format, struct scaled_lanes lanes, vec rounded, vec weight,
-                        vec sums[CAST_SUMS])
+                        bool clamped, vec sums[CAST_SUMS])
 {
     const bits saturated = rounded > format->max;
-    const vec stored = pick(saturated, lanes.overflow, only_if(~(rounded < format->least), rounded)) * lanes.unit;
-    const bits whole = stored < INFINITY;
+    const vec code = clamped ? lesser(rounded, splat(format->max))
+                             : pick(saturated, lanes.overflow, only_if(~(rounded < format->least), rounded));
+    const vec stored = code * lanes.unit;
+    const bits whole = clamped ? ~(bits){0} : stored < INFINITY;
     const vec lost_size = only_if(stored == 0, lanes.size), excess = only_if(whole, stored - lanes.size);
     sums[SUM_SATURATED] += only_if(saturated, weight);
     sums[SUM_LOST] += only_if(lost_size > 0, weight);
-    sums[SUM_BROKEN] += only_if(~whole & (lanes.size >= 0), weight);
+    if (!clamped)
+        sums[SUM_BROKEN] += only_if(~whole & (lanes.size >= 0), weight);
     sums[SUM_LOST_MASS] += weight * lost_size;
     sums[SUM_MASS] += weight * only_if(whole, lanes.size);
     sums[SUM_EXCESS] += weight * excess;
@@ -154,33 +157,40 @@ INLINE vec chance_of_rounding_away(const struct cast_format *format, vec fractio
     return only_if(fraction > 0, by_sign(negative, format->rounds_away[0], format->rounds_away[1]));
 }
 
-/* With `simple`, for round to nearest even and no weights. */
-INLINE void cast_as(const struct cast_format *given, const float *values, const double *weights,
-                    const struct scalings *scalings, size_t n, struct cast_sums *totals, bool simple)
+/* Each is a special case of the one before. */
+enum cast_case { ANY_CAST, NEAREST_EVEN_ONCE, CLAMPED_AND_FINITE };
+
+INLINE void cast_lanes(const struct cast_format *format, const struct cast_batch *batch, size_t i, enum cast_case kind,
+                       vec sums[CAST_SUMS])
 {
     static const double beyond_every_format = 0x1p200;
-    const struct cast_format format = *given;
+    const vec_float value = load_elements(batch->values + i);
+    const vec product = as_doubles(value * load_elements(batch->scalings->multiplier + i));
+    const vec scaled = lesser(splat(beyond_every_format), magnitude(product));
+    const vec spacing = greater(binade(scaled), splat(format->min_normal)) * format->relative_spacing;
+    const vec closest = closest_multiple(scaled, spacing);
+    struct scaled_lanes lanes = {magnitude(as_doubles(value)), load(batch->scalings->unit + i),
+                                 splat(format->overflow[0])};
+    if (kind != ANY_CAST) {
+        add_outcome(format, lanes, closest, splat(1), kind == CLAMPED_AND_FINITE, sums);
+        return;
+    }
+    const vec weight = batch->weights ? load(batch->weights + i) : splat(1), below = multiple_below(scaled, spacing);
+    const vec away = chance_of_rounding_away(format, (scaled - below) / spacing, product<0, closest> below);
+    lanes.overflow = by_sign(product < 0, format->overflow[0], format->overflow[1]);
+    add_outcome(format, lanes, below, weight * (1 - away), false, sums);
+    add_outcome(format, lanes, below + spacing, weight * away, false, sums);
+}
+
+INLINE void cast_as(struct cast_format format, struct cast_batch batch, enum cast_case kind, struct cast_sums *totals)
+{
+    const size_t padded = cast_padded(batch.count);
     double lane_sums[CAST_SUMS][CAST_GROUP];
     for (size_t part = 0; part < CAST_GROUP; part += WIDTH) {
         vec sums[CAST_SUMS] = {{0}};
-        for (size_t i = part; i < n; i += CAST_GROUP) {
-            const vec_float value = load_elements(values + i);
-            const vec product = as_doubles(value * load_elements(scalings->multiplier + i));
-            const vec scaled = lesser(splat(beyond_every_format), magnitude(product));
-            const vec spacing = greater(binade(scaled), splat(format.min_normal)) * format.relative_spacing;
-            const vec closest = closest_multiple(scaled, spacing);
-            struct scaled_lanes lanes = {magnitude(as_doubles(value)), load(scalings->unit + i),
-                                         splat(format.overflow[0])};
-            if (simple) {
-                add_outcome(&format, lanes, closest, splat(1), sums);
-                continue;
-            }
-            const vec weight = weights ? load(weights + i) : splat(1), below = multiple_below(scaled, spacing);
-            const vec away = chance_of_rounding_away(&format, (scaled - below) / spacing, product<0, closest> below);
-            lanes.overflow = by_sign(product < 0, format.overflow[0], format.overflow[1]);
-            add_outcome(&format, lanes, below, weight * (1 - away), sums);
-            add_outcome(&format, lanes, below + spacing, weight * away, sums);
-        }
+        for (size_t i = part; i < padded; i += CAST_GROUP)
+            cast_lanes(&format, &batch, i, kind, sums);
+        UNROLLED
         for (size_t k = 0; k < CAST_SUMS; k++)
             store(lane_sums[k] + part, sums[k]);
     }
@@ -188,13 +198,14 @@ INLINE void cast_as(const struct cast_format *given, const float *values, const 
         totals->of[k] += group_total(lane_sums[k]);
 }
 
-static void cast(const struct cast_format *format, const float *values, const double *weights,
-                 const struct scalings *scalings, size_t n, struct cast_sums *sums)
+static void cast(const struct cast_format *format, const struct cast_batch *batch, struct cast_sums *sums)
 {
-    if (format->rounding == ROUND_NEAREST_EVEN && !format->stochastic && !weights)
-        cast_as(format, values, NULL, scalings, cast_padded(n), sums, true);
+    if (format->rounding != ROUND_NEAREST_EVEN || format->stochastic || batch->weights)
+        cast_as(*format, *batch, ANY_CAST, sums);
+    else if (format->clamps && batch->finite && batch->count % CAST_GROUP == 0)
+        cast_as(*format, *batch, CLAMPED_AND_FINITE, sums);
     else
-        cast_as(format, values, weights, scalings, cast_padded(n), sums, false);
+        cast_as(*format, *batch, NEAREST_EVEN_ONCE, sums);
 }
 
 #endif

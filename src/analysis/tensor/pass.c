@@ -51,6 +51,7 @@ struct thread_state {
     struct quantizer_state *quantizers;
     float amax;
     struct element_range loaded;
+    bool finite; /* all of the chunk in hand is */
     float values[WIDENED_CHUNK], entries[WIDENED_CHUNK];
     struct scalings scalings;
 };
@@ -261,8 +262,9 @@ static void cast_chunk(const struct tensor_pass *pass, struct thread_state *stat
         const struct element_range batch = part_of(chunk, CAST_BATCH, i);
         if (quantizer->scope != SCOPE_TENSOR)
             fill_scalings(pass, state, storage, &table, batch);
-        pass->loops->cast(&quantizer->format, state->values + (batch.first - state->loaded.first), NULL,
-                          &state->scalings, batch.end - batch.first, sums);
+        const struct cast_batch elements = {state->values + (batch.first - state->loaded.first), NULL, &state->scalings,
+                                            batch.end - batch.first, state->finite};
+        pass->loops->cast(&quantizer->format, &elements, sums);
     }
 }
 
@@ -279,6 +281,7 @@ static bool cast_task(void *context, size_t thread, size_t index, struct error *
         float *const values = state->values + (chunk.first - state->loaded.first);
         const struct moments moments = pass->loops->moments(values, chunk.end - chunk.first);
         moments_add(&pass->moments[task], &moments);
+        state->finite = moments.finite == chunk.end - chunk.first;
         if (pass->needs_bins)
             bin_counter_add(state->counter, values, chunk.end - chunk.first);
         for (size_t storage = 0; storage < pass->count; storage++)

@@ -21,6 +21,7 @@ static void add_layer(struct tensor_rankings *rankings, const struct tensor_resu
     struct layer layer = {0};
     for (const struct tensor_result *result = first; result; result = layer_next(result))
         extend_layer(&layer, result);
+    rankings->finite_layers += layer.nonfinite == NULL;
     rankings->nonfinite_layers += layer.nonfinite != NULL;
     rankings->gradient_layers += first->gradient;
     APPEND(rankings->layers, rankings->layer_count, layer);
@@ -163,7 +164,7 @@ static void rank_format(const struct tensor_analysis *analysis, const struct ten
             assess(recipe, &rankings->layers[i]);
         if (analysis->storages.items[recipe->storage].recipe.kind == RECIPE_NONE)
             ranking->shown = recipe;
-        if (is_better(analysis, recipe, ranking->chosen, rankings->layer_count - rankings->nonfinite_layers))
+        if (is_better(analysis, recipe, ranking->chosen, rankings->finite_layers))
             ranking->chosen = recipe;
     }
     ranking->layers = allocate(rankings->layer_count, sizeof *ranking->layers);
@@ -173,6 +174,9 @@ static void rank_format(const struct tensor_analysis *analysis, const struct ten
     }
     qsort(ranking->layers, rankings->layer_count, sizeof *ranking->layers, compare_layers);
     follow_shown(analysis, rankings->gradient_layers > 0, ranking);
+    ranking->keeps_wide = format_width(ranking->format) > 8 && ranking->overflowing &&
+                          rankings->gradient_layers < rankings->layer_count &&
+                          analysis->storages.items[ranking->shown->storage].recipe.kind == RECIPE_NONE;
 }
 
 /* nvfp4 is the same storage under every format, so it comes once. */

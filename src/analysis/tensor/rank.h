@@ -44,6 +44,8 @@ struct format_ranking {
     const struct assessment *shown; /* `none` if that was tried, else the first */
     /* The cheapest that holds every finite layer; failing that, the one that holds most, with the least error. */
     const struct assessment *chosen;
+    /* Nobody scales a 16-bit forward pass: the layers that overflow it run in a wider format. */
+    bool keeps_wide;
     struct ranked_layer *layers; /* worst first */
     size_t overflowing;
     const struct tensor_result *first_saturated; /* under `shown`, if the tensors have steps; or NULL */
@@ -52,7 +54,7 @@ struct format_ranking {
 
 struct tensor_rankings {
     struct layer *layers;
-    size_t layer_count, nonfinite_layers, gradient_layers;
+    size_t layer_count, finite_layers, nonfinite_layers, gradient_layers;
     bool has_nonzeros;
     const struct tensor_result *peak;           /* the largest magnitude of all */
     const struct tensor_result *first_overflow; /* in any format without scaling, or not finite; or NULL */

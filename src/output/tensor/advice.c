@@ -88,7 +88,7 @@ static void advise_format(const struct tensor_report *report, const struct forma
                           struct summary *summary)
 {
     const struct storage *const storages = report->analysis.storages.items;
-    const size_t possible = report->rankings.layer_count - report->rankings.nonfinite_layers;
+    const size_t possible = report->rankings.finite_layers;
     const struct assessment *advised = ranking->chosen;
     if (format_width(ranking->format) > 8 && storages[ranking->shown->storage].recipe.kind == RECIPE_NONE &&
         ranking->shown->held < possible) {

@@ -4,10 +4,10 @@
 
 #include <math.h>
 
-/* An expectation may be a fraction. */
-static json_t *json_expected_count(double count)
+/* A whole number is written as one; an expected count may be a fraction. */
+static json_t *json_number_of(double count)
 {
-    return count == floor(count) ? json_count((uint64_t)count) : json_double(count);
+    return count == floor(count) && fabs(count) < 0x1p53 ? json_integer((json_int_t)count) : json_figure(count);
 }
 
 static json_t *json_window(struct scale_window window)
@@ -32,14 +32,14 @@ static json_t *row_of(const struct tensor_analysis *analysis, const struct tenso
         {"elements", json_count(result->elements)},
         {"nonfinite", json_count(result->nonfinite)},
         {"amax", json_figure(result->nonfinite < result->elements ? result->amax : NAN)},
-        {"saturated", json_expected_count(cast->saturated)},
+        {"saturated", json_number_of(cast->saturated)},
         {"true_zero", json_count(result->true_zero)},
-        {"lost", json_expected_count(cast->lost)},
+        {"lost", json_number_of(cast->lost)},
         {"relative_error", cast->broken > 0 ? json_double(cast->relative_error) : json_figure(cast->relative_error)},
         {"order", json_text(function ? order_names[analysis->quantity.order] : NULL)},
         {"scale_rule", json_text(storage->by_formula ? analysis->request.storages.scale_rule : NULL)},
         {"rotated", json_boolean(analysis->quantity.rotated)},
-        {"step", json_expected_count(result->step)},
+
         {"format_max", json_double(storage->format.max)},
         {"headroom", json_figure(cast->headroom)},
         {"overflows_unscaled", json_boolean(cast->overflows_unscaled)},
@@ -47,12 +47,11 @@ static json_t *row_of(const struct tensor_analysis *analysis, const struct tenso
         {"lost_share", json_figure(cast->lost_share)},
         {"lost_mass", json_figure(cast->lost_mass)},
         {"bias", json_figure(cast->bias)},
-        {"broken", json_expected_count(cast->broken)},
+        {"broken", json_number_of(cast->broken)},
         {"scale_window", json_window(cast->window)},
         {"least_scale", json_figure(cast->window.lo)},
         {"greatest_scale", json_figure(cast->window.hi)},
-        {"first_saturated_step",
-         isnan(cast->first_saturated_step) ? json_null() : json_expected_count(cast->first_saturated_step)},
+        {"first_saturated_step", json_number_of(cast->first_saturated_step)},
         {"estimated", json_boolean(result->estimated)},
         {"held", json_boolean(cast->held)},
     };
@@ -79,6 +78,18 @@ static json_t *formats_of(const struct tensor_report *report)
     return formats;
 }
 
+static json_t *steps_of(const struct tensor_analysis *analysis)
+{
+    json_t *const steps = json_array();
+    for (size_t r = 0; r < analysis->result_count; r++) {
+        const struct tensor_result *const result = analysis->results[r];
+        if (r == 0 || result->file_number != analysis->results[r - 1]->file_number)
+            json_array_append_new(
+                steps, json_pack("{s:o, s:o}", "file", json_text(result->file), "step", json_number_of(result->step)));
+    }
+    return steps;
+}
+
 json_t *tensor_document(const struct tensor_report *report)
 {
     const struct tensor_analysis *const analysis = &report->analysis;
@@ -93,6 +104,7 @@ json_t *tensor_document(const struct tensor_report *report)
     struct summary summary = tensor_summary(report);
     json_t *const document = document_json(rows, &summary);
     json_object_set_new(document, "formats", formats_of(report));
+    json_object_set_new(document, "steps", steps_of(analysis));
     summary_free(&summary);
     return document;
 }

@@ -4,8 +4,9 @@
 #include "output/tensor/phrases.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum { PANEL_HEIGHT = 230, NAMED_LAYERS = 5 };
+enum { PANEL_HEIGHT = 230, NAMED_LAYERS = 4, LONGEST_COMMAND = 240 };
 
 static size_t formats_drawn(const struct tensor_report *report)
 {
@@ -95,6 +96,13 @@ static struct scale magnitude_scale(const struct tensor_report *report, const st
     return (struct scale){.kind = SCALE_LOG, .lo = binade_start(first) / 4, .hi = 8 * hi};
 }
 
+static const char *standing_of(const struct tensor_report *report, const struct format_ranking *ranking)
+{
+    if (ranking->chosen->held < report->rankings.finite_layers)
+        return "closest";
+    return ranking->keeps_wide ? "if you must scale" : "recommended";
+}
+
 static void add_ranges(struct panel *panel, const struct tensor_report *report, const struct tensor_result *result,
                        size_t index)
 {
@@ -107,22 +115,17 @@ static void add_ranges(struct panel *panel, const struct tensor_report *report, 
         panel_add_band(panel, phrase_printf("%s with no scaling", format->name).text, colour, format->least,
                        format->max, false);
     if (cast->most_unit > 0)
-        panel_add_band(
-            panel,
-            phrase_printf("%s: %s",
-                          ranking->chosen->held == report->rankings.layer_count - report->rankings.nonfinite_layers
-                              ? "recommended"
-                              : "closest",
-                          phrase_storage(report, chosen).text)
-                .text,
-            colour, format->least * cast->least_unit, format->max * cast->most_unit, false);
+        panel_add_band(panel,
+                       phrase_printf("%s: %s", standing_of(report, ranking), phrase_storage(report, chosen).text).text,
+                       colour, format->least * cast->least_unit, format->max * cast->most_unit, false);
     if (is_in_sight(format, result->amax))
         add_ceiling(panel, format, index, RULE_AT_X, format->max);
 }
 
 static void add_histogram(struct chart *chart, const struct tensor_report *report, const struct tensor_result *result)
 {
-    static const double foot = 0.5; /* below the least count, so that a lone outlier shows */
+    static const double foot = 0.5;      /* below the least count, so that a lone outlier shows */
+    static const double thinnest = 1.05; /* the last bar ends at the largest magnitude, yet stays visible */
     double tallest = 1;
     for (size_t bin = 0; bin < MAGNITUDE_BINADES; bin++)
         tallest = fmax(tallest, result->binades[bin]);
@@ -134,18 +137,35 @@ static void add_histogram(struct chart *chart, const struct tensor_report *repor
     for (size_t bin = 0; bin < MAGNITUDE_BINADES; bin++) {
         if (result->binades[bin] > 0) {
             series_add(bars, binade_start(bin), foot);
-            series_add(bars, binade_start(bin + 1), result->binades[bin]);
+            series_add(bars, fmin(binade_start(bin + 1), fmax(result->amax, thinnest * binade_start(bin))),
+                       result->binades[bin]);
         }
     }
     for (size_t i = 0; i < formats_drawn(report); i++)
         add_ranges(panel, report, result, i);
 }
 
+/* A file for each of many steps would push the panels off the screen. The caller frees it. */
+static char *abridged(const char *command)
+{
+    const size_t length = strlen(command);
+    if (length <= LONGEST_COMMAND)
+        return copy_string(command);
+    const char *const head_end = strchr(command + LONGEST_COMMAND / 6, ' '), *const tail =
+                                                                                 strchr(command + length -
+                                                                                            2 * LONGEST_COMMAND / 3,
+                                                                                        ' ');
+    return head_end && tail && tail > head_end ? string_printf("%.*s ...%s", (int)(head_end - command), command, tail)
+                                               : copy_string(command);
+}
+
 struct chart tensor_chart(const struct tensor_report *report, const char *command)
 {
     const struct tensor_rankings *const rankings = &report->rankings;
+    char *const footer = abridged(command);
     struct chart chart =
-        chart_new(phrase_printf("Magnitudes %s, against each format's range", phrase_stage(report).text).text, command);
+        chart_new(phrase_printf("Magnitudes %s, against each format's range", phrase_stage(report).text).text, footer);
+    free(footer);
     chart.panel_height = PANEL_HEIGHT;
     chart_set_note(&chart,
                    "A bar runs from the least positive value to the largest; with blocks, over all their scales.");

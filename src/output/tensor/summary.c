@@ -234,7 +234,6 @@ static void add_harm(struct draft *draft, const struct assessment *chosen)
     text_add(text, ".");
 }
 
-/* Nobody scales a 16-bit forward pass: the layers that overflow run in a wider format. */
 static void say_keep_wide(struct draft *draft, const struct format_ranking *ranking)
 {
     const size_t held = ranking->shown->held;
@@ -249,13 +248,12 @@ static void say_keep_wide(struct draft *draft, const struct format_ranking *rank
 static void say_choice(struct draft *draft, const struct format_ranking *ranking)
 {
     const struct assessment *const chosen = ranking->chosen;
-    const size_t layers = draft->rankings->layer_count, possible = layers - draft->rankings->nonfinite_layers;
+    const size_t layers = draft->rankings->layer_count, possible = draft->rankings->finite_layers;
     const struct phrase storage = phrase_storage(draft->report, chosen->storage);
     struct text *const text = &draft->sentence;
     if (!possible)
         return;
-    if (format_width(ranking->format) > 8 && is_unscaled(draft, ranking->shown) && ranking->overflowing &&
-        !draft->rankings->gradient_layers) {
+    if (ranking->keeps_wide) {
         say_keep_wide(draft, ranking);
         return;
     }
