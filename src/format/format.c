@@ -20,17 +20,18 @@ struct layout {
 };
 
 static const struct layout layouts[] = {
-    {"fp32", 8, 23, 127, SPECIALS_IEEE, "float32 float f32"},
+    {"fp32", 8, 23, 127, SPECIALS_IEEE, "float32 float f32 single binary32"},
     {"tf32", 8, 10, 127, SPECIALS_IEEE, "tfloat32"},
-    {"bf16", 8, 7, 127, SPECIALS_IEEE, "bfloat16 __nv_bfloat16"},
-    {"fp16", 5, 10, 15, SPECIALS_IEEE, "float16 half f16 __half"},
-    {"e5m2", 5, 2, 15, SPECIALS_IEEE, "float8_e5m2 float8e5m2 f8_e5m2 __nv_fp8_e5m2"},
-    {"e4m3", 4, 3, 7, SPECIALS_NAN_ONLY, "e4m3fn float8_e4m3fn float8e4m3fn f8_e4m3 __nv_fp8_e4m3"},
+    {"bf16", 8, 7, 127, SPECIALS_IEEE, "bfloat16 __nv_bfloat16 bfloat"},
+    {"fp16", 5, 10, 15, SPECIALS_IEEE, "float16 half f16 __half binary16"},
+    {"e5m2", 5, 2, 15, SPECIALS_IEEE, "float8_e5m2 float8e5m2 f8_e5m2 __nv_fp8_e5m2 fp8_e5m2 fp8e5m2 bf8"},
+    {"e4m3", 4, 3, 7, SPECIALS_NAN_ONLY,
+     "e4m3fn float8_e4m3fn float8e4m3fn f8_e4m3 __nv_fp8_e4m3 fp8_e4m3 fp8e4m3 fp8_e4m3fn"},
     {"e4m3fnuz", 4, 3, 8, SPECIALS_FNUZ, "float8_e4m3fnuz float8e4m3fnuz f8_e4m3fnuz"},
     {"e5m2fnuz", 5, 2, 16, SPECIALS_FNUZ, "float8_e5m2fnuz float8e5m2fnuz f8_e5m2fnuz"},
-    {"e3m2", 3, 2, 3, SPECIALS_NONE, "float6_e3m2fn f6_e3m2 __nv_fp6_e3m2"},
-    {"e2m3", 2, 3, 1, SPECIALS_NONE, "float6_e2m3fn f6_e2m3 __nv_fp6_e2m3"},
-    {"e2m1", 2, 1, 1, SPECIALS_NONE, "float4_e2m1fn float4_e2m1fn_x2 float4e2m1 f4 __nv_fp4_e2m1"},
+    {"e3m2", 3, 2, 3, SPECIALS_NONE, "float6_e3m2fn f6_e3m2 __nv_fp6_e3m2 fp6_e3m2"},
+    {"e2m3", 2, 3, 1, SPECIALS_NONE, "float6_e2m3fn f6_e2m3 __nv_fp6_e2m3 fp6_e2m3"},
+    {"e2m1", 2, 1, 1, SPECIALS_NONE, "float4_e2m1fn float4_e2m1fn_x2 float4e2m1 f4 __nv_fp4_e2m1 fp4_e2m1 fp4 float4"},
     {"ieee_e4m3", 4, 3, 7, SPECIALS_IEEE, "float8_e4m3"},
     {"ieee_e3m4", 3, 4, 3, SPECIALS_IEEE, "float8_e3m4 e3m4"},
 };
@@ -41,7 +42,20 @@ static const struct {
     const char *name, *members;
 } groups[] = {{"fp8", "e4m3,e5m2"}, {"all", "e4m3,e5m2,fp16,bf16,fp32"}};
 
-static const char scale_only_names[] = "e8m0 float8_e8m0fnu float8e8m0 f8_e8m0 __nv_fp8_e8m0";
+/* Names that people know, and why each is not one format. */
+static const struct {
+    const char *names, *reason;
+} near_formats[] = {
+    {"e8m0 float8_e8m0fnu float8e8m0 f8_e8m0 __nv_fp8_e8m0",
+     "holds only block scales: it has no sign and no zero. Name the elements' format"},
+    {"fp8 float8 f8", "is two formats; name e4m3 or e5m2"},
+    {"fp6 float6 f6", "is two formats; name e3m2 or e2m3"},
+    {"mxfp8", "is e4m3 with block scales, which only 'actprec tensor' applies; without them, name e4m3"},
+    {"mxfp6", "is e3m2 or e2m3 with block scales; name one, with --scaling mx in 'actprec tensor'"},
+    {"mxfp4 nvfp4", "is e2m1 with block scales, which only 'actprec tensor' applies; without them, name e2m1"},
+    {"fp64 float64 double f64", "serves only as a type in a formula and for --compute; the widest format is fp32"},
+    {"int4 int8 uint8 int16 int32 nf4", "is not a floating-point format, and only those are emulated"},
+};
 
 /* The rounding modes come first, in the order of enum rounding. */
 static const char *const modifier_names[] = {"rne", "rna", "rtz", "up", "down", "sat", "ftz"};
@@ -83,23 +97,43 @@ static bool layout_is_named(const struct layout *layout, const char *name)
     return names_equal(name, layout->name) || name_in_list(name, layout->aliases);
 }
 
+static bool fail_unknown_format(const char *name, struct error *error)
+{
+    struct text all = {0};
+    for (size_t i = 0; i < COUNT_OF(layouts); i++)
+        text_printf(&all, "%s%s %s", i ? " " : "", layouts[i].name, layouts[i].aliases);
+    struct words known = words_split(text_string(&all), ' ');
+    struct suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < known.count; i++)
+        suggestion_consider(&suggestion, known.items[i]);
+    fail_unknown(error, "format", &suggestion, "'actprec list' shows them all.");
+    words_free(&known);
+    text_free(&all);
+    return false;
+}
+
 static bool parse_layout(const char *name, struct format *format, struct error *error)
 {
-    struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
         if (layout_is_named(&layouts[i], name)) {
             *format = from_layout(&layouts[i]);
             return true;
         }
-        suggestion_consider(&suggestion, layouts[i].name);
     }
     const char *const sizes = name_after(name, "ieee_e");
     if (sizes)
         return parse_ieee(name, sizes, format, error);
-    if (name_in_list(name, scale_only_names))
-        return fail_input(error, "'%s' holds only block scales: it has no sign and no zero. Name the elements' format",
-                          name);
-    return fail_unknown(error, "format", &suggestion, "'actprec list' shows them all.");
+    for (size_t i = 0; i < COUNT_OF(near_formats); i++)
+        if (name_in_list(name, near_formats[i].names))
+            return fail_input(error, "'%s' %s", name, near_formats[i].reason);
+    return fail_unknown_format(name, error);
+}
+
+/* "sr", or "sr8" for 8 random bits. */
+static bool is_stochastic(const char *modifier)
+{
+    const char *const bits = name_after(modifier, "sr");
+    return bits && !bits[strspn(bits, "0123456789")];
 }
 
 static bool apply_modifiers(const struct words *words, struct format *format, struct error *error)
@@ -108,6 +142,9 @@ static bool apply_modifiers(const struct words *words, struct format *format, st
     const char *mode = NULL;
     for (size_t i = 1; i < words->count; i++) {
         size_t modifier;
+        if (is_stochastic(words->items[i]))
+            return fail_input(error, "stochastic rounding has no single result for an input, so only 'actprec tensor' "
+                                     "takes it, and gives exact expectations");
         if (!name_choose(words->items[i], "modifier", modifier_names, COUNT_OF(modifier_names), &modifier, error))
             return false;
         if (modifier < MODIFIER_SAT) {
