@@ -3,15 +3,27 @@
 #define ACTPREC_ANALYSIS_EXPLAIN_H
 
 #include "analysis/sweep/sweep.h"
+#include "expr/types.h"
 
-enum cause { CAUSE_OVERFLOW, CAUSE_UNDERFLOW, CAUSE_CANCELLATION, CAUSE_INVALID, CAUSE_ROUNDING, CAUSE_COUNT };
+enum cause {
+    CAUSE_NONE, /* every step is exact */
+    CAUSE_OVERFLOW,
+    CAUSE_UNDERFLOW,
+    CAUSE_CANCELLATION,
+    CAUSE_INVALID,
+    CAUSE_ROUNDING,
+    CAUSE_FORMULA, /* the code computes another function, and no step is to blame */
+    CAUSE_COUNT
+};
 
 extern const char *const cause_names[CAUSE_COUNT];
 
 enum { STEP_TEXT_WIDTH = 40 };
 
 struct explained_step {
-    const char *op;              /* a symbol, a function's name, a format's name, or "constant" */
+    const char *op;       /* a symbol, a function's name, a format's name, or "constant" */
+    const char *function; /* the catalogue's name, if this is a framework's operation; else NULL */
+    bool approximate;
     char *text;                  /* the part of the formula that it computes; #N is step N, from 1 */
     const struct format *format; /* that it is rounded to */
     double operand[MAX_OPERANDS];
@@ -26,11 +38,13 @@ struct explanation {
     const struct row_spec *spec;
     struct program program;
     double input[INPUT_COUNT], computed;
+    double unrounded; /* the formula with no rounding at all; NaN if it has no value */
+    struct formula_traits traits;
     struct truth truth;
     struct classification classified;
     struct explained_step *steps;
     size_t count;
-    const struct explained_step *culprit; /* NULL if every step is exact */
+    const struct explained_step *culprit; /* NULL if no step is to blame */
     enum cause cause;
 };
 

@@ -39,7 +39,11 @@ static bool write_text(FILE *out, const struct outcome *outcome, struct error *e
 static json_t *document(const struct outcome *outcome)
 {
     const struct explain_record *const record = outcome->record;
-    return document_json(json_pack("[o]", explanation_json(&record->setup.sweep, &record->explanation)), NULL);
+    struct summary summary = explanation_summary(&record->explanation);
+    json_t *const json =
+        document_json(json_pack("[o]", explanation_json(&record->setup.sweep, &record->explanation)), &summary);
+    summary_free(&summary);
+    return json;
 }
 
 const struct command explain_command = {

@@ -226,7 +226,7 @@ static int32_t compile_conversion(struct compiler *compiler, node_id id)
     int32_t value = unrounded_step(compiler, node->operand[0], type->working);
     if (format_is_fp64(&step_at(compiler, value)->format))
         value = emit_rounding(compiler, value, type->working, id);
-    return node->op == OP_CALL || node->op == OP_BACKWARD ? emit_cast(compiler, value, type->stored, id) : value;
+    return op_is_framework(node->op) ? emit_cast(compiler, value, type->stored, id) : value;
 }
 
 static int32_t compile_approximation(struct compiler *compiler, node_id id)
@@ -260,7 +260,13 @@ static int32_t compile_node(struct compiler *compiler, node_id id)
     };
     const enum op op = compiler->program.expr->nodes[id].op;
     assert(!op_is(op, FAMILY_SYMBOLIC));
-    return emit_rounding(compiler, compile[op_table[op].family](compiler, id), compiler->types[id].stored, id);
+    const struct type *const type = &compiler->types[id];
+    const int32_t computed = compile[op_table[op].family](compiler, id),
+                  stored = emit_rounding(compiler, computed, type->stored, id);
+    const struct step *const step = step_at(compiler, computed);
+    if (stored != computed && step->node == id && step->operand[0] != NO_STEP)
+        compiler->program.steps[stored].stores = !format_equal(type->working, type->stored);
+    return stored;
 }
 
 struct program program_compile_outcome(const struct formula *formula, const struct arithmetic *arithmetic,

@@ -28,6 +28,7 @@ struct step {
     double constant;
     bool constant_base;
     bool scalar; /* only step_result can run it: it is approximate, or reads or gives fp64 values */
+    bool stores; /* it keeps the result of the step before in a type narrower than its arithmetic */
     const struct annotation *annotation; /* of an approximate step */
     struct piece_cache *cache;           /* for a transcendental function of one operand */
     node_id node;                        /* the node of `expr` that it computes or stores */

@@ -23,7 +23,7 @@ static bool has_format(enum op op)
 
 static bool has_annotation(enum op op)
 {
-    return op == OP_CALL || op == OP_BACKWARD || op == OP_APPROX;
+    return op_is_framework(op) || op == OP_APPROX;
 }
 
 static bool annotations_equal(const struct annotation *a, const struct annotation *b)

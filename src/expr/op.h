@@ -117,4 +117,10 @@ static inline bool op_is_comparison(enum op op)
     return op_is(op, FAMILY_COMPARISON);
 }
 
+/* A framework's function or its gradient: one operation, though its first operand spells out the inside. */
+static inline bool op_is_framework(enum op op)
+{
+    return op == OP_CALL || op == OP_BACKWARD;
+}
+
 #endif
