@@ -12,8 +12,12 @@ struct list_record {
     bool everything; /* nothing was named */
     struct function_list functions;
     struct format_list formats;
-    const char *variant;    /* NULL for all */
-    enum language language; /* under --emit */
+    const char *variant;            /* NULL for all */
+    struct listed_function *listed; /* for each function, except under --emit */
+
+    enum language language;
+    struct routines *routines; /* for each function, under --emit */
+    struct piece_caches *caches;
 };
 
 static bool read_functions(const char *given, bool everything, struct function_list *functions, struct error *error)
@@ -57,7 +61,31 @@ static bool read_language(const struct arguments *arguments, enum language *lang
         return fail_within(error, "--emit");
     *language = (enum language)index;
     return (value[SETTING_FN] && !value[SETTING_FMT] && !wants_data(arguments)) ||
-           fail_input(error, "--emit needs --fn, and takes no --fmt, --json or --csv: the code is in fp32");
+           fail_input(
+               error,
+               "--emit needs --fn, and takes no --fmt, --json or --csv: what has no type in the code is in fp32");
+}
+
+static bool compile_code(const struct arguments *arguments, struct list_record *record, struct error *error)
+{
+    if (!read_language(arguments, &record->language, error))
+        return false;
+    const struct format in = record->language == LANGUAGE_C ? format_named("fp32") : caller_format();
+    record->caches = piece_caches_new();
+    record->routines = allocate(record->functions.count, sizeof *record->routines);
+    bool ok = true;
+    for (size_t i = 0; ok && i < record->functions.count; i++)
+        ok = routines_compile(&record->functions.items[i], arguments->value[SETTING_IMPL],
+                              arguments->value[SETTING_GRAD_IMPL], &in, record->caches, &record->routines[i], error);
+    return ok;
+}
+
+static bool list_variants(struct list_record *record, struct error *error)
+{
+    record->listed = allocate(record->functions.count, sizeof *record->listed);
+    for (size_t i = 0; i < record->functions.count; i++)
+        record->listed[i] = listed_function_for(&record->functions.items[i]);
+    return check_variant(&record->functions, record->variant, error);
 }
 
 static bool run(const struct arguments *arguments, struct progress *progress, struct outcome *outcome,
@@ -70,13 +98,19 @@ static bool run(const struct arguments *arguments, struct progress *progress, st
     record->variant = value[SETTING_IMPL] && !names_equal(value[SETTING_IMPL], "all") ? value[SETTING_IMPL] : NULL;
     return read_functions(value[SETTING_FN], record->everything, &record->functions, error) &&
            read_formats(value[SETTING_FMT], record->everything, &record->formats, error) &&
-           (value[OPTION_EMIT] ? read_language(arguments, &record->language, error)
-                               : check_variant(&record->functions, record->variant, error));
+           (value[OPTION_EMIT] ? compile_code(arguments, record, error) : list_variants(record, error));
 }
 
 static void release(void *memory)
 {
     struct list_record *const record = memory;
+    for (size_t i = 0; record->listed && i < record->functions.count; i++)
+        listed_function_free(&record->listed[i]);
+    for (size_t i = 0; record->routines && i < record->functions.count; i++)
+        routines_free(&record->routines[i]);
+    free(record->listed);
+    free(record->routines);
+    piece_caches_free(record->caches);
     function_list_free(&record->functions);
     free(record->formats.items);
 }
@@ -86,10 +120,9 @@ static bool write_text(FILE *out, const struct outcome *outcome, struct error *e
     const struct list_record *const record = outcome->record;
     char *const *const value = outcome->arguments->value;
     if (value[OPTION_EMIT])
-        return emit_code(out, record->language, &record->functions, value[SETTING_IMPL], value[SETTING_GRAD_IMPL],
-                         error);
+        return emit_code(out, record->language, record->routines, record->functions.count, error);
     if (record->functions.count)
-        list_functions(out, &record->functions,
+        list_functions(out, record->listed, record->functions.count,
                        record->everything && !value[SETTING_IMPL] ? NAMES_OF_VARIANTS : FORMULAS_OF_VARIANTS,
                        record->variant);
     fputs(record->functions.count && record->formats.count ? "\n" : "", out);
@@ -105,7 +138,7 @@ static json_t *document(const struct outcome *outcome)
     const struct list_record *const record = outcome->record;
     json_t *const rows = json_array();
     for (size_t i = 0; i < record->functions.count; i++)
-        json_array_append_new(rows, function_json(&record->functions.items[i]));
+        json_array_append_new(rows, function_json(&record->listed[i]));
     for (size_t i = 0; i < record->formats.count; i++)
         json_array_append_new(rows, format_json(&record->formats.items[i]));
     return document_json(rows, NULL);

@@ -2,70 +2,57 @@
 
 #include "base/memory.h"
 #include "base/names.h"
+#include "expr/approx.h"
 #include "format/values.h"
 #include "output/style.h"
 #include "output/sweep/json.h"
 
 #include <stdlib.h>
 
-enum { NAME_COLUMN = 15, VARIANT_COLUMN = 23 };
+enum { NAME_COLUMN = 18, VARIANT_COLUMN = 23 };
 
 static const char *const special_words[] = {[SPECIALS_IEEE] = "inf, NaN",
                                             [SPECIALS_NAN_ONLY] = "NaN",
                                             [SPECIALS_FNUZ] = "NaN, no -0",
                                             [SPECIALS_NONE] = "none"};
 
-static const char *aliases_of(const struct function *function)
+static void print_variant(const struct page *page, const struct listed_variant *variant)
 {
-    return function->gated || !function->activation->aliases ? "" : function->activation->aliases;
-}
-
-/* A gated unit's formula is shown whole. The caller frees it. */
-static char *variant_formula(const struct function *function, const char *variant, enum order order)
-{
-    struct implementation implementation;
-    struct error error;
-    const bool ok = function_implement(function, order, variant, NULL, &implementation, &error);
-    char *const text = copy_string(!ok ? "" : name_after(implementation.text, "auto(") ? "auto" : implementation.text);
-    implementation_free(&implementation);
-    return text;
-}
-
-static void print_variant(const struct page *page, const struct function *function, const char *variant)
-{
-    char *const value = variant_formula(function, variant, ORDER_VALUE), *const grad = variant_formula(
-                                                                             function, variant, ORDER_GRAD);
-    char *const label = string_printf("    %s", variant), *const text =
-                                                              string_printf("value: %s\ngrad: %s", value, grad);
+    char *const label = string_printf("    %s", variant->name);
+    char *const text = string_printf("value: %s\ngrad: %s", variant->value, variant->grad);
     page_paragraph(page, VARIANT_COLUMN, TONE_PLAIN, label, text);
-    free(value);
-    free(grad);
     free(label);
     free(text);
 }
 
-void list_functions(FILE *out, const struct function_list *functions, enum detail detail, const char *only_variant)
+static void print_function(const struct page *page, const struct listed_function *listed, enum detail detail)
+{
+    const struct function *const function = listed->function;
+    struct text text = {0};
+    text_add(&text, function->definition);
+    for (size_t i = 0; i < MAX_PARAMETERS && function->parameters[i]; i++)
+        text_printf(&text, "%s%s=%s", i ? ":" : " with ", function->activation->parameters[i].name,
+                    function->parameters[i]);
+    for (size_t i = 0; detail == NAMES_OF_VARIANTS && i < listed->variant_count; i++)
+        text_printf(&text, "%s%s", i ? ", " : "\nvariants: ", listed->variants[i].name);
+    if (*listed->aliases)
+        text_printf(&text, "; also called %s", listed->aliases);
+    char *const label = string_printf("  %s", function->name);
+    page_paragraph(page, NAME_COLUMN, TONE_HEADING, label, text_string(&text));
+    free(label);
+    text_free(&text);
+}
+
+void list_functions(FILE *out, const struct listed_function *functions, size_t count, enum detail detail,
+                    const char *only_variant)
 {
     const struct page page = page_on(out);
     page_paragraph(&page, 0, TONE_HEADING, "Functions (--fn)", "");
-    for (const struct function *function = functions->items; function < functions->items + functions->count;
-         function++) {
-        struct text text = {0};
-        text_add(&text, function->definition);
-        for (size_t i = 0; i < MAX_PARAMETERS && function->parameters[i]; i++)
-            text_printf(&text, "%s%s=%s", i ? ":" : " with ", function->activation->parameters[i].name,
-                        function->parameters[i]);
-        for (size_t i = 0; detail == NAMES_OF_VARIANTS && i < function_variant_count(function); i++)
-            text_printf(&text, "%s%s", i ? ", " : "\nvariants: ", function_variant(function, i).name);
-        if (*aliases_of(function))
-            text_printf(&text, "; also called %s", aliases_of(function));
-        char *const label = string_printf("  %s", function->name);
-        page_paragraph(&page, NAME_COLUMN, TONE_HEADING, label, text_string(&text));
-        free(label);
-        text_free(&text);
-        for (size_t i = 0; detail == FORMULAS_OF_VARIANTS && i < function_variant_count(function); i++)
-            if (!only_variant || names_equal(only_variant, function_variant(function, i).name))
-                print_variant(&page, function, function_variant(function, i).name);
+    for (const struct listed_function *listed = functions; listed < functions + count; listed++) {
+        print_function(&page, listed, detail);
+        for (size_t i = 0; detail == FORMULAS_OF_VARIANTS && i < listed->variant_count; i++)
+            if (!only_variant || names_equal(only_variant, listed->variants[i].name))
+                print_variant(&page, &listed->variants[i]);
     }
 }
 
@@ -101,11 +88,15 @@ void list_vocabulary(FILE *out)
     fputc('\n', out);
     page_paragraph(&page, 0, TONE_HEADING, "Formulas (--def, --impl, --grad-impl)", "");
     struct text text = {0};
-    text_add(&text, "x pi + - * / ^ < <= > >= == != pow");
+    text_add(&text, "x pi inf + - * / ^ < <= > >= == != && || ! pow");
     for (enum op op = 0; op < OP_COUNT; op++)
         if (op_table[op].notation == NOTATION_FUNCTION)
             text_printf(&text, " %s", op_table[op].name);
-    text_add(&text, "; a format's name is a cast, and 't=...;' binds a name.");
+    text_add(&text, "; a format's name is a cast, and 't=...;' binds a name. A catalogue function called by name is "
+                    "one operation. Types come from .float(), .half(), .to(T) and their like, fp64 "
+                    "included.\nApproximate steps, for --approx worst: approx(a, rel=, abs=, ulp=)");
+    for (size_t i = 0; intrinsic_at(i); i++)
+        text_printf(&text, " %s", intrinsic_at(i)->name);
     page_paragraph(&page, 2, TONE_PLAIN, "", text_string(&text));
     text_free(&text);
 }
@@ -120,19 +111,15 @@ static json_t *words_json(const char *list)
     return array;
 }
 
-json_t *function_json(const struct function *function)
+json_t *function_json(const struct listed_function *listed)
 {
+    const struct function *const function = listed->function;
     json_t *const variants = json_array();
-    for (size_t i = 0; i < function_variant_count(function); i++) {
-        const char *const name = function_variant(function, i).name;
-        char *const value = variant_formula(function, name, ORDER_VALUE), *const grad = variant_formula(function, name,
-                                                                                                        ORDER_GRAD);
-        json_array_append_new(variants, json_pack("{s:s, s:s, s:s}", "name", name, "value", value, "grad", grad));
-        free(value);
-        free(grad);
-    }
+    for (const struct listed_variant *v = listed->variants; v < listed->variants + listed->variant_count; v++)
+        json_array_append_new(variants,
+                              json_pack("{s:s, s:s, s:s}", "name", v->name, "value", v->value, "grad", v->grad));
     return json_pack("{s:s, s:s, s:o, s:o, s:s, s:o}", "kind", "function", "name", function->name, "aliases",
-                     words_json(aliases_of(function)), "parameters", parameters_json(function), "definition",
+                     words_json(listed->aliases), "parameters", parameters_json(function), "definition",
                      function->definition, "variants", variants);
 }
 
