@@ -12,24 +12,32 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+static node_id incoming_gradient(const struct function *function, struct expr *expr)
+{
+    struct error checked_before;
+    return expr_parse(expr, function->incoming, NULL, 0, &checked_before);
+}
+
 struct formula function_exact(const struct function *function, enum order order)
 {
+    static const int derivatives_in_x[ORDER_COUNT] = {[ORDER_GRAD] = 1, [ORDER_GRAD2] = 2};
     const struct activation *const activation = function->activation;
     const enum kinks kinks = activation ? KINKS_FLAT : KINKS_AUTOGRAD;
-    const char *const text = !activation               ? function->definition
-                             : activation->conditioned ? activation->conditioned
-                                                       : activation->definition;
+    const char *text = activation ? activation->definition : function->definition;
+    if (activation && activation->conditioned)
+        text = activation->conditioned;
     struct scope scope = scope_open(function);
-    struct error checked_before;
-    node_id value = expr_parse(scope.expr, text, scope.names, scope.count, &checked_before);
+    node_id value = scope_parse_definition(&scope, text);
     if (function->gated)
         value = expr_op2(scope.expr, OP_MUL, value, scope.names[INPUT_U].node);
 
     node_id root = order == ORDER_GRAD_UP ? expr_derivative(scope.expr, value, INPUT_U, kinks) : value;
     root = scope_apply_up(&scope, root);
     value = scope_apply_up(&scope, value);
-    for (int left = order == ORDER_GRAD ? 1 : order == ORDER_GRAD2 ? 2 : 0; left > 0; left--)
+    for (int left = derivatives_in_x[order]; left > 0; left--)
         root = expr_derivative(scope.expr, root, INPUT_X, kinks);
+    if (function->incoming && order != ORDER_VALUE)
+        root = expr_op2(scope.expr, OP_MUL, root, incoming_gradient(function, scope.expr));
     if (!activation && order != ORDER_VALUE) /* 1/x has a value at -1, but the derivative of log has none */
         root = expr_op2(scope.expr, OP_GUARD, value, root);
     struct expr *const real = expr_new(KEEP_REPEATS);
@@ -75,22 +83,40 @@ static bool read_formula(const struct function *function, struct scope *scope, c
     return result->formula.root != NO_NODE;
 }
 
-static void differentiate(struct scope *scope, enum input input, struct implementation *result)
+static void wrap_text(struct implementation *result, const char *before, const char *after)
 {
-    if (input == INPUT_X)
-        result->formula.root = scope_apply_up(scope, result->formula.root);
-    result->formula.root = expr_autograd(scope->expr, result->formula.root, input);
-    char *const text = string_printf("auto(%s)", result->text);
+    char *const text = string_printf("%s%s%s", before, result->text, after);
     free(result->text);
     result->text = text;
 }
 
+/* `scaled` starts the backward pass from the function's incoming gradient, if it has one, and not from 1. */
+static void differentiate(const struct function *function, struct scope *scope, enum input input, bool scaled,
+                          struct implementation *result)
+{
+    struct expr *const expr = scope->expr;
+    const node_id root = input == INPUT_X ? scope_apply_up(scope, result->formula.root) : result->formula.root;
+    const node_id seed = scaled && function->incoming
+                             ? expr_op2(expr, OP_CONVERT_LIKE, incoming_gradient(function, expr), root)
+                             : expr_op0(expr, OP_SEED);
+    result->formula.root = expr_autograd_from(expr, root, input, seed);
+    wrap_text(result, "auto(", ")");
+}
+
+/* A gradient formula is for an incoming gradient of 1, and is multiplied by any other last. */
+static void scale_gradient(const struct function *function, struct scope *scope, struct implementation *result)
+{
+    if (function->incoming)
+        result->formula.root =
+            expr_op2(scope->expr, OP_MUL, result->formula.root, incoming_gradient(function, scope->expr));
+}
+
 /* On entry `result` holds the value formula. */
 static bool read_gradient(const struct function *function, struct scope *scope, const struct variant *value,
-                          const struct variant *grad, struct implementation *result, struct error *error)
+                          const struct variant *grad, bool scaled, struct implementation *result, struct error *error)
 {
     if (!grad->grad) {
-        differentiate(scope, INPUT_X, result);
+        differentiate(function, scope, INPUT_X, scaled, result);
         result->name = is_custom(value) ? value->name : grad->name;
         return true;
     }
@@ -102,10 +128,10 @@ static bool read_gradient(const struct function *function, struct scope *scope, 
         return fail_within(error, "--grad-impl");
     if (function->gated && !is_custom(grad) && function->up && names_equal(function->up, "x")) {
         result->formula.root = expr_op2(scope->expr, OP_ADD, result->formula.root, output);
-        char *const text = string_printf("%s+activation", result->text);
-        free(result->text);
-        result->text = text;
+        wrap_text(result, "", "+activation");
     }
+    if (scaled)
+        scale_gradient(function, scope, result);
     return true;
 }
 
@@ -122,10 +148,11 @@ static bool implement(const struct function *function, enum order order, const c
         result->formula.root = scope->expr->nodes[result->formula.root].operand[0];
         free(result->text);
         result->text = copy_string(value.value);
+        scale_gradient(function, scope, result);
         return true;
     }
     if (order == ORDER_GRAD_UP) {
-        differentiate(scope, INPUT_U, result);
+        differentiate(function, scope, INPUT_U, true, result);
         return true;
     }
     struct variant grad = value;
@@ -133,10 +160,10 @@ static bool implement(const struct function *function, enum order order, const c
         grad = (struct variant){"auto", "", NULL};
     else if (grad_impl && !choose_variant(function, grad_impl, &grad, error))
         return fail_within(error, "--grad-impl");
-    if (!read_gradient(function, scope, &value, &grad, result, error))
+    if (!read_gradient(function, scope, &value, &grad, order == ORDER_GRAD, result, error))
         return false;
     if (order == ORDER_GRAD2)
-        differentiate(scope, INPUT_X, result);
+        differentiate(function, scope, INPUT_X, true, result);
     return true;
 }
 

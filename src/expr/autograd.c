@@ -140,10 +140,10 @@ static struct backward_pass begin_pass(struct expr *expr, node_id root)
     return pass;
 }
 
-node_id expr_autograd(struct expr *expr, node_id root, enum input input)
+node_id expr_autograd_from(struct expr *expr, node_id root, enum input input, node_id incoming)
 {
     const struct backward_pass pass = begin_pass(expr, root);
-    receive(&pass, root, expr_op0(expr, OP_SEED));
+    receive(&pass, root, incoming);
     node_id total = NO_NODE;
     for (node_id id = root; id >= 0; id--) {
         const struct node node = expr->nodes[id];
@@ -156,4 +156,9 @@ node_id expr_autograd(struct expr *expr, node_id root, enum input input)
     free(pass.gradient);
     free(pass.saved);
     return total == NO_NODE ? expr_fraction(expr, 0, 1) : total;
+}
+
+node_id expr_autograd(struct expr *expr, node_id root, enum input input)
+{
+    return expr_autograd_from(expr, root, input, expr_op0(expr, OP_SEED));
 }

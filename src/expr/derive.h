@@ -13,6 +13,8 @@ node_id expr_derivative(struct expr *expr, node_id root, enum input input, enum 
 /* Reverse mode by PyTorch's rules, operation for operation, with an incoming gradient of 1. Each gradient has the
  * type of its value. */
 node_id expr_autograd(struct expr *expr, node_id root, enum input input);
+/* The same, where `incoming` is the node of the incoming gradient. */
+node_id expr_autograd_from(struct expr *expr, node_id root, enum input input, node_id incoming);
 
 /* The exponent n - 1 in the derivative of a^n; NO_NODE if n is the number 0. */
 node_id expr_lowered_exponent(struct expr *expr, node_id n);

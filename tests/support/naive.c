@@ -33,7 +33,7 @@ static int sigmoid(mpfr_ptr r, mpfr_srcptr a, mpfr_rnd_t mode)
 
 static int relu(mpfr_ptr r, mpfr_srcptr a, mpfr_rnd_t mode)
 {
-    return !mpfr_nan_p(a) && mpfr_sgn(a) <= 0 ? mpfr_set_d(r, 0, mode) : mpfr_set(r, a, mode);
+    return !mpfr_nan_p(a) && mpfr_sgn(a) < 0 ? mpfr_set_d(r, 0, mode) : mpfr_set(r, a, mode);
 }
 
 static int rsqrt(mpfr_ptr r, mpfr_srcptr a, mpfr_rnd_t mode)
