@@ -16,37 +16,34 @@ static bool starts_with(const char *text, const char *start)
 }
 
 /* What follows "MODULE." in a tensor's name; NULL if the tensor is not in that module. */
-static const char *name_within(const struct tensor *tensor, const char *module)
+static const char *name_within(const char *name, const char *module)
 {
-    return starts_with(tensor->name, module) && tensor->name[strlen(module)] == '.' ? tensor->name + strlen(module) + 1
-                                                                                    : NULL;
+    return module && starts_with(name, module) && name[strlen(module)] == '.' ? name + strlen(module) + 1 : NULL;
 }
 
 static const struct tensor *find_tensor(const struct tensor_file *file, const char *module, const char *const names[2])
 {
     for (size_t i = 0; i < file->count; i++) {
-        const char *const name = name_within(&file->tensors[i], module);
+        const char *const name = name_within(file->tensors[i].name, module);
         if (name && (strcmp(name, names[0]) == 0 || strcmp(name, names[1]) == 0))
             return &file->tensors[i];
     }
     return NULL;
 }
 
-static bool fail_missing(const struct tensor_file *file, const char *module, const char *name, struct error *error)
+static bool fail_quantised(const char *name, struct error *error)
 {
-    for (size_t i = 0; i < file->notes.count; i++)
-        if (strstr(file->notes.items[i], module))
-            return fail_input(error, "the weights of '%.200s' are quantised or empty, which is not supported (%.400s)",
-                              module, file->notes.items[i]);
-    return fail_input(error, "tensor '%.200s.%s' is missing, though config.json calls for it", module, name);
+    return fail_input(error,
+                      "tensor '%.200s' is quantised, or holds no floats; only 16, 32 and 64-bit floats are "
+                      "supported, so use the checkpoint from before it was quantised",
+                      name);
 }
 
 /* A vector has no `columns`. */
 static bool check_tensor(const struct tensor *tensor, size_t rows, size_t columns, struct error *error)
 {
-    if (tensor->width == 1)
-        return fail_input(error, "tensor '%.200s' is quantised to 8 bits; use the checkpoint that it was made from",
-                          tensor->name);
+    if (tensor_is_quantised(tensor))
+        return fail_quantised(tensor->name, error);
     if (tensor->rank == (columns ? 2 : 1) && tensor->shape[0] == rows && (!columns || tensor->shape[1] == columns))
         return true;
     struct text got = {0}, wanted = {0};
@@ -74,20 +71,24 @@ static bool settle_sizes(struct model_config *config, const struct tensor *out, 
     return true;
 }
 
-static bool find_tensors(const struct checkpoint *checkpoint, enum layer which, struct stored_layer *layer,
-                         struct error *error)
+static bool needs_weight(const struct model_config *config, enum layer which)
 {
-    const struct model_config *const config = &checkpoint->config;
-    const bool is_norm = which == LAYER_NORM;
-    if (!layer->module || (is_norm && !config->affine))
-        return true;
-    layer->weight = find_tensor(&checkpoint->file, layer->module, WEIGHT_NAMES);
-    if (!layer->weight)
-        return fail_missing(&checkpoint->file, layer->module, "weight", error);
-    if (!(is_norm ? config->type->centred : config->biases))
-        return true;
-    layer->bias = find_tensor(&checkpoint->file, layer->module, BIAS_NAMES);
-    return layer->bias || fail_missing(&checkpoint->file, layer->module, "bias", error);
+    return (which != LAYER_NORM || config->affine) && (which != LAYER_UP || config->gated);
+}
+
+static bool needs_bias(const struct model_config *config, enum layer which)
+{
+    return needs_weight(config, which) && (which == LAYER_NORM ? config->type->centred : config->biases);
+}
+
+static bool check_present(const struct model_config *config, enum layer which, const struct stored_layer *layer,
+                          struct error *error)
+{
+    const bool lacks_weight = needs_weight(config, which) && !layer->weight;
+    if (lacks_weight || (needs_bias(config, which) && !layer->bias))
+        return fail_input(error, "tensor '%.200s.%s' is missing, though config.json calls for it", layer->module,
+                          lacks_weight ? "weight" : "bias");
+    return true;
 }
 
 static bool check_shapes(const struct model_config *config, enum layer which, const struct stored_layer *layer,
@@ -103,21 +104,36 @@ static bool check_shapes(const struct model_config *config, enum layer which, co
            (!layer->bias || check_tensor(layer->bias, outputs[which], 0, error));
 }
 
+/* Where the matrices have no module to themselves, the block's own also holds attention. */
+static bool is_in_block(const struct model_config *config, const struct stored_block *block, const char *name)
+{
+    const char *const rest = name_within(name, block->module);
+    bool inside = rest && (config->type->modules.holder || strstr(rest, "act"));
+    for (size_t i = 0; i < LAYER_COUNT; i++)
+        inside = inside || name_within(name, block->layers[i].module);
+    return inside;
+}
+
+static bool check_nothing_skipped(const struct checkpoint *checkpoint, const struct stored_block *block,
+                                  struct error *error)
+{
+    const struct words *const skipped = &checkpoint->file.skipped;
+    for (size_t i = 0; i < skipped->count; i++)
+        if (is_in_block(&checkpoint->config, block, skipped->items[i]))
+            return fail_quantised(skipped->items[i], error);
+    return true;
+}
+
 /* A tensor in the block that its formula leaves out may be an adapter, a scale, an expert or a learnt activation. */
 static bool check_nothing_else(const struct checkpoint *checkpoint, const struct stored_block *block,
                                struct error *error)
 {
     for (size_t i = 0; i < checkpoint->file.count; i++) {
         const struct tensor *const tensor = &checkpoint->file.tensors[i];
-        const char *const name = name_within(tensor, block->module);
-        if (!name && !name_within(tensor, block->layers[LAYER_NORM].module))
-            continue;
-        bool inside = checkpoint->config.type->modules.holder || (name && strstr(name, "act")), used = false;
-        for (const struct stored_layer *layer = block->layers; layer < block->layers + LAYER_COUNT; layer++) {
-            inside = inside || (layer->module && name_within(tensor, layer->module));
+        bool used = false;
+        for (const struct stored_layer *layer = block->layers; layer < block->layers + LAYER_COUNT; layer++)
             used = used || tensor == layer->weight || tensor == layer->bias;
-        }
-        if (inside && !used)
+        if (!used && is_in_block(&checkpoint->config, block, tensor->name))
             return fail_input(error,
                               "tensor '%.200s' is no part of the %s block that config.json describes. Adapters, "
                               "experts, quantisation scales and learnt activations are not supported",
@@ -143,8 +159,16 @@ static struct stored_block name_block(const struct model_config *config, const c
 static bool fill_block(struct checkpoint *checkpoint, struct stored_block *block, struct error *error)
 {
     struct model_config *const config = &checkpoint->config;
+    for (enum layer i = 0; i < LAYER_COUNT; i++) {
+        struct stored_layer *const layer = &block->layers[i];
+        layer->weight = needs_weight(config, i) ? find_tensor(&checkpoint->file, layer->module, WEIGHT_NAMES) : NULL;
+        layer->bias = needs_bias(config, i) ? find_tensor(&checkpoint->file, layer->module, BIAS_NAMES) : NULL;
+    }
+    /* A strange tensor may explain a missing one, so it is named first. */
+    if (!check_nothing_skipped(checkpoint, block, error) || !check_nothing_else(checkpoint, block, error))
+        return false;
     for (enum layer i = 0; i < LAYER_COUNT; i++)
-        if (!find_tensors(checkpoint, i, &block->layers[i], error))
+        if (!check_present(config, i, &block->layers[i], error))
             return false;
     if (!settle_sizes(config, block->layers[LAYER_OUT].weight, error))
         return false;
@@ -152,7 +176,7 @@ static bool fill_block(struct checkpoint *checkpoint, struct stored_block *block
         if (!check_shapes(config, i, &block->layers[i], error))
             return false;
     block->layers[LAYER_UP].first_row = config->type->modules.fused ? config->units : 0;
-    return check_nothing_else(checkpoint, block, error);
+    return true;
 }
 
 /* One more than the highest block number that follows `start` in a tensor's name. */

@@ -46,7 +46,7 @@ static char *cache_folder(void)
 
 char *hub_download_command(const char *name)
 {
-    return string_printf("hf download %s --include '*.json' --include '*.safetensors'", name);
+    return string_printf("hf download %s --include '*.json' --include 'model*.safetensors'", name);
 }
 
 static char *main_snapshot(const char *repository)

@@ -150,7 +150,7 @@ static bool analyse_blocks(const struct checkpoint *checkpoint, const struct mod
         progress_advance(request->progress, 1);
     }
     block_free(&block);
-    return ok;
+    return ok && tensor_file_check_unchanged(&checkpoint->file, error);
 }
 
 static struct model_report empty_report(const struct checkpoint *checkpoint, const struct model_request *request,

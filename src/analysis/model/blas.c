@@ -50,12 +50,8 @@ static bool load_library(const char *name)
     return false;
 }
 
-bool blas_load(struct error *error)
+static bool find_library(struct error *error)
 {
-    if (dgemm || wide_dgemm)
-        return true;
-    /* OpenBLAS reads this as it loads, and so starts no threads. */
-    setenv("OPENBLAS_NUM_THREADS", "1", true);
     const char *const chosen = getenv("ACTPREC_BLAS");
     if (chosen && *chosen)
         return load_library(chosen) ||
@@ -65,6 +61,29 @@ bool blas_load(struct error *error)
             return true;
     return fail_environment(error, "no BLAS library was found. Install OpenBLAS (on Debian: apt install libopenblas0), "
                                    "or name one in ACTPREC_BLAS; --quick needs none");
+}
+
+/* The library reads these variables as it loads, and so starts no threads. A suite's kernels must not inherit them. */
+bool blas_load(struct error *error)
+{
+    static const char *const variables[] = {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"};
+    if (dgemm || wide_dgemm)
+        return true;
+    char *before[COUNT_OF(variables)];
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *const value = getenv(variables[i]);
+        before[i] = value ? copy_string(value) : NULL;
+        setenv(variables[i], "1", true);
+    }
+    const bool ok = find_library(error);
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        if (before[i])
+            setenv(variables[i], before[i], true);
+        else
+            unsetenv(variables[i]);
+        free(before[i]);
+    }
+    return ok;
 }
 
 static void multiply(struct matrix a, struct matrix b, double kept, struct matrix c)

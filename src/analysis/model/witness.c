@@ -42,8 +42,9 @@ void point_on_sphere(const struct block *block, const double *direction, double 
         across[axis] = 1;
         found = turn_across(block, direction, across);
     }
+    const double rest = sqrt(greater(0, 1 - s * s * dot(direction, direction, width)));
     for (size_t i = 0; i < width; i++)
-        point[i] = s * direction[i] + (found ? sign * sqrt(1 - s * s) * across[i] : 0);
+        point[i] = s * direction[i] + (found ? sign * rest * across[i] : 0);
     free(across);
 }
 

@@ -34,8 +34,9 @@ static char *say_verdict(const struct model_report *report, const struct model_r
     if (worst->safety == SAFETY_OPEN)
         return string_printf(
             "%zu of %zu blocks %s open in %s, neither proved safe nor shown to overflow: block %zu has "
-            "a bound of %s at %s, against %s.",
-            count, total, verb, format->name, worst->block, bound.text, stage, largest.text);
+            "a bound of %s at %s, %s %s.",
+            count, total, verb, format->name, worst->block, bound.text, stage,
+            result->bound > format->max ? "against" : "which leaves under 1% for rounding below", largest.text);
     if (count < total)
         return string_printf("%zu of %zu %s proved safe in %s.", count, total, verb, format->name);
     return string_printf("%zu of %zu blocks %s proved safe in %s: no input takes any stage past %s, and the format "
