@@ -1,0 +1,366 @@
+/* On seeded random blocks, no sampled or optimised input passes a bound. The blocks are computed here from their raw
+ * weights and the C library, and `make weak-model-bounds` checks that bounds a tenth too small are noticed. */
+#include "support/check.h"
+
+#include "analysis/model/blas.h"
+#include "analysis/model/stages.h"
+#include "analysis/model/tighten.h"
+#include "analysis/model/witness.h"
+#include "base/memory.h"
+#include "catalog/function.h"
+
+#include <stdlib.h>
+
+enum { WIDTH = 7, UNITS = 14, BLOCKS = 36, SAMPLES = 200, CLIMBING_STEPS = 150 };
+
+static double relu(double x)
+{
+    return fmax(x, 0);
+}
+
+static double sqrelu(double x)
+{
+    return relu(x) * relu(x);
+}
+
+static double starrelu(double x)
+{
+    return 0.8944 * sqrelu(x) - 0.4472;
+}
+
+static double sigmoid(double x)
+{
+    return 1 / (1 + exp(-x));
+}
+
+static double silu(double x)
+{
+    return x * sigmoid(x);
+}
+
+static double gelu(double x)
+{
+    return x * erfc(-x / sqrt(2)) / 2;
+}
+
+static double falling_leak(double x)
+{
+    return x > 0 ? x : -0.5 * x;
+}
+
+static double clipped(double x)
+{
+    return fmin(relu(x), 6);
+}
+
+static const struct named_function {
+    const char *name;
+    double (*f)(double);
+    bool has_sector; /* 0 <= f(x)/x, and f(x)/x rises with x */
+} functions[] = {
+    {"relu", relu, true},  {"sqrelu", sqrelu, true},      {"silu", silu, true},
+    {"gelu", gelu, true},  {"starrelu", starrelu, false}, {"sigmoid", sigmoid, false},
+    {"tanh", tanh, false}, {"relu6", clipped, false},     {"leaky_relu:alpha=-0.5", falling_leak, false},
+};
+
+/* Bounds are sharpest, and so most easily caught out, where the units point one way. */
+enum texture { TEXTURE_ALIGNED, TEXTURE_NORMAL, TEXTURE_HEAVY, TEXTURE_COUNT };
+
+struct weights {
+    double (*f)(double);
+    bool gated, centred, biases;
+    double gain[WIDTH], shift[WIDTH];
+    double pre[UNITS][WIDTH], pre_bias[UNITS], up[UNITS][WIDTH], up_bias[UNITS], out[WIDTH][UNITS], out_bias[WIDTH];
+};
+
+/* The magnitude of each stage before the last, and then each channel with either sign. */
+enum { FIGURES = STAGE_OUT + 2 * WIDTH };
+
+static uint64_t seed;
+static char subject[100];
+
+static double normal(void)
+{
+    double sum = -6;
+    for (int i = 0; i < 12; i++)
+        sum += (double)random_below(&seed, 1 << 30) * 0x1p-30;
+    return sum;
+}
+
+static double draw(enum texture texture, double common)
+{
+    if (texture == TEXTURE_ALIGNED)
+        return common * (1 + 0.02 * normal());
+    const double value = normal() * (texture == TEXTURE_HEAVY ? exp(normal()) : 1);
+    return random_below(&seed, 12) ? value : 0;
+}
+
+static struct weights random_weights(double (*f)(double), int index)
+{
+    const enum texture texture = index % TEXTURE_COUNT;
+    struct weights w = {.f = f, .gated = index / 3 % 2, .centred = index / 6 % 3 == 1, .biases = index / 6 % 3 > 0};
+    const double scale = exp(normal()), bias_scale = w.biases ? scale * exp(normal()) : 0;
+    for (int i = 0; i < WIDTH; i++) {
+        const double common = normal(), out_common = normal();
+        w.gain[i] = 1 + 0.5 * normal();
+        w.shift[i] = w.centred ? 0.3 * normal() : 0;
+        w.out_bias[i] = w.biases ? normal() : 0;
+        for (int j = 0; j < UNITS; j++) {
+            const bool pruned = texture == TEXTURE_HEAVY && j == 0;
+            w.pre[j][i] = pruned ? 0 : scale * draw(texture, common);
+            w.up[j][i] = draw(texture, common);
+            w.out[i][j] = draw(texture, out_common);
+        }
+    }
+    for (int j = 0; j < UNITS; j++) {
+        w.pre_bias[j] = bias_scale * draw(texture, 1);
+        w.up_bias[j] = bias_scale * draw(texture, 1);
+    }
+    return w;
+}
+
+static double sum_of_products(const double *a, const double *b, int count)
+{
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+static void compute_block(const struct weights *w, const double *input, double epsilon, double figures[FIGURES])
+{
+    double n[WIDTH], hidden[UNITS], mean = 0;
+    memset(figures, 0, FIGURES * sizeof *figures);
+    for (int i = 0; w->centred && i < WIDTH; i++)
+        mean += input[i] / WIDTH;
+    for (int i = 0; i < WIDTH; i++)
+        n[i] = input[i] - mean;
+    const double deviation = sqrt(sum_of_products(n, n, WIDTH) / WIDTH + epsilon);
+    for (int i = 0; i < WIDTH; i++) {
+        n[i] = w->gain[i] * n[i] / deviation + w->shift[i];
+        figures[STAGE_NORM] = fmax(figures[STAGE_NORM], fabs(n[i]));
+    }
+    for (int j = 0; j < UNITS; j++) {
+        const double a = sum_of_products(w->pre[j], n, WIDTH) + w->pre_bias[j], activation = w->f(a);
+        const double u = w->gated ? sum_of_products(w->up[j], n, WIDTH) + w->up_bias[j] : 0;
+        const double stages[STAGE_OUT] = {0, a, u, activation, activation * u};
+        for (int stage = 0; stage < STAGE_OUT; stage++)
+            figures[stage] = fmax(figures[stage], fabs(stages[stage]));
+        hidden[j] = w->gated ? activation * u : activation;
+    }
+    for (int k = 0; k < WIDTH; k++) {
+        figures[STAGE_OUT + k] = sum_of_products(w->out[k], hidden, UNITS) + w->out_bias[k];
+        figures[STAGE_OUT + WIDTH + k] = -figures[STAGE_OUT + k];
+    }
+}
+
+/* Records the greatest of every figure, and returns one of them. */
+static double visit(const struct weights *w, const double *input, double epsilon, int figure, double found[FIGURES])
+{
+    double figures[FIGURES];
+    compute_block(w, input, epsilon, figures);
+    for (int i = 0; i < FIGURES; i++)
+        found[i] = fmax(found[i], figures[i]);
+    return figures[figure];
+}
+
+static void climb(const struct weights *w, int figure, double found[FIGURES])
+{
+    double best[WIDTH] = {0}, height = -INFINITY, stride = 1;
+    for (int step = 0; step < CLIMBING_STEPS; step++) {
+        double trial[WIDTH];
+        for (int i = 0; i < WIDTH; i++)
+            trial[i] = best[i] + stride * ((double)random_below(&seed, 1 << 20) * 0x1p-19 - 1);
+        const double value = visit(w, trial, 0, figure, found);
+        stride *= value > height ? 1.3 : 0.93;
+        if (value > height) {
+            height = value;
+            memcpy(best, trial, sizeof best);
+        }
+    }
+}
+
+/* A large epsilon puts the samples inside the ball. */
+static void search(const struct weights *w, double found[FIGURES])
+{
+    for (int i = 0; i < FIGURES; i++)
+        found[i] = -INFINITY;
+    for (int sample = 0; sample < SAMPLES; sample++) {
+        double input[WIDTH];
+        for (int i = 0; i < WIDTH; i++)
+            input[i] = normal();
+        visit(w, input, sample % 2 ? exp(3 * normal()) : 0, 0, found);
+    }
+    for (int figure = 0; figure < FIGURES; figure++)
+        climb(w, figure, found);
+}
+
+static struct tensor tensor_of(const void *values, size_t size)
+{
+    return (struct tensor){.name = "test",
+                           .count = size / sizeof(double),
+                           .doubles = true,
+                           .width = sizeof(double),
+                           .big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__,
+                           .data = values};
+}
+
+static struct block load(const struct weights *w)
+{
+#define TENSOR(field) tensor_of(w->field, sizeof w->field)
+    const struct tensor tensors[] = {TENSOR(gain), TENSOR(shift),   TENSOR(pre), TENSOR(pre_bias),
+                                     TENSOR(up),   TENSOR(up_bias), TENSOR(out), TENSOR(out_bias)};
+    struct stored_block stored = {0};
+    for (size_t layer = 0; layer < LAYER_COUNT; layer++)
+        stored.layers[layer] = (struct stored_layer){.weight = &tensors[2 * layer], .bias = &tensors[2 * layer + 1]};
+    const struct model_type type = {.centred = w->centred};
+    const struct checkpoint checkpoint = {
+        .config = {.type = &type, .width = WIDTH, .units = UNITS, .gated = w->gated, .biases = w->biases},
+        .blocks = &stored};
+    struct block block = block_new(&checkpoint.config, 1, NULL);
+    struct error error;
+    assert_true(block_read(&block, &checkpoint, 0, &error));
+    return block;
+}
+
+static void check_bounds(const char *what, const double *found, const double *bounds, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (!(found[i] <= bounds[i]))
+            fail_msg("%s: %s %d reaches %a, but the bound is %a", subject, what, i, found[i], bounds[i]);
+}
+
+/* Each stage's own witness is the hardest input of all. It also shows that the bound is the maximum. */
+static void check_stages(const struct weights *w, struct block *block, const struct formula *formula, double *found)
+{
+    double bounds[STAGE_OUT] = {0};
+    const struct matrix points = matrix_new(STAGE_COUNT, WIDTH);
+    struct error error;
+    assert_true(bound_stages(block, formula, bounds, points, &error));
+    for (enum stage stage = 0; stage < STAGE_OUT; stage++) {
+        if (!w->gated && (stage == STAGE_UP || stage == STAGE_PRODUCT))
+            continue;
+        float *const witness = witness_of(block, matrix_row(points, stage));
+        double input[WIDTH];
+        for (int i = 0; i < WIDTH; i++)
+            input[i] = witness[i];
+        const double reached = visit(w, input, 0, stage, found);
+        check_bounds("stage", found, bounds, STAGE_OUT);
+        if (!(bounds[stage] <= reached * (stage == STAGE_PRODUCT ? 1.01 : 1.0001)))
+            fail_msg("%s: the witness of %s gives only %g of %g", subject, stage_names[stage], reached, bounds[stage]);
+        assert_close(fabs(replay(block, stage, witness)), reached, stage == STAGE_PRODUCT ? 2e-3 : 1e-4);
+        free(witness);
+    }
+    free(points.values);
+}
+
+static double pair_sum(double rows[UNITS][WIDTH], const double *weights, int power)
+{
+    double sum = 0;
+    for (int i = 0; i < UNITS; i++) {
+        for (int j = 0; j < UNITS; j++) {
+            const double lengths =
+                sqrt(sum_of_products(rows[i], rows[i], WIDTH) * sum_of_products(rows[j], rows[j], WIDTH));
+            if (lengths > 0)
+                sum += weights[i] * weights[j] * pow(fabs(sum_of_products(rows[i], rows[j], WIDTH)) / lengths, power);
+        }
+    }
+    return sum;
+}
+
+/* The bound that follows from 0 <= f(a)/a <= L alone, for a block with no biases. */
+static double sector_bound(const struct weights *w)
+{
+    double pre[UNITS][WIDTH], up[UNITS][WIDTH], largest = 0;
+    for (int j = 0; j < UNITS; j++) {
+        for (int i = 0; i < WIDTH; i++) {
+            pre[j][i] = sqrt(WIDTH) * w->pre[j][i] * w->gain[i];
+            up[j][i] = sqrt(WIDTH) * w->up[j][i] * w->gain[i];
+        }
+    }
+    for (int k = 0; k < WIDTH; k++) {
+        double weights[UNITS], linear[WIDTH] = {0};
+        for (int j = 0; j < UNITS; j++) {
+            const double radius = sqrt(sum_of_products(pre[j], pre[j], WIDTH));
+            weights[j] =
+                fabs(w->out[k][j]) * w->f(radius) * (w->gated ? sqrt(sum_of_products(up[j], up[j], WIDTH)) : 1);
+            for (int i = 0; radius > 0 && i < WIDTH; i++)
+                linear[i] += w->out[k][j] * w->f(radius) / radius * pre[j][i];
+        }
+        largest = fmax(largest,
+                       w->gated ? pow(pair_sum(pre, weights, 2) * pair_sum(up, weights, 2), 0.25)
+                                : (sqrt(sum_of_products(linear, linear, WIDTH)) + sqrt(pair_sum(pre, weights, 1))) / 2);
+    }
+    return largest;
+}
+
+static size_t settled_count;
+
+/* Starting from bounds that say nothing leaves every output to the eigenvalues. */
+static void check_tightening(const struct block *block, struct out_bound *bound, const double *found)
+{
+    static const double margins[] = {1.03, 1.5, 4};
+    double highest = 0;
+    for (int i = 0; i < 2 * WIDTH; i++)
+        highest = fmax(highest, fabs(found[i]));
+    for (size_t m = 0; m < COUNT_OF(margins); m++) {
+        for (int i = 0; i < 2 * WIDTH; i++)
+            bound->outputs[i] = 1e6 * highest + found[i];
+        tighten(block, margins[m] * highest, bound);
+        check_bounds("tightened output", found, bound->outputs, 2 * WIDTH);
+        settled_count += out_bound_largest(block, bound) <= margins[m] * highest;
+    }
+}
+
+static void check_outputs(const struct weights *w, const struct block *block, const struct named_function *function,
+                          const double *found)
+{
+    struct out_bound bound = bound_by_units(block);
+    check_bounds("summed output", found, bound.outputs, 2 * WIDTH);
+    bound_by_pairs(block, w->f == sqrelu || w->f == starrelu, &bound);
+    check_bounds("paired output", found, bound.outputs, 2 * WIDTH);
+    if (function->has_sector && !w->biases && !(out_bound_largest(block, &bound) <= 1.1 * sector_bound(w)))
+        fail_msg("%s: %g is far above the sector bound, %g", subject, out_bound_largest(block, &bound),
+                 sector_bound(w));
+    check_tightening(block, &bound, found);
+    out_bound_free(&bound);
+}
+
+TEST(no_input_passes_a_bound)
+{
+    const char *const effort = getenv("ACTPREC_EFFORT");
+    const int blocks = BLOCKS * (effort ? (int)strtol(effort, NULL, 10) : 1);
+    struct error error;
+    assert_true(blas_load(&error));
+    for (const struct named_function *each = functions; each < functions + COUNT_OF(functions); each++) {
+        struct function function;
+        assert_true(function_parse(each->name, &function, &error));
+        const struct formula formula = function_exact(&function, ORDER_VALUE);
+        struct band band = {0};
+        for (int index = 0; index < blocks; index++) {
+            seed = 1000003 * (uint64_t)(each - functions) + (uint64_t)index;
+            snprintf(subject, sizeof subject, "%s, block %d", each->name, index);
+            const struct weights weights = random_weights(each->f, index);
+            struct block block = load(&weights);
+            double found[FIGURES];
+            block.activation = band;
+            search(&weights, found);
+            check_stages(&weights, &block, &formula, found);
+            check_outputs(&weights, &block, each, found + STAGE_OUT);
+            band = block.activation;
+            block.activation = (struct band){0};
+            block_free(&block);
+        }
+        band_free(&band);
+        expr_free(formula.expr);
+        function_free(&function);
+    }
+    /* Tightening that never succeeded would pass all the checks. */
+    assert_true(settled_count > COUNT_OF(functions) * (size_t)blocks);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(no_input_passes_a_bound)};
+    return cmocka_run_group_tests_name("model bounds", tests, NULL, NULL);
+}
