@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { LONGEST_NUMBER = 1200 /* any double, written out in full */, LONGEST_QUOTE = 60, FULL_WIDTH_SIZE = 3 };
+enum { LONGEST_NUMBER = 1200 /* any double, written out in full */, FULL_WIDTH_SIZE = 3 };
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define MINUS_SIGN "\xe2\x88\x92"
@@ -20,6 +20,23 @@ bool slice_ends_with(struct slice slice, const char *ending)
 {
     return slice_length(slice) >= strlen(ending) &&
            slice_starts_with((struct slice){slice.end - strlen(ending), slice.end}, ending);
+}
+
+bool slice_contains(struct slice slice, const char *text)
+{
+    return slice.start != slice.end && memmem(slice.start, slice_length(slice), text, strlen(text));
+}
+
+struct quote slice_quote(struct slice slice)
+{
+    enum { LONGEST = 60, CONTINUATION_MASK = 0xc0, CONTINUATION = 0x80 };
+    struct quote quote = {""};
+    size_t length = size_min(slice_length(slice), LONGEST);
+    while (length && length < slice_length(slice) && (slice.start[length] & CONTINUATION_MASK) == CONTINUATION)
+        length--; /* so as not to cut a UTF-8 character */
+    for (size_t i = 0; i < length; i++)
+        quote.text[i] = (char)(iscntrl((unsigned char)slice.start[i]) ? ' ' : slice.start[i]);
+    return quote;
 }
 
 struct slice slice_trim(struct slice slice)
@@ -61,30 +78,51 @@ static struct slice without_comment(struct slice line)
     return is_missing_value(word) ? line : (struct slice){line.start, hash};
 }
 
-static bool is_blank(struct slice line)
+static bool consists_of(struct slice slice, const char *characters)
 {
-    line = slice_trim(line);
-    if (slice_starts_with(line, "```")) /* a Markdown fence */
-        return true;
-    while (line.start < line.end && *line.start && strchr(" \t,;|\"\x1a", *line.start))
-        line.start++;
-    return line.start == line.end;
+    while (slice.start < slice.end && *slice.start && strchr(characters, *slice.start))
+        slice.start++;
+    return slice.start == slice.end;
+}
+
+bool is_plain_integer(struct slice cell)
+{
+    return cell.start != cell.end && consists_of(cell, "0123456789");
+}
+
+bool is_empty_quotes(struct slice line)
+{
+    return slice_length(line) == 2 && consists_of(line, "\"");
+}
+
+/* SKIPPED_KINDS for a line that is to be read. `line` is `whole` without its comment. */
+static enum skipped_kind kind_of(struct slice line, struct slice whole)
+{
+    const struct slice text = slice_trim(line);
+    if (slice_starts_with(text, "```") || (consists_of(text, " \t|+:=-") && slice_contains(text, "--")))
+        return SKIPPED_RULE;
+    if (!consists_of(text, " \t,;|\"\x1a") || is_empty_quotes(text))
+        return SKIPPED_KINDS;
+    return line.end == whole.end ? SKIPPED_EMPTY : SKIPPED_COMMENT;
 }
 
 bool lines_next(struct lines *lines)
 {
     struct slice *const rest = &lines->rest;
     while (rest->start < rest->end) {
-        const char *end = rest->start;
-        while (end < rest->end && *end != '\n' && *end != '\r')
-            end++;
-        lines->line = without_comment((struct slice){rest->start, end});
+        struct slice whole = {rest->start, rest->start};
+        while (whole.end < rest->end && *whole.end != '\n' && *whole.end != '\r')
+            whole.end++;
+        lines->line = without_comment(whole);
         lines->number++;
-        rest->start = end + (end < rest->end);
-        if (rest->start < rest->end && *end == '\r' && *rest->start == '\n')
+        rest->start = whole.end + (whole.end < rest->end);
+        if (rest->start < rest->end && *whole.end == '\r' && *rest->start == '\n')
             rest->start++;
-        if (!is_blank(lines->line))
+        const enum skipped_kind kind = kind_of(lines->line, whole);
+        if (kind == SKIPPED_KINDS)
             return true;
+        if (lines->skipped[kind].count++ == 0)
+            lines->skipped[kind].first = lines->number;
     }
     return false;
 }
@@ -155,17 +193,15 @@ bool cell_number(struct slice cell, double *value, enum decimal_mark *mark)
 bool fail_cell(struct slice cell, size_t line, struct error *error)
 {
     if (cell.start == cell.end)
-        return fail_input(error, "line %zu has an empty cell; write nan for a missing value", line);
-    if (slice_starts_with(cell, "..."))
+        return fail_input(error, "line %zu has an empty cell; write nan for a missing value, or add a header", line);
+    if (slice_starts_with(cell, ".."))
         return fail_input(error,
                           "line %zu: '...' stands for elements that were not printed; save the array with "
                           "numpy.save instead",
                           line);
-    char quote[LONGEST_QUOTE + 1] = "";
-    for (size_t i = 0; i < size_min(slice_length(cell), LONGEST_QUOTE); i++)
-        quote[i] = (char)(iscntrl((unsigned char)cell.start[i]) ? '?' : cell.start[i]);
-    return fail_input(error, "line %zu: '%s' is not a number; correct it, or start the line with # to skip it", line,
-                      quote);
+    return fail_input(error, "line %zu: '%s' is not a number; %s", line, slice_quote(cell).text,
+                      is_missing_value(cell) ? "write nan for a missing value (in R, save with na = \"nan\")"
+                                             : "correct it, or start the line with # to skip it");
 }
 
 bool sheet_add(struct sheet *sheet, double value, struct error *error)

@@ -11,9 +11,27 @@ struct slice {
     const char *start, *end;
 };
 
+/* A rule is a line of dashes, as under a Markdown table's header, or a Markdown fence. */
+enum skipped_kind { SKIPPED_EMPTY, SKIPPED_COMMENT, SKIPPED_RULE, SKIPPED_KINDS };
+
+struct skipped_lines {
+    size_t count, first;
+};
+
 struct lines {
     struct slice rest, line;
     size_t number; /* of `line`, from 1 */
+    struct skipped_lines skipped[SKIPPED_KINDS];
+};
+
+/* The lines of text before the data. */
+struct titles {
+    size_t count;
+    struct slice last[2]; /* the last, and the one before it */
+};
+
+struct quote {
+    char text[64];
 };
 
 /* The numbers read so far, as doubles in rows of one length. */
@@ -40,15 +58,21 @@ static inline size_t slice_length(struct slice slice)
 /* These two ignore letter case. */
 bool slice_starts_with(struct slice slice, const char *prefix);
 bool slice_ends_with(struct slice slice, const char *ending);
+bool slice_contains(struct slice slice, const char *text);
+/* Its start, fit for a message. */
+struct quote slice_quote(struct slice slice);
 /* Without the white space at its ends, no-break spaces included. */
 struct slice slice_trim(struct slice slice);
 
-/* Moves to the next line that is neither a comment nor a row of empty cells; false at the end. */
+/* Moves to the next line that is of no skipped kind; false at the end. */
 bool lines_next(struct lines *lines);
 /* Takes the first cell off a line, without its padding and quotes; false if none is left. The separator ' ' stands
  * for any run of white space. */
 bool cell_next(struct slice *line, char separator, struct slice *cell);
 bool cell_number(struct slice cell, double *value, enum decimal_mark *mark);
+bool is_plain_integer(struct slice cell);
+/* pandas writes "" for a NaN that is alone on its line. */
+bool is_empty_quotes(struct slice line);
 /* Whether it is what a spreadsheet, R or Python writes in place of a number. */
 bool is_missing_value(struct slice cell);
 bool fail_cell(struct slice cell, size_t line, struct error *error);
@@ -58,12 +82,13 @@ bool sheet_end_row(struct sheet *sheet, size_t line, struct error *error);
 
 /* Whether the line opens an array as NumPy, PyTorch or JSON print it. */
 bool opens_printed_array(struct slice line);
+/* Whether it is a list with a label before it, as in "layer3 [0.5, 1]", and the next line is a list too. */
+bool opens_labelled_list(struct lines lines);
+/* Whether the line is a row of a table, and so no title. */
+bool opens_delimited(struct lines lines, const struct titles *titles);
 /* Both start at the current line. */
 bool read_printed_array(struct lines lines, struct sheet *sheet, struct error *error);
-/* `header` is the last line before the data, and may be empty. */
-bool read_delimited(struct reader *reader, struct slice header, struct lines lines, struct sheet *sheet,
+bool read_delimited(struct reader *reader, const struct titles *titles, struct lines lines, struct sheet *sheet,
                     struct error *error);
-/* Whether the line is mostly numbers, and so no title or header. */
-bool opens_delimited(struct slice line);
 
 #endif

@@ -33,16 +33,43 @@ static struct slice word_at(struct slice text)
     return (struct slice){text.start, end};
 }
 
+/* The first item of the list that starts here, however deep it lies. */
+static struct slice first_item(struct slice list)
+{
+    while (list.start < list.end && (*list.start == '[' || isspace((unsigned char)*list.start)))
+        list.start++;
+    return word_at(list);
+}
+
+static bool is_number(struct slice word)
+{
+    double value;
+    enum decimal_mark mark;
+    return cell_number(word, &value, &mark);
+}
+
 bool opens_printed_array(struct slice line)
 {
     line.start = list_start(line);
     if (!line.start)
         return false;
-    while (line.start < line.end && (*line.start == '[' || isspace((unsigned char)*line.start)))
-        line.start++;
-    double value;
-    enum decimal_mark mark;
-    return line.start == line.end || cell_number(word_at(line), &value, &mark);
+    const struct slice item = first_item(line);
+    const bool labels_matrix_row = slice_starts_with((struct slice){item.end, line.end}, ",] "); /* as R prints it */
+    return item.start == line.end || (is_number(item) && !labels_matrix_row);
+}
+
+static bool has_list_of_decimals(struct slice line)
+{
+    line.start = memchr(line.start, '[', slice_length(line));
+    const char *const closing = line.start ? memchr(line.start, ']', slice_length(line)) : NULL;
+    return line.start && is_number(first_item(line)) &&
+           slice_contains((struct slice){line.start, closing ? closing : line.end}, ".");
+}
+
+bool opens_labelled_list(struct lines lines)
+{
+    return has_list_of_decimals(lines.line) && lines_next(&lines) &&
+           (opens_printed_array(lines.line) || has_list_of_decimals(lines.line));
 }
 
 static bool read_number(struct printed *printed, struct slice word, size_t line, struct error *error)

@@ -5,7 +5,7 @@
 
 #include <ctype.h>
 
-enum { BYTES_SAMPLED = 4096, END_OF_FILE_MARK = 0x1a, LONGEST_TITLE_SHOWN = 40 };
+enum { BYTES_SAMPLED = 4096, END_OF_FILE_MARK = 0x1a };
 
 enum encoding { ENCODING_BYTES, ENCODING_UTF16_LITTLE, ENCODING_UTF16_BIG };
 
@@ -76,32 +76,29 @@ static bool decode(struct reader *reader, struct bytes *bytes, struct error *err
     return true;
 }
 
-/* Whether the line before the data could instead be its first row, mistyped. */
-static bool is_doubtful_header(struct slice line, size_t titles, const struct sheet *sheet)
-{
-    line = slice_trim(line);
-    return titles > (sheet->columns == 1 ? 1 : 2) ||
-           (titles && line.start < line.end && (isdigit((unsigned char)*line.start) || strchr("-.(", *line.start)));
-}
-
 static bool read_sheet(struct reader *reader, struct lines lines, struct sheet *sheet, struct error *error)
 {
-    struct lines header = {0};
-    for (size_t titles = 0; lines_next(&lines); titles++, header = lines) {
+    struct titles titles = {0};
+    size_t last_title = 0;
+    for (; lines_next(&lines); last_title = lines.number) {
         const bool printed = opens_printed_array(lines.line);
-        if (!printed && !opens_delimited(lines.line))
-            continue;
-        if (!(printed ? read_printed_array(lines, sheet, error)
-                      : read_delimited(reader, header.line, lines, sheet, error)))
-            return false;
-        if (is_doubtful_header(header.line, titles, sheet))
-            reader_note(reader, "took the text up to line %zu ('%.*s') for titles, not data", header.number,
-                        (int)size_min(slice_length(header.line), LONGEST_TITLE_SHOWN), header.line.start);
-        return true;
+        if (!printed && opens_labelled_list(lines))
+            return fail_input(error,
+                              "line %zu ('%s') is ambiguous: remove its label if it is data, or start it with # if it "
+                              "is a title",
+                              lines.number, slice_quote(lines.line).text);
+        if (printed || opens_delimited(lines, &titles)) {
+            if (titles.count)
+                reader_note(reader, "skipped the titles and headers up to line %zu ('%s')", last_title,
+                            slice_quote(slice_trim(titles.last[0])).text);
+            return printed ? read_printed_array(lines, sheet, error)
+                           : read_delimited(reader, &titles, lines, sheet, error);
+        }
+        titles = (struct titles){titles.count + 1, {lines.line, titles.last[0]}};
     }
-    if (!header.number)
+    if (!titles.count)
         return fail_input(error, "holds no numbers");
-    fail_cell(slice_trim(header.line), header.number, error);
+    fail_cell(slice_trim(titles.last[0]), last_title, error);
     return fail_within(error, "holds no rows of numbers");
 }
 

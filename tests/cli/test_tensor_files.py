@@ -82,6 +82,14 @@ class Files(Case):
                                           "x": (dtype, [2, 3], data)}))
         self.assertIn("skipped 'mask'", self.actprec("tensor x").stderr)
 
+    def test_headers_that_safetensors_itself_loads(self):
+        entry = '"x":{"dtype":"F32","shape":[2,3],"data_offsets":[0,24]}'
+        for header in (r'{"__metadata__":{"a\u0000":"\u0000\\u0000"},%s}', '{"__metadata__":{"a":"1","a":"2"},%s}',
+                       '{"__metadata__":null,%s}', "\n  {%s}\t ",
+                       '{"e":{"dtype":"F32","shape":[0,18446744073709551615],"data_offsets":[0,0]},%s}'):
+            text = (header % entry).encode()
+            self.assertReads(struct.pack("<Q", len(text)) + text + floats(VALUES))
+
     def test_shards_and_globs(self):
         (self.folder / "m").mkdir()
         self.save(safetensors({"0.up": ("F32", [1], floats([1]))}), "m/a")
@@ -116,6 +124,53 @@ class Files(Case):
                      ",0,1,-0.5\n,256,0.015625,-7\n"):
             self.assertReads(text)
 
+    def assertNotes(self, text, *notes, want=MATRIX):
+        with self.subTest(text):
+            self.assertReads(text, want)
+            said = self.actprec("tensor x --fmt bf16").stderr
+            for note in notes:
+                self.assertIn(note, said)
+
+    def test_indices_headers_and_text_are_skipped_with_a_note(self):
+        first, second = "0.0,1.0,-0.5", "256.0,0.015625,-7.0"
+        for text, *notes in (
+                (f"0,1,2\n{first}\n{second}\n", "line 1", "header"),
+                (f"token,0,1,2\n0,{first}\n1,{second}\n", "header", "index"),
+                (f"token,a,b,c\n1,{first}\n2,{second}\n", "index"),
+                (f",Unnamed: 0,a,b,c\n0,4,{first}\n1,9,{second}\n", "column 1", "column 2"),
+                (f",x,x,x\n,0,1,2\ntoken,,,\n4,{first}\n9,{second}\n", "line 2", "index"),
+                (f"fc1,{first}\nfc2,{second}\n", "column 1", "'fc1'"),
+                (f"day,a,b,c,kind\n2024-01-01,{first},up\n2024-01-02,{second},down\n", "column 1", "column 5"),
+                (f'"","V1","V2","V3"\n"1",{first}\n"2",{second}\n', "index"),
+                ('"V1" "V2" "V3"\n"4" 0 1 -0.5\n"9" 256 0.015625 -7\n', "index"),
+                ("     [,1]     [,2] [,3]\n[1,]    0 1.000000 -0.5\n[2,]  256 0.015625 -7.0\n", "'[1,]'"),
+                ("         0         1    2\ntoken\n4      0.0  1.000000 -0.5\n9    256.0  0.015625 -7.0\n\n"
+                 "[2 rows x 3 columns]\n", "header", "index", "footer"),
+                ("|    |   0 | 1 | 2 |\n|---:|---:|---:|---:|\n| 4 | 0 | 1 | -0.5 |\n| 9 | 256 | 0.015625 | -7 |\n",
+                 "header", "column 1"),
+                (f"Layer 3\na,b,c\n{first}\n,,\n\n{second}\n# end\n", "line 2", "2 empty rows", "1 comment"),
+                (f"{first},\n{second},\n", "empty cells")):
+            self.assertNotes(text, *notes)
+
+    def test_a_series_is_one_axis(self):
+        for text, note in (("0\n" + "".join(f"{v}\n" for v in VALUES), "header"),
+                           ("".join(f"{i}  {v}\n" for i, v in enumerate(VALUES)), "index"),
+                           ("".join(f"{7 * i}  {v}\n" for i, v in enumerate(VALUES)) + "dtype: float64", "index"),
+                           ("".join(f"t{i},{v}\n" for i, v in enumerate(VALUES)), "'t0'")):
+            self.assertNotes(text, note, want=COLUMN)
+
+    def test_a_column_that_counts_in_decimals_is_data(self):
+        self.save("0.0,0.5\n1.0,0.5\n2.0,0.5\n")
+        self.assertEqual(self.row("tensor x --fmt bf16 --scaling none")["amax"], 2)
+
+    def test_an_empty_cell_under_a_header_is_nan(self):
+        for text, elements, missing in (("a,b\n,2.5\n0.5,\n", 4, 2), ("a,b\n2.5,\n0.5,\n", 4, 2),
+                                        ('x\n""\n2.5\n""\n', 3, 2), (",0\na,\nb,2.5\n", 2, 1),
+                                        ("| a | b |\n|---|---|\n| 2.5 | |\n", 2, 1)):
+            self.save(text)
+            row = self.row("tensor x --fmt bf16 --scaling none")
+            self.assertEqual((row["elements"], row["nonfinite"], row["amax"]), (elements, missing, 2.5), text)
+
     def test_a_column_is_one_axis(self):
         column = "".join(f"{v}\n" for v in VALUES)
         for text in column, "x\n" + column, column.replace(".", ","), json.dumps([[v] for v in VALUES]):
@@ -143,7 +198,13 @@ class Files(Case):
                              ("1\r\n\r\n2\r\ntotal\r\n", "line 4"), ("1,,2\n", "empty cell"),
                              ("1,2,3\n4,5\n", "line 2", "ambiguous"), ("1.5;2,5\n", "ambiguous"),
                              ("1,234\t2\n", "ambiguous"), ("1\n2,5\n", "ambiguous"),
-                             ("0,1,2\n0.5,1.5,2.5\n", "ambiguous"), ("[1, 2, ..., 9]", "not printed"),
+                             ("1,2,3\n0.5,1.5,2.5\n", "line 1", "ambiguous"), ("0;1\n5;7\n", "ambiguous"),
+                             ("layer3 [9.5, 0.25]\n[0.75, 0.1]\n", "layer3", "ambiguous"),
+                             ("a [0.5, 1.5, 2.5]\nb [0.5, 1.5, 2.5]\n", "line 1", "ambiguous"),
+                             ("a,b\n0.5,NA\n1.5,NA\n", "'NA'", "nan"), ("a;b\n0.5;12%\n1.5;7%\n", "'12%'"),
+                             ("   a  ...  z\n0  0.5  ...  1.5\n1  0.5  ...  1.5\n", "not printed"),
+                             ("0.5,1\n0.25,\n", "line 2"), (",kind\n0,up\n1,down\n", "no column"),
+                             ("[1, 2, ..., 9]", "not printed"),
                              ("[[1, 2], [3]]", "ambiguous"), ("[[1, 2], 3]", "ambiguous"), ("[[1, 2],", "truncated"),
                              ("[1, 2] more", "'more'"), ("a,b\n", "no rows"), ("\n", "no numbers"), ("", "empty")):
             self.assertRefused(text, *words)
