@@ -28,7 +28,6 @@ bool tensor_file_open(const char *path, struct tensor_choice choice, struct tens
 bool tensor_file_parse(struct bytes bytes, struct tensor_choice choice, struct tensor_file *file, struct error *error);
 /* Drops the mapped pages from resident memory. They come back if they are read again. */
 void tensor_file_release_pages(const struct tensor_file *file);
-#define tensor_file_rest tensor_file_release_pages /* its former name */
 /* Call it after reading the elements: it fails if the file has been written to since it was opened. */
 bool tensor_file_check_unchanged(const struct tensor_file *file, struct error *error);
 void tensor_file_close(struct tensor_file *file);

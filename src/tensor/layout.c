@@ -37,9 +37,12 @@ static bool is_repeated(struct lines lines, struct row_sample first, bool may_st
 
 bool opens_delimited(struct lines lines, const struct titles *titles)
 {
+    while (is_empty_quotes(lines.line)) /* a NaN if data follows it, and else an empty row among the titles */
+        if (!lines_next(&lines))
+            return true;
     const struct row_sample sample = row_sample_of(lines.line);
     if (sample.numbers + sample.missing > sample.words - sample.missing ||
-        (sample.number_first && sample.numbers == sample.words) || sample.numbers + sample.words == 0)
+        (sample.number_first && sample.numbers == sample.words))
         return true;
     const bool headed =
         titles->count && sample.separator != ' ' && row_width(titles->last[0], sample.separator) >= sample.cells;

@@ -94,6 +94,8 @@ static bool read_sheet(struct reader *reader, struct lines lines, struct sheet *
             return printed ? read_printed_array(lines, sheet, error)
                            : read_delimited(reader, &titles, lines, sheet, error);
         }
+        while (is_empty_quotes(lines.line)) /* opens_delimited has seen that a title follows */
+            lines_next(&lines);
         titles = (struct titles){titles.count + 1, {lines.line, titles.last[0]}};
     }
     if (!titles.count)

@@ -18,6 +18,32 @@ void many(const float *x, float *y, size_t n)
         y[i] = one(x[i]);
 }
 
+double relu_double(double x)
+{
+    return x <= 0 ? 0 : x;
+}
+
+double past_tie(double x)
+{
+    return x + 0x1p-8 + 0x1p-40;
+}
+
+unsigned short relu_bits(unsigned short bits)
+{
+    return bits & 0x8000 ? 0 : bits;
+}
+
+void many_relu_bits(const unsigned short *x, unsigned short *y, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        y[i] = relu_bits(x[i]);
+}
+
+float same(float x)
+{
+    return x;
+}
+
 void whole_vectors(const float *x, float *y, size_t n)
 {
     many(x, y, n / 16 * 16);

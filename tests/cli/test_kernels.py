@@ -1,4 +1,5 @@
-"""--kernel, --array-kernel, --exec and --timeout."""
+"""--kernel, --array-kernel, --kernel-type, --exec and --timeout."""
+import os
 import shutil
 import signal
 import subprocess
@@ -8,6 +9,7 @@ from pathlib import Path
 from harness import PROGRAM, Case, main
 
 SOURCES = ["--kernel ./k.so:one", "--array-kernel k.so:many", "--exec ./k"]
+GLIBC_LOADER = os.environ.get("ACTPREC_PLATFORM") not in ("musl", "posix")
 
 
 def figures(row):
@@ -63,19 +65,47 @@ class Kernels(Case):
     def test_a_library_calls_its_own_functions(self):
         if b"__asan_init" in Path(PROGRAM).read_bytes():
             self.skipTest("the sanitizers forbid deep binding")
+        if not GLIBC_LOADER:
+            self.skipTest("only glibc binds deeply")
         self.assertEqual(self.row("--fn sqrelu --fmt e4m3 --kernel k.so:through_own_cbrtf")["ulp"]["misrounded"], 0)
 
     def test_what_cannot_be_called_is_bad_input(self):
         (self.folder / "k.txt").write_text("not a library")
         for source, *words in [("--kernel ./none.so:one", "none.so"), ("--kernel k.txt:one", "k.txt"),
                                ("--array-kernel ./k.so:absent", "absent", "extern"), ("--kernel k.so", "LIB:SYMBOL"),
-                               ("--kernel k.so:", "LIB:SYMBOL"), ("--kernel k.so:table", "variable"),
-                               ("--kernel k.so:tanhf", "libm.so"), ("--exec ' '", "empty"),
+                               ("--kernel k.so:", "LIB:SYMBOL"), ("--kernel k.so:one --kernel-type int", "'int'", "bits"),
+                               ("--exec cat --kernel-type bits", "--kernel-type"), ("--cflags=-O3", "--cflags"),
+                               ("--kernel k.so:one --kernel-type half --fmt bf16", "half", "bf16"),
+                               ("--kernel k.so:tanhf", "does not define"), ("--exec ' '", "empty"),
                                ("--kernel k.so:one --exec cat", "--kernel", "--exec"),
                                ("--exec cat --timeout 0", "--timeout", "'0'"), ("--timeout 5", "--timeout"),
                                ("--exec cat --order value,grad", "one order"), ("--exec cat --impl stable", "--impl")]:
             with self.subTest(source):
                 self.fails(source, *words, status=2)
+        if GLIBC_LOADER:
+            self.fails("--kernel k.so:table", "variable", status=2)
+
+    def test_each_element_type(self):
+        want = figures(self.row("--fn relu --fmt fp16 --order value --compute exact"))
+        for source in ("--kernel k.so:relu_double --kernel-type double", "--kernel k.so:relu_bits --kernel-type bits",
+                       "--array-kernel k.so:many_relu_bits --kernel-type bits",
+                       "--array-kernel k.so:many_relu_bits --kernel-type half"):
+            with self.subTest(source):
+                self.assertEqual(figures(self.row(f"--fn relu --fmt fp16 {source}")), want)
+
+    def test_a_double_is_rounded_once(self):
+        row = self.row("--def x+2^-8+2^-40 --fmt bf16 --range 1:1.9 --kernel k.so:past_tie --kernel-type double")
+        self.assertEqual((row["ulp"]["measured"], row["ulp"]["misrounded"]), (116, 0))
+
+    def test_a_kernel_that_returns_its_inputs_has_the_wrong_signature(self):
+        self.refused("--fn sqrelu --fmt bf16 --kernel k.so:same --baseline b --update", "signature", "--kernel-type")
+        self.assertFalse((self.folder / "b").exists())
+        self.assertEqual(self.row("--def x --fmt e4m3 --kernel k.so:same")["ulp"]["max"], 0)
+        # Of e2m1's 16 values, four are above 1.5 and five above 1.
+        self.assertEqual(self.row("--def min(x,1.5) --fmt e2m1 --kernel k.so:same")["ulp"]["misrounded"], 4)
+        self.refused("--def min(x,1) --fmt e2m1 --kernel k.so:same", "signature")
+        # Squaring changes neither 0 nor 1, and the kernel changes the inputs outside the range.
+        self.assertEqual(self.row("--def 2*x --fmt e2m1 --range 1:1 --kernel k.so:one")["ulp"]["misrounded"], 1)
 
     def test_a_failing_kernel_names_the_input(self):
         self.fails("--kernel k.so:crash", "signal 6", "at x = 3.25,", "8 inputs from 2 to 3.75")

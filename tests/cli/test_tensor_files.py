@@ -47,7 +47,7 @@ class Files(Case):
         self.save(npy(values, (2, 3, 5)), "c")
         self.save(npy([values[15 * i + 5 * j + k] for k in range(5) for j in range(3) for i in range(2)], (2, 3, 5),
                       fortran=True), "f")
-        c, f = self.rows("tensor c f --fmt e2m1 --scaling block:3")
+        c, f = (self.row(f"tensor {name} --fmt e2m1 --scaling block:3") for name in "cf")
         self.assertEqual(c | {"file": "f"}, f)
 
     def test_a_scalar(self):
@@ -173,7 +173,8 @@ class Files(Case):
 
     def test_a_column_is_one_axis(self):
         column = "".join(f"{v}\n" for v in VALUES)
-        for text in column, "x\n" + column, column.replace(".", ","), json.dumps([[v] for v in VALUES]):
+        for text in column, "x\n" + column, column.replace(".", ","), json.dumps([[v] for v in VALUES]), (
+                'Layer 3\n""\n""\nx\n' + column):
             self.assertReads(text, COLUMN)
 
     def test_printed_arrays(self):
