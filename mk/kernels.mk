@@ -14,3 +14,6 @@ $(BUILD)/wrapper_files.c: $(WRAPPER_FILES) mk/kernels.mk
 
 $(BUILD)/wrapper_files.o: $(BUILD)/wrapper_files.c src/external/wrapper_files.h | $(AFTER_DEPS)
 	$(call brief,CC) $(COMPILE) -c $< -o $@
+
+# With more effort, it tries every intrinsic on every input.
+verify: tests/cli/test_source.py
