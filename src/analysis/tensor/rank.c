@@ -155,6 +155,21 @@ static void follow_shown(const struct tensor_analysis *analysis, bool only_gradi
     }
 }
 
+static void choose_remedy(const struct tensor_analysis *analysis, const struct tensor_rankings *rankings,
+                          struct format_ranking *ranking)
+{
+    if (format_width(ranking->format) <= 8 ||
+        analysis->storages.items[ranking->shown->storage].recipe.kind != RECIPE_NONE)
+        return;
+    bool needs_scale = false;
+    for (const struct ranked_layer *ranked = ranking->layers; ranked < ranking->layers + rankings->layer_count;
+         ranked++) {
+        ranking->keeps_wide |= ranked->overflows && !ranked->layer->first->gradient;
+        needs_scale |= !ranked->shown.held && !ranked->layer->nonfinite && ranked->layer->first->gradient;
+    }
+    ranking->takes_loss_scale = needs_scale && ranking->window.lo <= ranking->window.hi;
+}
+
 static void rank_format(const struct tensor_analysis *analysis, const struct tensor_rankings *rankings,
                         struct format_ranking *ranking)
 {
@@ -174,9 +189,7 @@ static void rank_format(const struct tensor_analysis *analysis, const struct ten
     }
     qsort(ranking->layers, rankings->layer_count, sizeof *ranking->layers, compare_layers);
     follow_shown(analysis, rankings->gradient_layers > 0, ranking);
-    ranking->keeps_wide = format_width(ranking->format) > 8 && ranking->overflowing &&
-                          rankings->gradient_layers < rankings->layer_count &&
-                          analysis->storages.items[ranking->shown->storage].recipe.kind == RECIPE_NONE;
+    choose_remedy(analysis, rankings, ranking);
 }
 
 /* nvfp4 is the same storage under every format, so it comes once. */

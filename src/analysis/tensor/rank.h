@@ -46,6 +46,7 @@ struct format_ranking {
     const struct assessment *chosen;
     /* Nobody scales a 16-bit forward pass: the layers that overflow it run in a wider format. */
     bool keeps_wide;
+    bool takes_loss_scale;       /* 16-bit gradients that need a scale, and that one scale suits */
     struct ranked_layer *layers; /* worst first */
     size_t overflowing;
     const struct tensor_result *first_saturated; /* under `shown`, if the tensors have steps; or NULL */

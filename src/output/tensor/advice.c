@@ -11,9 +11,9 @@ static bool is_nonfinite(const struct ranked_layer *ranked)
     return ranked->layer->nonfinite != NULL;
 }
 
-static bool fails_unscaled(const struct ranked_layer *ranked)
+static bool overflows_forward(const struct ranked_layer *ranked)
 {
-    return !ranked->shown.held && !is_nonfinite(ranked);
+    return ranked->overflows && !ranked->layer->first->gradient && !is_nonfinite(ranked);
 }
 
 static bool fails_chosen(const struct ranked_layer *ranked)
@@ -46,67 +46,63 @@ static void advise_on(const struct tensor_report *report, const struct format_ra
     text_free(&names);
 }
 
+/* NULL if no recipe is likely to do better. */
 static const char *next_to_try(const struct tensor_report *report, const struct storage *storage)
 {
-    const struct format *const format = &storage->format;
+    const struct recipe *const recipe = &storage->recipe;
+    const int width = format_width(&storage->format);
     if (report->analysis.recorded)
-        return " Scaling recipes may hold more; to try them, save the tensors themselves.";
+        return "save the tensors themselves, to try the scaling recipes";
     if (storage->by_formula)
-        return " Or compare your rule with the recipe's own, by leaving out --scale-rule.";
-    if (storage->recipe.tensor_amax != TENSOR_AMAX_CURRENT && !storage->recipe.width)
-        return " Or try a scale from the data (--scaling tensor,block:128).";
-    if (format_width(format) > 8)
-        return "";
-    if (!storage->recipe.width || storage->recipe.width > 32 || storage->recipe.kind == RECIPE_MX)
-        return " Or try other blocks (--scaling block:16,mx:ceil).";
-    return report->analysis.quantity.rotated ? "" : " Or try spreading the outliers (--hadamard 16).";
-}
-
-static void advise_wide_layers(const struct tensor_report *report, const struct format_ranking *ranking,
-                               struct summary *summary)
-{
-    const bool scalable =
-        ranking->window.lo <= ranking->window.hi && (report->rankings.gradient_layers || ranking->window.lo > 1);
-    const struct phrase before =
-        phrase_printf("%s: %skeep in %s:", ranking->format->name, scalable ? "use the scale above, or " : "",
-                      phrase_wider(ranking->format));
-    advise_on(report, ranking, fails_unscaled, before.text, ".", summary);
+        return "compare your rule with the recipe's own, by leaving out --scale-rule";
+    if (recipe->tensor_amax != TENSOR_AMAX_CURRENT && !recipe->width)
+        return "try a scale from the current data (--scaling tensor,block:128)";
+    if (width > 8)
+        return NULL;
+    if (!recipe->width || recipe->width > 16)
+        return width > 4 ? "try smaller blocks (--scaling block:16,mx:ceil)" : "try smaller blocks (--scaling nvfp4)";
+    return report->analysis.quantity.rotated ? NULL : "try spreading the outliers (--hadamard 16)";
 }
 
 static void advise_unheld(const struct tensor_report *report, const struct format_ranking *ranking,
                           struct summary *summary)
 {
     const size_t chosen = ranking->chosen->storage;
-    const struct phrase rest = phrase_printf(" For the rest, use %s.", phrase_recipe(report, chosen).text);
-    const struct phrase after = phrase_printf(".%s%s", ranking->chosen->held ? rest.text : "",
-                                              next_to_try(report, &report->analysis.storages.items[chosen]));
-    advise_on(report, ranking, fails_chosen, phrase_printf("%s: keep in a wider format:", ranking->format->name).text,
-              after.text, summary);
+    const char *const remedy = next_to_try(report, &report->analysis.storages.items[chosen]);
+    const struct phrase before = phrase_printf("%s: %s%skeep in a wider format:", ranking->format->name,
+                                               remedy ? remedy : "", remedy ? "; failing that, " : "");
+    const struct phrase rest = phrase_printf(". For the rest, use %s.", phrase_recipe(report, chosen).text);
+    advise_on(report, ranking, fails_chosen, before.text, ranking->chosen->held ? rest.text : ".", summary);
+}
+
+static void advise_use(const struct tensor_report *report, const struct format_ranking *ranking, const char *what,
+                       struct summary *summary)
+{
+    struct finding *const finding = summary_add_finding(summary, "advice", "%s: use %s%s.", ranking->format->name, what,
+                                                        report->rankings.nonfinite_layers ? " for the rest" : "");
+    finding_add_row(finding, tensor_row(&report->analysis, report->rankings.peak, ranking->chosen->storage));
 }
 
 static void advise_format(const struct tensor_report *report, const struct format_ranking *ranking,
                           struct summary *summary)
 {
-    const struct storage *const storages = report->analysis.storages.items;
-    const size_t possible = report->rankings.finite_layers;
-    const struct assessment *advised = ranking->chosen;
-    if (format_width(ranking->format) > 8 && storages[ranking->shown->storage].recipe.kind == RECIPE_NONE &&
-        ranking->shown->held < possible) {
-        advised = ranking->shown;
-        advise_wide_layers(report, ranking, summary);
-    } else if (advised->held < possible) {
+    const struct format *const format = ranking->format;
+    const size_t chosen = ranking->chosen->storage;
+    if (ranking->keeps_wide)
+        advise_on(report, ranking, overflows_forward,
+                  phrase_printf("%s: keep in %s:", format->name, phrase_wider(format)).text, ".", summary);
+    if (ranking->takes_loss_scale)
+        advise_use(report, ranking, phrase_printf("a loss scale %s", phrase_window(ranking->window).text).text,
+                   summary);
+    const bool settled = ranking->keeps_wide || ranking->takes_loss_scale;
+    if (!settled && ranking->chosen->held < report->rankings.finite_layers)
         advise_unheld(report, ranking, summary);
-    } else if (possible) {
-        finding_add_row(summary_add_finding(summary, "advice", "%s: use %s%s.", ranking->format->name,
-                                            phrase_recipe(report, advised->storage).text,
-                                            report->rankings.nonfinite_layers ? " for the rest" : ""),
-                        tensor_row(&report->analysis, report->rankings.peak, advised->storage));
-    }
-    if (storages[advised->storage].recipe.kind == RECIPE_NONE)
+    else if (!settled && report->rankings.finite_layers)
+        advise_use(report, ranking, phrase_recipe(report, chosen).text, summary);
+    if (ranking->keeps_wide || report->analysis.storages.items[chosen].recipe.kind == RECIPE_NONE)
         advise_on(report, ranking, is_near_ceiling,
-                  phrase_printf("%s: the headroom is under %d in", ranking->format->name, SLIM_HEADROOM).text,
-                  format_width(ranking->format) > 8 ? "; a wider format is safer there."
-                                                    : "; a scale from the data is safer.",
+                  phrase_printf("%s: the headroom is under %d in", format->name, SLIM_HEADROOM).text,
+                  format_width(format) > 8 ? "; a wider format is safer there." : "; a scale from the data is safer.",
                   summary);
 }
 

@@ -103,3 +103,8 @@ struct digits digits_scale(double value)
     snprintf(digits.text, sizeof digits.text, "2^%d", exponent_of(value));
     return digits;
 }
+
+struct phrase phrase_window(struct scale_window window)
+{
+    return phrase_printf("from %s to %s", digits_scale(window.lo).text, digits_scale(window.hi).text);
+}

@@ -32,5 +32,7 @@ struct digits digits_magnitude(double value);
 struct digits digits_share(double share);
 /* "2^-3". */
 struct digits digits_scale(double value);
+/* "from 2^12 to 2^24". */
+struct phrase phrase_window(struct scale_window window);
 
 #endif

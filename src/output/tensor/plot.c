@@ -100,7 +100,7 @@ static const char *standing_of(const struct tensor_report *report, const struct 
 {
     if (ranking->chosen->held < report->rankings.finite_layers)
         return "closest";
-    return ranking->keeps_wide ? "if you must scale" : "recommended";
+    return ranking->keeps_wide || ranking->takes_loss_scale ? "also holds" : "recommended";
 }
 
 static void add_ranges(struct panel *panel, const struct tensor_report *report, const struct tensor_result *result,

@@ -104,6 +104,8 @@ static void say_overflow(struct draft *draft, const struct format_ranking *ranki
         text_printf(text, "%s overflow%s %s without scaling",
                     phrase_some_tensors(draft->report, ranking->overflowing).text, ranking->overflowing == 1 ? "s" : "",
                     format->name);
+    else if (ranking > draft->rankings->formats && !ranking[-1].overflowing)
+        text_printf(text, "Nor does %s overflow %s", alone ? "it" : "any", format->name);
     else if (draft->rankings->nonfinite_layers)
         text_printf(text, "No finite element overflows %s", format->name);
     else if (alone)
@@ -186,8 +188,7 @@ static void say_window(struct draft *draft, const struct format_ranking *ranking
 {
     const struct scale_window window = ranking->window;
     const size_t storage = ranking->shown->storage;
-    const struct phrase powers =
-        phrase_printf("from %s to %s", digits_scale(window.lo).text, digits_scale(window.hi).text);
+    const struct phrase powers = phrase_window(window);
     if (isnan(window.lo))
         return;
     if (draft->rankings->gradient_layers && window.lo <= window.hi)
@@ -245,35 +246,49 @@ static void say_keep_wide(struct draft *draft, const struct format_ranking *rank
     conclude_where(draft, "unheld", ranking->shown->storage, is_unheld);
 }
 
-static void say_choice(struct draft *draft, const struct format_ranking *ranking)
+static void say_held(struct draft *draft, const struct assessment *chosen)
 {
-    const struct assessment *const chosen = ranking->chosen;
-    const size_t layers = draft->rankings->layer_count, possible = draft->rankings->finite_layers;
-    const struct phrase storage = phrase_storage(draft->report, chosen->storage);
+    const struct tensor_rankings *const rankings = draft->rankings;
+    const double headroom = rankings->peak->casts[chosen->storage].headroom;
     struct text *const text = &draft->sentence;
-    if (!possible)
-        return;
-    if (ranking->keeps_wide) {
-        say_keep_wide(draft, ranking);
-        return;
-    }
-    if (chosen->held < possible && ranking->recipe_count > 1)
-        text_printf(text, "No recipe tried makes %s hold %s; the closest is %s", ranking->format->name,
-                    layers > 1 ? "them all" : "it", phrase_recipe(draft->report, chosen->storage).text);
-    else if (chosen->held < possible)
-        text_printf(text, "%s fails %s", storage.text,
-                    layers > 1 ? phrase_some_tensors(draft->report, layers - chosen->held).text : "to hold it");
-    else if (layers == 1)
-        text_printf(text, "%s holds it", storage.text);
+    text_add(text, phrase_storage(draft->report, chosen->storage).text);
+    if (rankings->nonfinite_layers)
+        text_printf(text, " suits the other %s", digits_grouped(rankings->finite_layers).text);
+    else if (rankings->layer_count <= 2)
+        text_add(text, rankings->layer_count == 1 ? " holds it" : " holds both");
     else
-        text_printf(text, "%s %s %s", storage.text, possible < layers ? "suits the other" : "holds all",
-                    digits_grouped(possible).text);
-    const double headroom = draft->rankings->peak->casts[chosen->storage].headroom;
-    if (chosen->held == possible && is_unscaled(draft, chosen) && headroom < SLIM_HEADROOM)
+        text_printf(text, " holds all %s", digits_grouped(rankings->layer_count).text);
+    if (is_unscaled(draft, chosen) && headroom < SLIM_HEADROOM)
         text_printf(text, ", but only just (headroom %s)", digits_magnitude(headroom).text);
     add_harm(draft, chosen);
-    const bool holds = chosen->held == possible;
-    conclude_where(draft, holds ? "held" : "unheld", chosen->storage, holds ? is_held : is_unheld);
+    conclude_where(draft, "held", chosen->storage, is_held);
+}
+
+static void say_unheld(struct draft *draft, const struct format_ranking *ranking)
+{
+    const struct assessment *const chosen = ranking->chosen;
+    const size_t layers = draft->rankings->layer_count;
+    struct text *const text = &draft->sentence;
+    if (ranking->recipe_count > 1)
+        text_printf(text, "No recipe tried makes %s hold %s; the closest is %s", ranking->format->name,
+                    layers > 1 ? "them all" : "it", phrase_recipe(draft->report, chosen->storage).text);
+    else
+        text_printf(text, "%s fails %s", phrase_storage(draft->report, chosen->storage).text,
+                    phrase_some_tensors(draft->report, layers - chosen->held).text);
+    add_harm(draft, chosen);
+    conclude_where(draft, "unheld", chosen->storage, is_unheld);
+}
+
+static void say_choice(struct draft *draft, const struct format_ranking *ranking)
+{
+    if (ranking->keeps_wide)
+        say_keep_wide(draft, ranking);
+    else if (ranking->takes_loss_scale || !draft->rankings->finite_layers)
+        return;
+    else if (ranking->chosen->held == draft->rankings->finite_layers)
+        say_held(draft, ranking->chosen);
+    else
+        say_unheld(draft, ranking);
 }
 
 static void say_other_formats(struct draft *draft)
@@ -281,10 +296,9 @@ static void say_other_formats(struct draft *draft)
     const struct tensor_rankings *const rankings = draft->rankings;
     for (size_t i = FORMATS_IN_DETAIL; i < rankings->format_count; i++) {
         const struct format_ranking *const ranking = &rankings->formats[i];
-        text_printf(&draft->sentence, "%s: %zu of %zu overflow unscaled, and %s holds %zu.", ranking->format->name,
-                    ranking->overflowing, rankings->layer_count,
-                    phrase_printf("with %s it", phrase_recipe(draft->report, ranking->chosen->storage).text).text,
-                    ranking->chosen->held);
+        text_printf(&draft->sentence, "In %s, %zu of %zu overflow unscaled, and with %s it holds %zu.",
+                    ranking->format->name, ranking->overflowing, rankings->layer_count,
+                    phrase_recipe(draft->report, ranking->chosen->storage).text, ranking->chosen->held);
         finding_add_row(conclude(draft, "other_format", i < FORMATS_IN_DETAIL + OTHER_FORMATS_SHOWN),
                         tensor_row(&draft->report->analysis, rankings->peak, ranking->chosen->storage));
     }
