@@ -64,7 +64,11 @@ static bool count_inputs(struct function *function, struct error *error)
     struct scope scope = scope_open(function);
     const node_id root = scope_parse(&scope, function->definition, error);
     const unsigned used = root == NO_NODE ? 0 : scope.expr->nodes[root].depends;
+    const bool readable_as_mathematics =
+        root != NO_NODE && scope_parse_definition(&scope, function->definition) != NO_NODE;
     expr_free(scope.expr);
+    if (root != NO_NODE && !readable_as_mathematics)
+        return fail_input(error, "'%.200s' has no meaning with its constants unrounded", function->definition);
     function->named_inputs = used >> INPUT_V & 1 ? 3 : used >> INPUT_U & 1 ? 2 : 1;
     if (function->named_inputs == 3 && !(used >> INPUT_U & 1))
         return fail_input(error, "'%.200s' uses v but not u; call the second input u", function->definition);
@@ -72,7 +76,7 @@ static bool count_inputs(struct function *function, struct error *error)
         return root != NO_NODE;
     /* From here on the definition is read with only the inputs that its result uses. */
     scope = scope_open(function);
-    const bool readable = expr_parse(scope.expr, function->definition, scope.names, scope.count, error) != NO_NODE;
+    const bool readable = scope_parse(&scope, function->definition, error) != NO_NODE;
     expr_free(scope.expr);
     return readable ||
            fail_input(error, "'%.200s' names u or v in a binding that its result does not use; remove that binding",
@@ -138,10 +142,27 @@ bool function_parse(const char *text, struct function *function, struct error *e
     return count_inputs(function, error);
 }
 
+static bool set_user_parameters(struct function *function, const char *param, struct error *error)
+{
+    const struct words *const values = &function->user_parameters.values;
+    bool ok = !param || user_parameters_parse(param, &function->user_parameters, error);
+    for (size_t i = 0; ok && i < values->count; i++) {
+        double value;
+        ok = is_identifier(values->items[i]) || strcmp(values->items[i], "-inf") == 0 ||
+             constant_value(values->items[i], &value, error);
+    }
+    return ok || fail_within(error, "--param");
+}
+
+static struct function defined_as(const char *definition)
+{
+    return (struct function){
+        .name = copy_string(definition), .label = copy_string(definition), .definition = copy_string(definition)};
+}
+
 bool function_define(const char *definition, struct function *function, struct error *error)
 {
-    *function = (struct function){
-        .name = copy_string(definition), .label = copy_string(definition), .definition = copy_string(definition)};
+    *function = defined_as(definition);
     return count_inputs(function, error);
 }
 
@@ -174,6 +195,7 @@ void function_free(struct function *function)
     free(function->definition);
     free(function->up);
     free(function->incoming);
+    user_parameters_free(&function->user_parameters);
     for (size_t i = 0; i < MAX_PARAMETERS; i++)
         free(function->parameters[i]);
     *function = (struct function){0};
@@ -211,23 +233,34 @@ bool function_list_parse(const char *text, struct function_list *list, struct er
     return ok;
 }
 
+bool function_list_select(const struct function_choice *choice, struct function_list *list, struct error *error)
+{
+    *list = (struct function_list){0};
+    if (!choice->fn && !choice->def)
+        return fail_input(error, "name a function with --fn (such as --fn sqrelu), or define one with --def");
+    if (choice->fn && choice->def)
+        return fail_input(
+            error, "--fn and --def both name the function; keep one. A sweep takes your code's formula with --impl");
+    if (choice->def)
+        APPEND(list->items, list->count, defined_as(choice->def));
+    else if (!function_list_parse(choice->fn, list, error))
+        return fail_within(error, "--fn");
+    for (size_t i = 0; i < list->count; i++) {
+        struct function *const function = &list->items[i];
+        if (!set_user_parameters(function, choice->param, error))
+            return false;
+        if (choice->def && !count_inputs(function, error))
+            return fail_within(error, "--def");
+        if (choice->up && !function_set_up(function, choice->up, error))
+            return fail_within(error, "--up");
+    }
+    return true;
+}
+
 bool function_list_choose(const char *fn, const char *def, const char *up, struct function_list *list,
                           struct error *error)
 {
-    *list = (struct function_list){0};
-    if (!fn && !def)
-        return fail_input(error, "name a function with --fn (such as --fn sqrelu), or define one with --def");
-    if (fn && def)
-        return fail_input(
-            error, "--fn and --def both name the function; keep one. A sweep takes your code's formula with --impl");
-    if (def)
-        APPEND(list->items, list->count, (struct function){0});
-    if (!(def ? function_define(def, list->items, error) : function_list_parse(fn, list, error)))
-        return fail_within(error, def ? "--def" : "--fn");
-    for (size_t i = 0; up && i < list->count; i++)
-        if (!function_set_up(&list->items[i], up, error))
-            return fail_within(error, "--up");
-    return true;
+    return function_list_select(&(struct function_choice){fn, def, up, NULL}, list, error);
 }
 
 void function_list_free(struct function_list *list)

@@ -5,6 +5,7 @@
 
 #include "catalog/catalog.h"
 #include "expr/expr.h"
+#include "syntax/user_parameters.h"
 
 enum order { ORDER_VALUE, ORDER_GRAD, ORDER_GRAD2, ORDER_GRAD_UP, ORDER_COUNT };
 
@@ -21,6 +22,7 @@ struct function {
     char *incoming;                   /* NULL, or the incoming gradient as a constant formula */
     const char *remark;               /* what a report owes to the name that was typed; static, or NULL */
     int named_inputs;                 /* how many of x, u and v its formulas may use */
+    struct user_parameters user_parameters;
 };
 
 struct function_list {
@@ -39,7 +41,13 @@ void function_free(struct function *function);
 /* Comma-separated, with "all" for the catalogue's first functions and "every" for all those of one input. Free the
  * list on failure too. */
 bool function_list_parse(const char *text, struct function_list *list, struct error *error);
-/* The functions that the options --fn or --def, and --up, name; those not given are NULL. */
+/* The texts of the options of these names; NULL where one is not given. */
+struct function_choice {
+    const char *fn, *def, *up, *param;
+};
+
+bool function_list_select(const struct function_choice *choice, struct function_list *list, struct error *error);
+/* The same without --param. */
 bool function_list_choose(const char *fn, const char *def, const char *up, struct function_list *list,
                           struct error *error);
 void function_list_free(struct function_list *list);
@@ -71,5 +79,10 @@ struct implementation {
 bool function_implement(const struct function *function, enum order order, const char *impl, const char *grad_impl,
                         struct implementation *implementation, struct error *error);
 void implementation_free(struct implementation *implementation);
+
+/* Refuses a name of --param that none of the code uses, and notes each input that the code calls by another name.
+ * `impl` and `grad_impl` are as function_implement has accepted them. */
+bool function_review_code(const struct function *function, const char *impl, const char *grad_impl, struct words *notes,
+                          struct error *error);
 
 #endif

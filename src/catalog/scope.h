@@ -10,6 +10,8 @@ struct scope {
     struct binding names[INPUT_COUNT + MAX_PARAMETERS + 1];
     size_t count;
     node_id u, up; /* the input u, and what --up puts in its place */
+    const struct function *function;
+    struct reading_choices choices; /* those made in reading the last formula */
 };
 
 struct scope scope_open(const struct function *function);
