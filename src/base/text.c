@@ -110,6 +110,38 @@ void words_add(struct words *words, const char *word)
     APPEND(words->items, words->count, copy_string(word));
 }
 
+static size_t place_of(const struct words *words, const char *word)
+{
+    size_t place = 0;
+    while (place < words->count && strcmp(words->items[place], word) != 0)
+        place++;
+    return place;
+}
+
+bool words_hold(const struct words *words, const char *word)
+{
+    return place_of(words, word) < words->count;
+}
+
+size_t words_add_once(struct words *words, const char *word)
+{
+    const size_t place = place_of(words, word);
+    if (place == words->count)
+        words_add(words, word);
+    return place;
+}
+
+void text_add_list(struct text *text, const struct words *words, const char *conjunction)
+{
+    for (size_t i = 0; i < words->count; i++) {
+        if (i > 0 && i + 1 == words->count)
+            text_printf(text, " %s ", conjunction);
+        else if (i > 0)
+            text_add(text, ", ");
+        text_add(text, words->items[i]);
+    }
+}
+
 void words_free(struct words *words)
 {
     for (size_t i = 0; i < words->count; i++)

@@ -35,6 +35,11 @@ struct words {
 /* Splits at every separator and trims white space; empty words are kept, so there is at least one. */
 struct words words_split(const char *string, char separator);
 void words_add(struct words *words, const char *word);
+bool words_hold(const struct words *words, const char *word);
+/* Adds the word unless it is there. Returns its place. */
+size_t words_add_once(struct words *words, const char *word);
+/* "a, b and c", with that conjunction. */
+void text_add_list(struct text *text, const struct words *words, const char *conjunction);
 void words_free(struct words *words);
 
 #endif

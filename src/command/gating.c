@@ -87,6 +87,10 @@ bool gating_open_sweep(struct gating *gating, const struct arguments *arguments,
 
 bool gating_judge(struct gating *gating, struct outcome *outcome, struct error *error)
 {
+    if (gating->sweep) {
+        gating->findings = findings_of(gating->sweep);
+        sweep_advise(gating->sweep, &gating->findings);
+    }
     if (gating->gate.check_count == 0)
         return true;
     gate_judge(&gating->gate);
@@ -102,14 +106,27 @@ void gating_close(struct gating *gating)
     outfile_discard(&gating->baseline);
 
     gate_free(&gating->gate);
+    free(gating->findings.items);
+}
+
+struct sweep_report gating_report(const struct outcome *outcome)
+{
+    const struct gating *const gating = outcome->record;
+    char *const headline = outcome->gate == GATE_ABSENT ? NULL : gate_headline(&gating->gate);
+    const struct sweep_report report = sweep_report_of(gating->sweep, &gating->findings, headline);
+    free(headline);
+    return report;
 }
 
 bool gating_write(FILE *out, const struct outcome *outcome, struct error *error)
 {
     (void)error;
     const struct gating *const gating = outcome->record;
-    if (gating->sweep)
-        sweep_write_text(out, gating->sweep);
+    if (gating->sweep) {
+        struct sweep_report report = gating_report(outcome);
+        sweep_write_text(out, &report, outcome->arguments->value[OPTION_ALL] ? LIST_ALL : LIST_WORST);
+        sweep_report_free(&report);
+    }
     if (outcome->gate != GATE_ABSENT) {
         fputs(gating->sweep ? "\n" : "", out);
         gate_print(out, &gating->gate, gating->suite ? GATE_WITH_CHECKS : GATE_BRIEF);
@@ -120,10 +137,17 @@ bool gating_write(FILE *out, const struct outcome *outcome, struct error *error)
 json_t *gating_document(const struct outcome *outcome)
 {
     const struct gating *const gating = outcome->record;
-    if (outcome->gate == GATE_ABSENT)
-        return document_json(sweep_json(gating->sweep), NULL);
-    json_t *const document = document_json(gate_rows_json(&gating->gate), NULL);
-    json_object_set_new(document, "gate", gate_json(&gating->gate));
+    struct summary summary = {0};
+    if (gating->sweep) {
+        struct sweep_report report = gating_report(outcome);
+        summary = sweep_report_summary(&report);
+        sweep_report_free(&report);
+    }
+    const bool gated = outcome->gate != GATE_ABSENT;
+    json_t *const document = document_json(gated ? gate_rows_json(&gating->gate) : sweep_json(gating->sweep), &summary);
+    if (gated)
+        json_object_set_new(document, "gate", gate_json(&gating->gate));
+    summary_free(&summary);
     return document;
 }
 

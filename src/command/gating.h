@@ -2,15 +2,18 @@
 #ifndef ACTPREC_COMMAND_GATING_H
 #define ACTPREC_COMMAND_GATING_H
 
+#include "analysis/sweep/findings.h"
 #include "base/outfile.h"
 #include "command/command.h"
 #include "gate/gate.h"
+#include "output/sweep/report.h"
 
 /* The record of each of those commands begins with one. Start it zeroed, and close it whatever happens. */
 struct gating {
     struct gate gate;
-    const struct sweep *sweep; /* the one to report on; or else */
-    const char *suite;         /* its path */
+    struct sweep *sweep;          /* the one to report on, */
+    struct row_findings findings; /* and its findings; or else */
+    const char *suite;            /* its path */
     struct outfile baseline;
 };
 
@@ -23,10 +26,12 @@ bool gating_add(struct gating *gating, const struct arguments *arguments, struct
 bool gating_open_files(struct gating *gating, const struct arguments *arguments, const char *baseline,
                        struct error *error);
 
-/* Once the sweeps have run: judges their rows, and writes the baseline if it is to be updated. */
+/* Once the sweeps have run: ranks the findings, judges the rows, and writes the baseline if it is to be updated. */
 bool gating_judge(struct gating *gating, struct outcome *outcome, struct error *error);
 void gating_close(struct gating *gating);
 
+/* For a sweep. The caller frees it. */
+struct sweep_report gating_report(const struct outcome *outcome);
 bool gating_write(FILE *out, const struct outcome *outcome, struct error *error);
 json_t *gating_document(const struct outcome *outcome);
 void gating_log(FILE *out, const struct outcome *outcome, enum gate_detail detail);

@@ -1,5 +1,4 @@
 /* actprec merge: joins the parts that --shard wrote. */
-#include "analysis/sweep/advice.h"
 #include "analysis/sweep/breakdown.h"
 #include "command/gating.h"
 #include "shard/shard.h"
@@ -23,8 +22,7 @@ static bool run(const struct arguments *arguments, struct progress *progress, st
         breakdown_prepare(sweep, BREAKDOWN_BINADES);
     if (!gating_open_sweep(&record->gating, arguments, sweep, error) || !merger_join(&record->merger, error))
         return false;
-    if (!wants_data(arguments))
-        sweep_advise(sweep);
+
     return gating_judge(&record->gating, outcome, error);
 }
 

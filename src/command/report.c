@@ -1,5 +1,4 @@
 /* actprec report: a sweep as one HTML page. */
-#include "analysis/sweep/advice.h"
 #include "command/command.h"
 #include "command/setup.h"
 #include "output/html/html.h"
@@ -9,6 +8,7 @@
 struct report_record {
     struct arguments arguments; /* with the default functions; it borrows its texts */
     struct sweep_setup setup;
+    struct row_findings findings;
     struct sweep_plots plots;
 };
 
@@ -27,7 +27,8 @@ static bool run(const struct arguments *arguments, struct progress *progress, st
     bins_prepare(sweep);
     if (!sweep_run(sweep, error))
         return false;
-    sweep_advise(sweep);
+    record->findings = findings_of(sweep);
+    sweep_advise(sweep, &record->findings);
     record->plots = sweep_plots_of(sweep);
     return true;
 }
@@ -35,6 +36,7 @@ static bool run(const struct arguments *arguments, struct progress *progress, st
 static void release(void *memory)
 {
     struct report_record *const record = memory;
+    free(record->findings.items);
     sweep_plots_free(&record->setup.sweep, &record->plots);
     setup_close(&record->setup);
 }
@@ -43,7 +45,9 @@ static bool write_html(FILE *out, const struct outcome *outcome, struct error *e
 {
     const struct report_record *const record = outcome->record;
     char *const command_line = arguments_command_line(&record->arguments);
-    const bool ok = html_write(out, &record->setup.sweep, &record->plots, command_line, error);
+    struct sweep_report report = sweep_report_of(&record->setup.sweep, &record->findings, NULL);
+    const bool ok = html_write(out, &report, &record->plots, command_line, error);
+    sweep_report_free(&report);
     free(command_line);
     return ok;
 }

@@ -1,5 +1,4 @@
 /* actprec, with no command: the sweep, or one shard of it. */
-#include "analysis/sweep/advice.h"
 #include "analysis/sweep/breakdown.h"
 #include "command/gating.h"
 #include "command/setup.h"
@@ -31,8 +30,7 @@ static bool run(const struct arguments *arguments, struct progress *progress, st
     }
     if (!sweep_run(sweep, error))
         return false;
-    if (!wants_data(arguments))
-        sweep_advise(sweep);
+
     return gating_judge(&record->gating, outcome, error);
 }
 

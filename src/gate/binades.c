@@ -60,9 +60,3 @@ struct binades binades_of(const struct row *row, struct waivers waivers)
     }
     return binades;
 }
-
-bool special_is_limit(const struct row *row, const struct special *special)
-{
-    return special->has_y && special->has_limit &&
-           same_value(special->y, format_round(&row->spec->format, special->limit));
-}

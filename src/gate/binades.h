@@ -47,7 +47,4 @@ struct binades {
 /* Those that hold an input, in order; a sampled row is all one. The caller frees `items`. */
 struct binades binades_of(const struct row *row, struct waivers waivers);
 
-/* Whether the result at an infinity or NaN is the function's limit, as the format stores it. */
-bool special_is_limit(const struct row *row, const struct special *special);
-
 #endif

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -80,7 +81,8 @@ static const struct family {
     [DIST_LAPLACE] = {"laplace", "laplace:MEAN,B", "b", laplace_tail_or_density, laplace_tail_or_density},
     [DIST_UNIFORM] = {"uniform", "uniform:LO,HI", "half-width", NULL, NULL},
     [DIST_STUDENT] = {"student", "student:NU or student:NU,MEAN,SCALE", "scale", student_tail, student_density},
-    [DIST_LOGNORMAL] = {"lognormal", "lognormal:MU,SIGMA", "median", normal_tail, normal_density},
+    [DIST_LOGNORMAL] = {"lognormal", "lognormal:MU,SIGMA", "sigma", normal_tail, normal_density},
+    [DIST_DATA] = {"data", NULL, "scale", NULL, NULL},
 };
 
 static bool set_parameters(struct distribution *distribution, const struct words *numbers, struct error *error)
@@ -113,13 +115,13 @@ static bool set_parameters(struct distribution *distribution, const struct words
 
 bool distribution_parse(const char *text, struct distribution *distribution, struct error *error)
 {
-    const char *names[COUNT_OF(families)];
-    for (size_t i = 0; i < COUNT_OF(families); i++)
+    const char *names[DIST_DATA];
+    for (size_t i = 0; i < DIST_DATA; i++)
         names[i] = families[i].name;
     struct words parts = words_split(text, ':');
     struct words numbers = words_split(parts.count == 2 ? parts.items[1] : "", ',');
     size_t kind;
-    bool ok = name_choose(parts.items[0], "distribution", names, COUNT_OF(names), &kind, error);
+    bool ok = name_choose(parts.items[0], "distribution", names, DIST_DATA, &kind, error);
     if (ok) {
         *distribution = (struct distribution){.kind = (enum distribution_kind)kind};
         ok = set_parameters(distribution, &numbers, error) || fail_within(error, "'%.200s'", text);
@@ -134,6 +136,40 @@ struct distribution distribution_normal(double mean, double deviation)
     struct distribution normal = {.kind = DIST_NORMAL, .location = mean, .scale = deviation};
     snprintf(normal.name, sizeof normal.name, "normal:%s,%s", digits_exact(mean).text, digits_exact(deviation).text);
     return normal;
+}
+
+struct distribution distribution_of_data(const float *values, const uint64_t *before, size_t count)
+{
+    return (struct distribution){
+        .kind = DIST_DATA, .name = "the data", .scale = 1, .values = values, .before = before, .count = count};
+}
+
+struct distribution distribution_widened(const struct distribution *distribution, double factor)
+{
+    struct distribution widened = *distribution;
+    widened.scale = factor * distribution_size(distribution);
+    if (distribution->kind == DIST_UNIFORM) {
+        const double centre = distribution_centre(distribution), half_width = fmin(widened.scale, DBL_MAX / 4);
+        widened.location = fmin(centre - half_width, nextafter(centre, -INFINITY));
+        widened.scale = fmax(centre + half_width, nextafter(centre, INFINITY));
+    } else {
+        widened.scale = fmin(fmax(widened.scale, DBL_MIN), DBL_MAX);
+    }
+    return widened;
+}
+
+double distribution_centre(const struct distribution *distribution)
+{
+    if (distribution->kind == DIST_UNIFORM)
+        return distribution->location / 2 + distribution->scale / 2;
+    return distribution->kind == DIST_LOGNORMAL ? exp(distribution->location) : distribution->location;
+}
+
+bool distribution_has_light_tails(const struct distribution *distribution)
+{
+    enum { NEARLY_NORMAL_FREEDOM = 30 };
+    return distribution->kind == DIST_STUDENT ? distribution->freedom >= NEARLY_NORMAL_FREEDOM
+                                              : distribution->kind != DIST_LOGNORMAL && distribution->kind != DIST_DATA;
 }
 
 /* The mass from z = near to z = far, with 0 <= near. `width` is far - near, computed without cancellation. */
@@ -153,10 +189,31 @@ static double one_side(const struct distribution *distribution, double near, dou
             family->density(distribution, near + width * (0.5 + offset)));
 }
 
+static uint64_t elements_below(const struct distribution *data, double limit)
+{
+    size_t low = 0, high = data->count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (data->values[middle] < limit)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return data->before[low];
+}
+
+static double data_mass(const struct distribution *data, double lo, double hi)
+{
+    const uint64_t zeros = lo <= 0 && hi > 0 ? elements_below(data, DBL_MIN) - elements_below(data, 0) : 0;
+    return (double)(elements_below(data, hi) - elements_below(data, lo) - zeros) / (double)data->before[data->count];
+}
+
 double distribution_mass(const struct distribution *distribution, double lo, double hi)
 {
     if (!distribution_reaches(distribution, lo, hi))
         return 0;
+    if (distribution->kind == DIST_DATA)
+        return data_mass(distribution, lo / distribution->scale, hi / distribution->scale);
     const double location = distribution->location, scale = distribution->scale;
     if (distribution->kind == DIST_UNIFORM)
         return (fmin(hi, scale) / 2 - fmax(lo, location) / 2) / (scale / 2 - location / 2);
@@ -185,7 +242,7 @@ double distribution_size(const struct distribution *distribution)
 {
     if (distribution->kind == DIST_UNIFORM)
         return distribution->scale / 2 - distribution->location / 2;
-    return distribution->kind == DIST_LOGNORMAL ? exp(distribution->location) : distribution->scale;
+    return distribution->scale;
 }
 
 const char *distribution_size_name(const struct distribution *distribution)

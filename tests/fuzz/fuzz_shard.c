@@ -22,7 +22,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         if (!nowhere)
             abort();
         json_decref(sweep_json(&merger.sweep));
-        sweep_write_text(nowhere, &merger.sweep);
+        const struct row_findings findings = findings_of(&merger.sweep);
+        struct sweep_report report = sweep_report_of(&merger.sweep, &findings, NULL);
+        sweep_write_text(nowhere, &report, LIST_ALL);
+        sweep_report_free(&report);
+        free(findings.items);
         fclose(nowhere);
     }
     merger_close(&merger);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 struct tracer {
-    const struct window *window;
+    const struct row *row;
     enum loss loss;
     const struct scale *x, *y;
     struct curve curve;
@@ -15,7 +15,7 @@ struct tracer {
 static struct point point_at(const struct tracer *tracer, double place)
 {
     const double size = scale_value(tracer->x, place);
-    return (struct point){size, window_probability(tracer->window, tracer->loss, size)};
+    return (struct point){size, row_loss_at(tracer->row, tracer->loss, size)};
 }
 
 static double height(const struct tracer *tracer, struct point point)
@@ -40,12 +40,11 @@ static void refine(struct tracer *tracer, struct point from, struct point to)
     APPEND(tracer->curve.points, tracer->curve.count, to);
 }
 
-static struct curve window_curve(const struct window *window, enum loss loss, const struct scale *x,
-                                 const struct scale *y)
+static struct curve loss_curve(const struct row *row, enum loss loss, const struct scale *x, const struct scale *y)
 {
     /* With several inputs each point costs a pass over every x. */
-    const int parts = window->row->spec->input_count > 1 ? 12 : 96;
-    struct tracer tracer = {window, loss, x, y, {0}};
+    const int parts = row->spec->input_count > 1 ? 12 : 96;
+    struct tracer tracer = {row, loss, x, y, {0}};
     struct point last = point_at(&tracer, 0);
     APPEND(tracer.curve.points, tracer.curve.count, last);
     for (int i = 1; i <= parts; i++) {
@@ -61,7 +60,7 @@ static struct scale span_ends(const struct saturation *saturation, double reach)
 {
     struct scale scale = {.kind = SCALE_LOG, .lo = INFINITY};
     for (size_t i = 0; i < 2 * saturation->count; i++) {
-        const struct window *const window = &saturation->items[i / 2].window;
+        const struct window *const window = &saturation->items[i / 2].row->window;
         const double end = i % 2 ? window->hi : window->lo;
         if (end > 1 / reach && end < reach) {
             scale.lo = fmin(scale.lo, end);
@@ -89,15 +88,13 @@ struct saturation saturation_of(const struct subject *subject)
         .y = {.kind = SCALE_LOG, .lo = fmax(fmin(sweep->risk / 100, 1e-8), 1e-300), .hi = 2}};
     for (struct group group = {0}; subject_next_group(subject, &group);)
         if (row_has_window(sweep, group.lead->spec))
-            APPEND(saturation.items, saturation.count, (struct window_curves){.window = window_of(sweep, group.lead)});
+            APPEND(saturation.items, saturation.count, (struct window_curves){.row = group.lead});
     saturation.x = size_scale(&saturation);
     for (size_t i = 0; i < saturation.count; i++) {
         struct window_curves *const item = &saturation.items[i];
-        const struct window *const window = &item->window;
+
         for (enum loss loss = 0; loss < LOSS_COUNT; loss++)
-            item->curves[loss] = window_curve(window, loss, &saturation.x, &saturation.y);
-        item->underflow_returns =
-            window->lo < window->hi && window_probability(window, LOSS_UNDERFLOW, window->hi) > WINDOW_UNDERFLOW;
+            item->curves[loss] = loss_curve(item->row, loss, &saturation.x, &saturation.y);
     }
     return saturation;
 }

@@ -3,8 +3,8 @@
 #define ACTPREC_ANALYSIS_PLOT_SATURATION_H
 
 #include "analysis/plot/scale.h"
-#include "analysis/plot/window.h"
 #include "analysis/sweep/groups.h"
+#include "analysis/sweep/window.h"
 
 struct curve {
     struct point *points; /* closer where it bends */
@@ -12,9 +12,8 @@ struct curve {
 };
 
 struct window_curves {
-    struct window window;
+    const struct row *row;
     struct curve curves[LOSS_COUNT];
-    bool underflow_returns; /* before the window ends, as in a vanishing tail */
 };
 
 struct saturation {

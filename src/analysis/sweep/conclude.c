@@ -1,7 +1,8 @@
 #include "analysis/sweep/conclude.h"
 
 #include "analysis/sweep/breakdown.h"
-#include "analysis/sweep/rescale.h"
+#include "analysis/sweep/kinks.h"
+#include "analysis/sweep/window.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -41,6 +42,26 @@ static void fold_into_map(struct row *row, const struct segment *segment)
     }
 }
 
+static void approach(double *onset, const struct row_spec *spec, struct span span)
+{
+    const double centre = distribution_centre(&spec->inputs->distribution);
+    const double x = fmin(fmax(centre, row_x(spec, span.first)), row_x(spec, span.last));
+    if (!(fabs(*onset - centre) < fabs(x - centre)))
+        *onset = format_round(&spec->inputs->format, x) + 0.0;
+}
+
+static void fold_into_onsets(struct row *row, const struct totals *totals)
+{
+    for (enum input_class kind = 0; kind < CLASS_COUNT; kind++) {
+        if (totals->classes[kind].count)
+            approach(&row->onset[kind], row->spec, totals->extent[kind]);
+    }
+    if (!totals->above[ABOVE_ONE].any)
+        return;
+    approach(&row->error_onset, row->spec, totals->above[ABOVE_ONE].span);
+    row->error_chance = fmin(row->error_chance + inputs_mass(row->spec->inputs, totals->above[ABOVE_ONE].span), 1);
+}
+
 /* The headline errors are measured again on MPFR, so that they carry none of the fast engine's slack. */
 static void refine_peak(struct row *row, struct evaluator *evaluator, struct peak *peak, bool in_ulps)
 {
@@ -59,10 +80,15 @@ struct row row_fold(const struct row_spec *spec, const struct row_detail *detail
 {
     segments_join(segments, spec);
     struct row row = {.spec = spec, .tally.totals = totals_empty()};
+    row.error_onset = NAN;
+    row.error_chance = spec->input_count == 1 ? 0 : NAN;
+    for (enum input_class kind = 0; kind < CLASS_COUNT; kind++)
+        row.onset[kind] = NAN;
     size_t cut = 0;
     for (size_t i = 0; i < segments->count; i++) {
         const struct segment *const segment = &segments->items[i];
         tally_merge(&row.tally, &segment->tally);
+        fold_into_onsets(&row, &segment->tally.totals);
         if (detail->bands)
             fold_into_bands(&row, detail, segment, &cut);
         if (segment->cells)
@@ -138,40 +164,6 @@ static void find_limits(struct row *row, struct evaluator *evaluator)
     }
 }
 
-static void try_kink(struct row *row, struct evaluator *evaluator, double x)
-{
-    const double nudge = fmax(fabs(x), 0x1p-150) * 0x1p-50;
-    double side[2];
-    for (int i = 0; i < 2; i++) {
-        const double input[INPUT_COUNT] = {i ? x + nudge : x - nudge};
-        side[i] = reference_at(evaluator, piece_cache_formula(row->spec->reference), input, &row->spec->format).value;
-    }
-    bool is_new = fabs(side[0] - side[1]) > 1e-9 * fmax(1, fabs(side[0])) && row->kink_count < MAX_KINKS;
-    for (size_t i = 0; i < row->kink_count; i++)
-        is_new = is_new && row->kinks[i] != x;
-    struct span span;
-    if (is_new && x >= row_x(row->spec, row->spec->span.first) && x <= row_x(row->spec, row->spec->span.last) &&
-        inputs_within(row->spec->inputs, x, x, &span)) {
-        row->kinks[row->kink_count++] = x + 0.0;
-        row->kink_probability += inputs_mass(row->spec->inputs, span);
-    }
-}
-
-/* A kink that an input can hit exactly is at zero or at a number that the definition spells. */
-static void find_kinks(struct row *row, struct evaluator *evaluator)
-{
-    enum { MOST_TRIED = 64 };
-    const struct expr *const expr = piece_cache_formula(row->spec->reference)->expr;
-    try_kink(row, evaluator, 0);
-    for (size_t i = 0; i < size_min(expr->number_count, MOST_TRIED); i++) {
-        const double number = mpq_get_d(expr->numbers[i].value);
-        if (number != 0 && format_round(&row->spec->inputs->format, number) == number) {
-            try_kink(row, evaluator, -number);
-            try_kink(row, evaluator, number);
-        }
-    }
-}
-
 static double chance_of_positive(const struct inputs *inputs)
 {
     if (!inputs->histogram)
@@ -197,13 +189,11 @@ void sweep_conclude_row(struct sweep *sweep, size_t index, struct segments *segm
     find_thresholds(row, &evaluator);
     find_limits(row, &evaluator);
     if (spec->order == ORDER_GRAD && spec->input_count == 1)
-        find_kinks(row, &evaluator);
+        row_find_kinks(row, &evaluator);
+    row_find_window(sweep, row, &evaluator);
     evaluator_free(&evaluator);
 
     row->overflow_given_positive = overflow_given_positive(row);
-    row->safe_scale = sweep->ranged ? NAN : row_scale_at_risk(row, sweep->risk);
-    if (row->safe_scale > 0)
-        row->growth = row_overflow_growth(row);
     row->inputs_beyond = inputs_mass_beyond(spec->inputs);
     row->least_equal_overflow = least_equal_overflow(row);
     if (sweep->breakdown != BREAKDOWN_NONE)

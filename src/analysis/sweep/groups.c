@@ -41,3 +41,11 @@ const struct row *group_layer(const struct group *group, size_t index)
 {
     return &group->rows[((size_t)(group->lead - group->rows) + index) % group->count];
 }
+
+bool has_fp32_lead(const struct sweep *sweep, const struct function *function)
+{
+    for (struct group group = {0}; next_group(sweep, function, &group);)
+        if (!has_fp32_arithmetic(group.lead->spec))
+            return false;
+    return true;
+}

@@ -26,4 +26,7 @@ ACCESSOR bool subject_next_group(const struct subject *subject, struct group *gr
 ACCESSOR const struct row *group_layer(const struct group *group, size_t index);
 ACCESSOR bool has_fp32_arithmetic(const struct row_spec *spec);
 
+/* Whether every group of the function has a row in fp32 arithmetic. */
+ACCESSOR bool has_fp32_lead(const struct sweep *sweep, const struct function *function);
+
 #endif

@@ -296,7 +296,7 @@ bool sweep_prepare(const struct request *request, struct sweep *sweep, struct er
 {
     *sweep =
         (struct sweep){.request = *request,
-                       .distribution = distribution_normal(0, 1),
+                       .distribution = request->distribution ? *request->distribution : distribution_normal(0, 1),
                        .ranged = request->text[SETTING_RANGE] != NULL,
                        .all_variants = request->text[SETTING_IMPL] && names_equal(request->text[SETTING_IMPL], "all"),
                        .lo = -INFINITY,

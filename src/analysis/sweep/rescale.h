@@ -4,12 +4,12 @@
 
 #include "analysis/sweep/row.h"
 
-/* The class's probability if the inputs were `factor` times as large. NaN for data, for samples, for a class with more
- * than KEPT_RUNS runs, and with several inputs for any class but overflow. */
-double row_probability_at(const struct row *row, enum input_class kind, double factor);
-/* The least factor at which the probability of overflow reaches `risk`. */
-double row_scale_at_risk(const struct row *row, double risk);
-/* For a row whose safe scale is above 0. */
-struct overflow_growth row_overflow_growth(const struct row *row);
+enum rescaling { SCALE_ALL, HOLD_CENTRE };
+
+/* The class's probability if the inputs were `factor` times as large, or as widely spread. NaN for data, for samples,
+ * for a class with more than KEPT_RUNS runs, and with several inputs for any class but overflow. */
+double row_probability_at(const struct row *row, enum input_class kind, enum rescaling how, double factor);
+/* The least factor at which the probability of overflow reaches `risk`; NaN if there is none. */
+double row_factor_at_risk(const struct row *row, enum rescaling how, double risk);
 
 #endif

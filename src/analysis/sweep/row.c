@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+const double saturation_levels[SATURATION_LEVELS] = {0.01, 0.5};
+
 void row_free(struct row *row)
 {
     tally_free(&row->tally);
@@ -58,4 +60,10 @@ bool row_worst_input(const struct row *row, double input[INPUT_COUNT])
     const struct peak *const peak = totals->nonfinite.error >= 0 ? &totals->nonfinite : &totals->worst;
     memcpy(input, peak->input, sizeof peak->input);
     return peak->error >= 0;
+}
+
+bool special_is_limit(const struct row *row, const struct special *special)
+{
+    return special->has_y && special->has_limit &&
+           same_value(special->y, format_round(&row->spec->format, special->limit));
 }

@@ -4,7 +4,7 @@
 
 #include "analysis/sweep/run.h"
 
-enum { MAX_KINKS = 4, OVERFLOW_SHARES = 3 };
+enum { MAX_KINKS = 4, SATURATION_LEVELS = 2 };
 
 /* The inputs whose x lies in a span. */
 struct band {
@@ -34,11 +34,20 @@ struct advice {
     bool in_fp32; /* it needs fp32 arithmetic too, which the row does not have */
 };
 
-/* How much overflows once the inputs have grown: at the power of two where it sets in, and at 2 and 8 times that. */
-struct overflow_growth {
-    bool of_quadratic_branch; /* the shares are of the positive inputs, not of all */
-    double size[OVERFLOW_SHARES], share[OVERFLOW_SHARES];
+/* Some results near zero underflow at every scale, so a window tolerates this share of them. */
+#define WINDOW_UNDERFLOW 0.01
+
+/* The sizes of the distribution, such as its sigma, at which the results fit the format. Its centre is held. */
+struct window {
+    /* The least size at which underflow falls to WINDOW_UNDERFLOW: 0 if it starts below that, and infinite if it does
+     * not get there before `hi`. */
+    double lo;
+    double hi;              /* where overflow reaches the risk: that of the results, */
+    bool inputs_limit;      /* or if it never does, that of the inputs */
+    double underflow_again; /* where underflow rises past the tolerance within the window, as in a vanishing tail */
 };
+
+extern const double saturation_levels[SATURATION_LEVELS];
 
 struct row {
     const struct row_spec *spec;
@@ -51,13 +60,21 @@ struct row {
     double thresholds[2 * SHOWN_RUNS];
     size_t threshold_count;
     double correct_at_worst;
-    double overflow_given_positive, safe_scale;
-    struct overflow_growth growth; /* if the safe scale is above 0 */
-    double inputs_beyond;          /* the probability of an input that overflows the input format */
-    double least_equal_overflow;   /* for two inputs: the least |x| = |u| that overflows */
+    /* For each class, and for the errors above 1 ULP: the x nearest to the distribution's centre. */
+    double onset[CLASS_COUNT], error_onset;
+    double error_chance; /* at least the probability of such an error */
+    double overflow_given_positive, safe_scale, safe_spread;
+    struct window window;
+    bool has_quadratic_branch;                 /* all that overflows is on it */
+    double saturation_size[SATURATION_LEVELS]; /* at which each level's share of a quadratic branch overflows */
+    double flushed_lo, flushed_hi;             /* the reals that round to an input of zero, and so lose their result */
+    double underflow;                          /* the probability of those, and of the class underflow_zero */
+    double inputs_beyond;                      /* the probability of an input that overflows the input format */
+    double least_equal_overflow;               /* for two inputs: the least |x| = |u| that overflows */
     struct special special[SPECIAL_INPUTS];
     size_t special_count;
-    double kinks[MAX_KINKS], kink_probability; /* where the gradient jumps, and the chance of an input exactly there */
+    /* The first inputs at which the gradient jumps, and the chance of any such; NaN if some may have been missed. */
+    double kinks[MAX_KINKS], kink_probability;
     size_t kink_count;
     struct advice advice;
 };
@@ -74,5 +91,8 @@ ACCESSOR bool row_is_at_fault(const struct row *row);
 ACCESSOR bool row_worst_input(const struct row *row, double input[INPUT_COUNT]);
 /* Whether the class's probability is above zero, even if too small for a double. */
 ACCESSOR bool row_class_is_possible(const struct row *row, enum input_class kind);
+
+/* Whether the result at an infinity or NaN is the function's limit, as the format stores it. */
+ACCESSOR bool special_is_limit(const struct row *row, const struct special *special);
 
 #endif

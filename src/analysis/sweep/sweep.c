@@ -10,6 +10,8 @@ static bool computes_in_fp64(const struct row_spec *spec)
            (format_is_fp64(&spec->arithmetic.format) || formula_traits(&spec->implementation.formula).uses_fp64);
 }
 
+#include <math.h>
+
 void sweep_announce(const struct sweep *sweep)
 {
     for (size_t i = 0; i < sweep->row_count; i++) {
@@ -37,4 +39,11 @@ bool sweep_run(struct sweep *sweep, struct error *error)
         if (!sweep_run_row(sweep, i, error))
             return false;
     return true;
+}
+
+bool misses_limit(const struct sweep *sweep, const struct row *row, const struct special *special)
+{
+    const bool reached =
+        isnan(special->x) ? isinf(sweep->lo) && isinf(sweep->hi) : special->x == sweep->lo || special->x == sweep->hi;
+    return reached && special->has_y && special->has_limit && !special_is_limit(row, special);
 }

@@ -36,11 +36,12 @@ extern const char *const setting_names[SETTING_COUNT];
 
 /* Everything in it is borrowed, and must outlive the sweep. */
 struct request {
-    const char *text[SETTING_COUNT];   /* NULL for the default */
-    bool one_row;                      /* value and native are the defaults, and several rows are refused */
-    struct source *source;             /* replaces the emulation */
-    const struct histogram *histogram; /* replaces the inputs and their distribution; needs --in */
-    const char *data_name;             /* what the histogram was taken of */
+    const char *text[SETTING_COUNT];         /* NULL for the default */
+    bool one_row;                            /* value and native are the defaults, and several rows are refused */
+    struct source *source;                   /* replaces the emulation */
+    const struct histogram *histogram;       /* replaces the inputs and their distribution; needs --in */
+    const char *data_name;                   /* what the histogram was taken of */
+    const struct distribution *distribution; /* replaces --dist */
     struct progress *progress;
 };
 
@@ -77,6 +78,9 @@ bool sweep_run_row(struct sweep *sweep, size_t index, struct error *error);
 
 /* The distribution's name, or the data's. */
 ACCESSOR const char *sweep_distribution_name(const struct sweep *sweep);
+
+/* Whether the result at an infinity or NaN is wrong, and --range, if there is one, reaches that input. */
+ACCESSOR bool misses_limit(const struct sweep *sweep, const struct row *row, const struct special *special);
 
 /* "LO:HI" */
 bool range_parse(const char *text, double *lo, double *hi, struct error *error);

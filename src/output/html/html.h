@@ -3,11 +3,12 @@
 #define ACTPREC_OUTPUT_HTML_HTML_H
 
 #include "analysis/plot/page.h"
+#include "output/sweep/report.h"
 
 #include <stdio.h>
 
-/*  `command` is shown on the page. Writes nothing if it fails. */
-bool html_write(FILE *out, const struct sweep *sweep, const struct sweep_plots *plots, const char *command,
+/*  Without `plots` it needs no gnuplot. `command` is shown on the page. Writes nothing if it fails. */
+bool html_write(FILE *out, const struct sweep_report *report, const struct sweep_plots *plots, const char *command,
                 struct error *error);
 
 #endif

@@ -54,3 +54,13 @@ void html_add_style(struct text *page)
              "th,td{padding:.25em .3em}.overview{font-size:.7em}}\n"
              "</style>\n");
 }
+
+const char *severity_style(enum severity severity)
+{
+    static const char *const styles[] = {[SEVERITY_NONFINITE] = "fault",
+                                         [SEVERITY_LOST] = "fault",
+                                         [SEVERITY_ERROR] = "limit",
+                                         [SEVERITY_REMOTE] = "plain",
+                                         [SEVERITY_NOTE] = "plain"};
+    return styles[severity];
+}

@@ -4,15 +4,18 @@
 
 #include "analysis/plot/page.h"
 #include "output/plot/plot.h"
+#include "output/sweep/report.h"
 
 /* Any bytes as text, in an element or a quoted attribute. */
 void html_add_text(struct text *page, const char *text);
 /* <tag>text</tag>; the tag may carry attributes. */
 void html_add_element(struct text *page, const char *tag, const char *text);
 void html_add_style(struct text *page);
+/* The class in that style sheet which colours a finding. */
+const char *severity_style(enum severity severity);
 
 /* Functions by formats, coloured by the worst thing in each. */
-void html_add_overview(struct text *page, const struct sweep *sweep);
+void html_add_overview(struct text *page, const struct sweep_report *report);
 /* A line for each of the function's rows. */
 void html_add_figures(struct text *page, const struct sweep *sweep, const struct function *function);
 /* The plots of one function, in about `budget` bytes at most; those that do not fit are left out with a remark. */

@@ -6,114 +6,71 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Mildest first. */
-enum trouble {
-    TROUBLE_NONE,
-    TROUBLE_NO_VALUE,
-    TROUBLE_OVERFLOW,
-    TROUBLE_ERROR,
-    TROUBLE_ZERO,
-    TROUBLE_SIGN,
-    TROUBLE_NONFINITE,
-};
-
-static const struct {
-    const char *words, *style;
-    enum input_class kind; /* CLASS_COUNT if it is no one class */
-} troubles[] = {
-    [TROUBLE_NONE] = {"Fine", "fine", CLASS_COUNT},
-    [TROUBLE_NO_VALUE] = {"No value for some x", "limit", CLASS_COUNT},
-    [TROUBLE_OVERFLOW] = {"Overflows", "limit", CLASS_OVERFLOW},
-    [TROUBLE_ERROR] = {"Inaccurate", "fault", CLASS_COUNT},
-    [TROUBLE_ZERO] = {"Spurious zero", "fault", CLASS_SPURIOUS_ZERO},
-    [TROUBLE_SIGN] = {"Wrong sign", "fault", CLASS_WRONG_SIGN},
-    [TROUBLE_NONFINITE] = {"Spurious inf/NaN", "fault", CLASS_SPURIOUS_NONFINITE},
-};
-
-static enum trouble trouble_of(const struct row *row)
+/* The worst finding for one function in one format, in the arithmetic that leads; NULL if there is no fault. */
+static const struct row_finding *worst_in(const struct sweep_report *report, const struct function *function,
+                                          const char *format)
 {
-    const struct share *const classes = row->tally.totals.classes;
-    return classes[CLASS_SPURIOUS_NONFINITE].count                           ? TROUBLE_NONFINITE
-           : classes[CLASS_WRONG_SIGN].count                                 ? TROUBLE_SIGN
-           : classes[CLASS_SPURIOUS_ZERO].count                              ? TROUBLE_ZERO
-           : row_is_at_fault(row)                                            ? TROUBLE_ERROR
-           : classes[CLASS_OVERFLOW].count                                   ? TROUBLE_OVERFLOW
-           : classes[CLASS_UNDEFINED].count + classes[CLASS_UNDECIDED].count ? TROUBLE_NO_VALUE
-                                                                             : TROUBLE_NONE;
+    for (const struct row_finding *finding = report->ranked->items;
+         finding < report->ranked->items + report->ranked->count; finding++)
+        if (finding->leads && finding->severity != SEVERITY_NOTE && finding->row->spec->function == function &&
+            strcmp(finding->row->spec->format.name, format) == 0)
+            return finding;
+    return NULL;
 }
 
-static double safe_size(const struct row *row)
-{
-    return row->safe_scale * distribution_size(&row->spec->inputs->distribution);
-}
-
-static double chance_of_trouble(const struct row *row)
-{
-    const enum input_class kind = troubles[trouble_of(row)].kind;
-    return kind == CLASS_COUNT ? 0 : row->tally.totals.classes[kind].probability;
-}
-
-/* The worst of one function's orders in one format. */
-static void add_overview_cell(struct text *page, const struct sweep *sweep, const struct function *function,
+static void add_overview_cell(struct text *page, const struct sweep_report *report, const struct function *function,
                               const char *format)
 {
-    const struct row *worst = NULL;
     double error = NAN, safe = NAN;
-    size_t orders = 0, troubled = 0;
-    for (struct group group = {0}; next_group(sweep, function, &group);) {
-        const struct row *const row = group.lead;
-        if (strcmp(row->spec->format.name, format) != 0)
-            continue;
-        if (!worst || trouble_of(row) > trouble_of(worst)) {
-            worst = row;
-            troubled = 0;
-        } else if (trouble_of(row) == trouble_of(worst) && chance_of_trouble(row) > chance_of_trouble(worst)) {
-            worst = row;
+    for (struct group group = {0}; next_group(report->sweep, function, &group);) {
+        if (strcmp(group.lead->spec->format.name, format) == 0) {
+            error = fmax(error, totals_max_ulp(&group.lead->tally.totals));
+            safe = fmin(safe, group.lead->window.hi);
         }
-        orders++;
-        troubled += trouble_of(row) == trouble_of(worst);
-        error = fmax(error, totals_max_ulp(&row->tally.totals));
-        safe = fmin(safe, safe_size(row));
     }
-    if (!worst)
-        return;
-    const enum trouble trouble = trouble_of(worst);
-    text_printf(page, "<td class=\"%s\"><b>%s</b>", troubles[trouble].style, troubles[trouble].words);
-    if (troubled == 1 && orders > 1)
-        text_printf(page, " in the %s", order_words(worst->spec->order));
-    if (troubles[trouble].kind != CLASS_COUNT && (trouble != TROUBLE_OVERFLOW || isnan(safe))) {
-        text_add(page, "<small>chance ");
-        html_add_text(page, class_probability(worst, troubles[trouble].kind).text);
+    const struct row_finding *const worst = worst_in(report, function, format);
+    if (worst) {
+        text_printf(page, "<td class=\"%s\"><b>%s</b>%s", severity_style(worst->severity), finding_label(worst->kind),
+                    worst->severity == SEVERITY_REMOTE ? ", remote," : "");
+        text_printf(page, " in the %s", order_words(worst->row->spec->order));
+    } else {
+        text_printf(page, "<td class=\"%s</b>", isnan(error) ? "plain\"><b>Nothing measured" : "fine\"><b>Fine");
+    }
+    if (worst && !isnan(worst->chance)) {
+        text_printf(page, "<small>chance %s", worst->kind == FINDING_ERROR ? "at most " : "");
+        html_add_text(page, digits_probability(worst->chance, true).text);
         text_add(page, "</small>");
     }
     if (!isnan(error))
         text_printf(page, "<small>max %s ULP</small>", digits_ulp(error).text);
-    if (!isnan(safe))
-        text_printf(page, "<small>safe to %s %s</small>", distribution_size_name(&sweep->distribution),
+    if (isfinite(safe))
+        text_printf(page, "<small>overflows from %s %s</small>", distribution_size_name(&report->sweep->distribution),
                     digits_rounded(safe, 3).text);
     text_add(page, "</td>");
 }
 
-void html_add_overview(struct text *page, const struct sweep *sweep)
+void html_add_overview(struct text *page, const struct sweep_report *report)
 {
+    const struct sweep *const sweep = report->sweep;
     struct words formats = {0}, arithmetics = {0};
     const struct subject all = subject_of(sweep);
     for (struct group group = {0}; subject_next_group(&all, &group);) {
         char *const arithmetic = row_legend(sweep, group.lead->spec);
-        legend_index(&arithmetics, arithmetic);
-        legend_index(&formats, group.lead->spec->format.name);
+        words_add_once(&arithmetics, arithmetic);
+        words_add_once(&formats, group.lead->spec->format.name);
         free(arithmetic);
     }
-    text_add(page, "<p class=\"note\">The worst that happens at any input, however unlikely (");
+    text_add(page, "<p class=\"note\">The worst that you would meet (");
     for (size_t i = 0; i < arithmetics.count; i++) {
         text_add(page, i ? "; " : "");
         html_add_text(page, arithmetics.items[i]);
     }
-    text_printf(page,
-                "). <span class=\"tag fault\">Orange</span>is the formula&#39;s fault, and <span class=\"tag limit\">"
-                "yellow</span>the format&#39;s limit. The safe scale is where the chance of overflow reaches %s.</p>\n"
-                "<div class=\"scroll\"><table class=\"overview\"><thead><tr><td></td>",
-                digits_rounded(sweep->risk, 3).text);
+    text_printf(
+        page,
+        "). <span class=\"tag fault\">Orange</span>is an infinity, NaN or lost result, <span class=\"tag "
+        "limit\">yellow</span>an error, and <span class=\"tag plain\">grey</span>a fault less likely than %s.</p>\n"
+        "<div class=\"scroll\"><table class=\"overview\"><thead><tr><td></td>",
+        digits_rounded(sweep->risk, 3).text);
     for (size_t i = 0; i < formats.count; i++)
         text_printf(page, "<th style=\"width:%zu%%\">%s</th>", 86 / formats.count, formats.items[i]);
     text_add(page, "</tr></thead><tbody>\n");
@@ -122,7 +79,7 @@ void html_add_overview(struct text *page, const struct sweep *sweep)
         html_add_text(page, all.functions[i].label);
         text_add(page, "</a></th>");
         for (size_t k = 0; k < formats.count; k++)
-            add_overview_cell(page, sweep, &all.functions[i], formats.items[k]);
+            add_overview_cell(page, report, &all.functions[i], formats.items[k]);
         text_add(page, "</tr>\n");
     }
     text_add(page, "</tbody></table></div>\n");
@@ -134,7 +91,7 @@ static void add_figures_line(struct text *page, const struct sweep *sweep, const
 {
     const struct totals *const totals = &row->tally.totals;
     char *const arithmetic = row_legend(sweep, row->spec);
-    const double mean = totals_weighted_ulp(totals), safe = safe_size(row);
+    const double mean = totals_weighted_ulp(totals);
     struct text at = {0};
     for (int k = 0; totals->worst.error > 0 && k < row->spec->input_count; k++)
         text_printf(&at, "%s%s", k ? ", " : "", input_digits(row->spec, totals->worst.input[k]).text);
@@ -152,7 +109,10 @@ static void add_figures_line(struct text *page, const struct sweep *sweep, const
                      totals->classes[CLASS_OVERFLOW].count ? class_probability(row, CLASS_OVERFLOW).text
                      : row->spec->samples                  ? "none seen"
                                                            : "never");
-    html_add_element(page, "td", isnan(safe) ? "-" : digits_rounded(safe, 3).text);
+    struct text window = {0};
+    add_window(&window, &row->window);
+    html_add_element(page, "td", text_string(&window));
+    text_free(&window);
     html_add_element(page, "td", class_probability(row, CLASS_ZERO).text);
     text_add(page, "</tr>\n");
     text_free(&at);
@@ -164,7 +124,7 @@ void html_add_figures(struct text *page, const struct sweep *sweep, const struct
     text_printf(page,
                 "<div class=\"scroll\"><table class=\"figures\"><thead><tr><th>Format</th><th>Order</th>"
                 "<th>Computed with</th><th>Max ULP</th><th>at</th><th>Weighted mean ULP</th><th>Spurious results</th>"
-                "<th>Chance of overflow</th><th>Safe %s</th><th>Exactly zero</th></tr></thead><tbody>\n",
+                "<th>Chance of overflow</th><th>Works for %s</th><th>Exactly zero</th></tr></thead><tbody>\n",
                 distribution_size_name(&sweep->distribution));
     for (struct group group = {0}; next_group(sweep, function, &group);)
         for (size_t i = 0; i < group.count; i++)

@@ -112,7 +112,7 @@ static void add_group(struct chart *chart, const struct subject *subject, const 
         const struct row *const row = group_layer(group, i);
         const struct bands bands = bins[row - subject->sweep->rows].bands;
         struct drawing drawing = {row, bands.items, bands.count, .legend = row_legend(subject->sweep, row->spec)};
-        drawing.index = legend_index(legend, drawing.legend);
+        drawing.index = words_add_once(legend, drawing.legend);
         add_errors(panel, &drawing);
         for (enum input_class kind = 0; kind < CLASS_COUNT; kind++)
             if (band_name(kind) && (i + 1 == group->count || !band_is_shared(kind)))

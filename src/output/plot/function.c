@@ -88,7 +88,7 @@ static void add_group(struct overlay *overlay, const struct group *group)
         overlay->sampled |= !overlay->trace->complete;
         char *const label = several ? copy_string(row->spec->function->label) : row_legend(sweep, row->spec);
         struct chart_series *const series =
-            panel_add_curve(overlay->panel, label, legend_index(&overlay->legend, label));
+            panel_add_curve(overlay->panel, label, words_add_once(&overlay->legend, label));
         add_staircase(overlay, row, series);
         if (i == 0) {
             add_exact(overlay, row, overlay->panel->series[0]);

@@ -50,18 +50,9 @@ void panel_add_legend(struct panel *panel, const struct sweep *sweep, const stru
 {
     for (size_t i = 0; i < group->count; i++) {
         char *const label = row_legend(sweep, group_layer(group, i)->spec);
-        panel_add_curve(panel, label, legend_index(seen, label));
+        panel_add_curve(panel, label, words_add_once(seen, label));
         free(label);
     }
-}
-
-size_t legend_index(struct words *seen, const char *label)
-{
-    for (size_t i = 0; i < seen->count; i++)
-        if (strcmp(seen->items[i], label) == 0)
-            return i;
-    words_add(seen, label);
-    return seen->count - 1;
 }
 
 struct axis plot_axis(struct text *label, const char *name, struct scale scale)

@@ -26,8 +26,6 @@ char *row_legend(const struct sweep *sweep, const struct row_spec *spec);
 struct chart_series *panel_add_curve(struct panel *panel, const char *label, size_t index);
 /* Lists a group's rows in the legend. */
 void panel_add_legend(struct panel *panel, const struct sweep *sweep, const struct group *group, struct words *seen);
-/* The place of a label among those seen so far; a new one is added. */
-size_t legend_index(struct words *seen, const char *label);
 /* An axis whose label says if it is not plainly linear or logarithmic. The label lasts until `label` is freed. */
 struct axis plot_axis(struct text *label, const char *name, struct scale scale);
 /* "overflow", "spurious zero"; NULL for a class that gets no band. */

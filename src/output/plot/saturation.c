@@ -13,10 +13,11 @@ static void add_curve(struct panel *panel, const struct curve *curve, enum serie
         series_add(series, curve->points[i].x, curve->points[i].y);
 }
 
-static void add_bar(struct panel *panel, const struct window *window, uint32_t colour)
+static void add_bar(struct panel *panel, const struct row *row, uint32_t colour)
 {
+    const struct window *const window = &row->window;
     struct text label = {0};
-    text_printf(&label, "%s: ", window->row->spec->format.name);
+    text_printf(&label, "%s: ", row->spec->format.name);
     const struct digits lo = digits_rounded(window->lo, 3), hi = digits_rounded(window->hi, 3);
     if (isnan(window->hi))
         text_add(&label, "overflows in too many runs to rescale");
@@ -59,14 +60,15 @@ static void fill_panel(struct panel *panel, const struct sweep *sweep, const str
 {
     size_t formats = 0;
     for (size_t i = 0; i < saturation->count; i++) {
-        const struct window *const window = &saturation->items[i].window;
+        const struct row *const row = saturation->items[i].row;
+        const struct window *const window = &row->window;
         const struct curve *const curves = saturation->items[i].curves;
-        if (window->row->spec->function != like->spec->function || window->row->spec->order != like->spec->order)
+        if (row->spec->function != like->spec->function || row->spec->order != like->spec->order)
             continue;
         const uint32_t colour = chart_colour(formats++);
-        add_curve(panel, &curves[LOSS_OVERFLOW], SERIES_LINE, colour, window->row->spec->format.name);
+        add_curve(panel, &curves[LOSS_OVERFLOW], SERIES_LINE, colour, row->spec->format.name);
         add_curve(panel, &curves[LOSS_UNDERFLOW], SERIES_DASHED, colour, NULL);
-        add_bar(panel, window, colour);
+        add_bar(panel, row, colour);
         if (!window->inputs_limit && window->hi > 0)
             series_add(panel_add_series(panel, NULL, SERIES_POINTS, colour), window->hi, sweep->risk);
     }
@@ -82,24 +84,26 @@ void plot_saturation(struct chart *chart, const struct subject *subject, const s
     const struct window_curves *const items = saturation->items;
     bool starred = false, unknown = false, known = false, returns = false;
     for (size_t i = 0; i < saturation->count; i++) {
-        const struct row *const row = items[i].window.row;
-        returns |= items[i].underflow_returns;
-        starred |= items[i].window.inputs_limit;
-        *(isnan(items[i].window.lo) ? &unknown : &known) = true;
+        const struct row *const row = items[i].row;
+        returns |= !isnan(row->window.underflow_again);
+        starred |= row->window.inputs_limit;
+        *(isnan(row->window.lo) ? &unknown : &known) = true;
         bool is_first = true;
         for (size_t k = 0; k < i; k++)
-            is_first &= items[k].window.row->spec->function != row->spec->function ||
-                        items[k].window.row->spec->order != row->spec->order;
+            is_first &=
+                items[k].row->spec->function != row->spec->function || items[k].row->spec->order != row->spec->order;
         if (is_first)
             fill_panel(add_panel(chart, subject, row, saturation), sweep, row, saturation);
     }
-    if (chart->panel_count == 1 && items->window.row->spec->order == ORDER_VALUE)
+    if (chart->panel_count == 1 && items->row->spec->order == ORDER_VALUE)
         chart->panels[0]->title[0] = '\0';
     chart->columns = subject->count > 1 ? subject_columns(subject, chart->panel_count) : 1;
     chart->panel_height = chart->panel_count > 1 ? 220 : 300;
-    chart_set_note(chart, "Inputs are %s, rescaled. A bar runs %sto the safe scale, where overflow reaches %s.%s%s%s",
-                   sweep->distribution.name, known ? "from where underflow first falls to 1% " : "up ",
-                   digits_rounded(sweep->risk, 3).text,
+    chart_set_note(chart,
+                   "Inputs are %s, spread wider or narrower about %s. A bar runs %sto the safe scale, where overflow "
+                   "reaches %s.%s%s%s",
+                   sweep->distribution.name, digits_rounded(distribution_centre(&sweep->distribution), 6).text,
+                   known ? "from where underflow first falls to 1% " : "up ", digits_rounded(sweep->risk, 3).text,
                    starred ? " *The results never overflow that often, but here the inputs do." : "",
                    returns ? " Underflow that rises again, as in a vanishing tail, does not end a bar." : "",
                    unknown ? " Underflow is left out where it cannot be rescaled, as with several inputs." : "");

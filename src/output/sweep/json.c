@@ -47,15 +47,21 @@ static json_t *doubles_json(const double *values, size_t count)
     return array;
 }
 
+static json_t *peak_input_json(const struct row *row, const struct peak *peak)
+{
+    if (peak->error < 0)
+        return json_null();
+    return row->spec->input_count > 1 ? doubles_json(peak->input, (size_t)row->spec->input_count)
+                                      : json_double(peak->input[0]);
+}
+
 static json_t *ulp_json(const struct row *row, const struct totals *totals)
 {
-    const struct peak *const worst = &totals->worst;
-    json_t *const at = !totals->measured.count      ? json_null()
-                       : row->spec->input_count > 1 ? doubles_json(worst->input, (size_t)row->spec->input_count)
-                                                    : json_double(worst->input[0]);
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "measured", json_count(totals->measured.count), "misrounded",
-                     json_count(totals->misrounded), "max", json_figure(totals_max_ulp(totals)), "max_at", at, "mean",
-                     json_figure(totals_mean_ulp(totals)), "weighted_mean", json_figure(totals_weighted_ulp(totals)));
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "measured", json_count(totals->measured.count),
+                     "misrounded", json_count(totals->misrounded), "max", json_figure(totals_max_ulp(totals)), "max_at",
+                     peak_input_json(row, &totals->worst), "mean", json_figure(totals_mean_ulp(totals)),
+                     "weighted_mean", json_figure(totals_weighted_ulp(totals)), "bias",
+                     json_figure(totals_bias(totals)));
 }
 
 static json_t *share_json(struct share share)
@@ -73,6 +79,7 @@ static void add_overflow_figures(const struct row *row, json_t *json)
     json_object_set_new(json, "became", became);
     json_object_set_new(json, "probability_given_positive", json_figure(row->overflow_given_positive));
     json_object_set_new(json, "safe_scale", json_figure(row->safe_scale));
+    json_object_set_new(json, "safe_spread", json_figure(row->safe_spread));
     if (row->spec->input_count == 2)
         json_object_set_new(json, "least_equal_magnitude", json_figure(row->least_equal_overflow));
 }
@@ -86,6 +93,7 @@ static json_t *class_json(const struct row *row, enum input_class kind)
         json_array_append_new(ranges, span_json(row, runs->spans[i]));
     json_object_set_new(json, "runs", row->spec->input_count > 1 ? json_null() : json_count(runs->count));
     json_object_set_new(json, "ranges", ranges);
+    json_object_set_new(json, "onset", json_figure(row->onset[kind]));
     if (kind == CLASS_OVERFLOW)
         add_overflow_figures(row, json);
     return json;
@@ -120,6 +128,61 @@ static json_t *bands_json(const struct row *row)
     return array;
 }
 
+static json_t *reversals_json(const struct row *row)
+{
+    const struct reversals *const reversals = &row->tally.reversals;
+    if (!reversals->known)
+        return json_null();
+    return json_pack("{s:o, s:o}", "count", json_count(reversals->count), "first",
+                     reversals->count ? doubles_json(reversals->first, 2) : json_null());
+}
+
+static json_t *worst_json(const struct row *row)
+{
+    const struct totals *const totals = &row->tally.totals;
+    const bool any = totals->measured.count > 0;
+    return json_pack("{s:o, s:o, s:o, s:o}", "computed", json_figure(any ? totals->worst.y : NAN), "correct",
+                     json_figure(any ? row->correct_at_worst : NAN), "range_above_1_ulp",
+                     totals->above[ABOVE_ONE].any ? span_json(row, totals->above[ABOVE_ONE].span) : json_null(),
+                     "probability_above_1_ulp_at_most", json_figure(row->error_chance));
+}
+
+static json_t *window_json(const struct sweep *sweep, const struct row *row)
+{
+    const struct window *const window = &row->window;
+    return json_pack("{s:s, s:f, s:o, s:o, s:b, s:o, s:o, s:o}", "size", distribution_size_name(&sweep->distribution),
+                     "risk", sweep->risk, "lo", json_figure(window->lo), "hi", json_figure(window->hi),
+                     "limited_by_inputs", window->inputs_limit, "underflow_again", json_figure(window->underflow_again),
+                     "branch_1_percent_saturated", json_figure(row->saturation_size[0]), "branch_half_saturated",
+                     json_figure(row->saturation_size[1]));
+}
+
+static json_t *advice_json(const struct row *row)
+{
+    const struct advice *const advice = &row->advice;
+    if (!advice->variant)
+        return json_null();
+    return json_pack("{s:s, s:s, s:o, s:o, s:o}", "impl", advice->variant, "compute",
+                     advice->in_fp32 ? "fp32" : arithmetic_name(&row->spec->arithmetic), "range",
+                     span_json(row, advice->span), "max_ulp", json_figure(advice->max_ulp), "faults",
+                     json_count(advice->faults));
+}
+
+/* The figures behind the summary and the findings. */
+static void add_reported_figures(const struct sweep *sweep, const struct row *row, json_t *json)
+{
+    const struct totals *const totals = &row->tally.totals;
+    json_object_set_new(json, "max_abs_error_at",
+                        totals->legacy ? json_null() : peak_input_json(row, &totals->worst_abs));
+    json_object_set_new(json, "reversals", reversals_json(row));
+    json_object_set_new(json, "faults", json_count(totals_faults(totals)));
+    json_object_set_new(json, "worst", worst_json(row));
+    json_object_set_new(json, "underflow_probability", json_figure(row->underflow));
+    json_object_set_new(json, "input_overflow_probability", json_figure(row->inputs_beyond));
+    json_object_set_new(json, "window", window_json(sweep, row));
+    json_object_set_new(json, "advice", advice_json(row));
+}
+
 json_t *row_json(const struct sweep *sweep, const struct row *row)
 {
     const struct totals *const totals = &row->tally.totals;
@@ -137,8 +200,9 @@ json_t *row_json(const struct sweep *sweep, const struct row *row)
     json_object_set_new(json, "special", specials_json(row));
     if (row->spec->order == ORDER_GRAD && row->spec->input_count == 1)
         json_object_set_new(json, "kinks",
-                            json_pack("{s:o, s:f}", "at", doubles_json(row->kinks, row->kink_count), "probability",
-                                      row->kink_probability));
+                            json_pack("{s:o, s:o}", "at", doubles_json(row->kinks, row->kink_count), "probability",
+                                      json_figure(row->kink_probability)));
+    add_reported_figures(sweep, row, json);
     if (sweep->breakdown != BREAKDOWN_NONE)
         json_object_set_new(json, "by_range", bands_json(row));
     return json;

@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-enum { MOST_RUNS_LISTED = 3 };
-
 const char *order_words(enum order order)
 {
     static const char *const words[ORDER_COUNT] = {"value", "gradient", "second derivative", "gradient in u"};
@@ -88,6 +86,17 @@ void add_class_inputs(struct text *text, const struct row *row, enum input_class
 struct digits class_probability(const struct row *row, enum input_class kind)
 {
     return digits_probability(row->tally.totals.classes[kind].probability, row_class_is_possible(row, kind));
+}
+
+void add_window(struct text *text, const struct window *window)
+{
+    if (!isfinite(window->hi))
+        text_add(text, "-");
+    else if (window->hi == 0 || isinf(window->lo))
+        text_add(text, "none");
+    else
+        text_printf(text, "%s to %s", window->lo > 0 ? digits_rounded(window->lo, 3).text : "up",
+                    digits_rounded(window->hi, 3).text);
 }
 
 static void add_option(struct text *text, enum setting setting, const char *value)

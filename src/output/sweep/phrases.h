@@ -14,6 +14,8 @@ struct digits input_digits(const struct row_spec *spec, double x);
 /* "x = 1.5", or "x = 1.5, u = 2". */
 void add_input(struct text *text, const struct row_spec *spec, const double input[INPUT_COUNT]);
 
+enum { MOST_RUNS_LISTED = 3 };
+
 enum ends { BOTH_ENDS, OPEN_ENDS };
 
 /* "-4 <= x <= -2"; with OPEN_ENDS, "x >= 22" for a span that runs to the end of the format. */
@@ -21,6 +23,9 @@ void add_span(struct text *text, const struct row_spec *spec, struct span span, 
 /* A class's runs, or the extent of them if there are many. */
 void add_class_inputs(struct text *text, const struct row *row, enum input_class kind, enum ends ends);
 struct digits class_probability(const struct row *row, enum input_class kind);
+
+/* "1.28 to 4.42", "up to 4.42", "none" or "-". */
+void add_window(struct text *text, const struct window *window);
 
 /* The options that select this one row, quoted for a shell. A real kernel's are left out. */
 void add_row_options(struct text *text, const struct sweep *sweep, const struct row_spec *spec);

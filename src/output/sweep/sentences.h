@@ -1,21 +1,20 @@
-/* The text of each kind of finding. Each adds nothing if it has nothing to say. */
+/* One finding in words. A clause has no scope, capital or full stop, so that the same words serve the summary, the
+ * list of findings, JSON and HTML. The caller frees each string. */
 #ifndef ACTPREC_OUTPUT_SWEEP_SENTENCES_H
 #define ACTPREC_OUTPUT_SWEEP_SENTENCES_H
 
+#include "analysis/sweep/findings.h"
 #include "output/sweep/phrases.h"
 
-/* All of a function's rows, in a line or two. */
-void say_answer(struct text *text, const struct sweep *sweep, const struct function *function);
-
-/* What the format is to blame for. */
-void say_overflow(struct text *text, const struct sweep *sweep, const struct row *row);
-void say_clipped_inputs(struct text *text, const struct sweep *sweep, const struct row *row);
-void say_zeros(struct text *text, const struct sweep *sweep, const struct row *row);
-void say_kinks(struct text *text, const struct sweep *sweep, const struct row *row);
-void say_unknowns(struct text *text, const struct sweep *sweep, const struct row *row);
-
-/* What the formula is to blame for. */
-void say_faults(struct text *text, const struct sweep *sweep, const struct row *row);
-void say_specials(struct text *text, const struct sweep *sweep, const struct row *row);
+/* "Overflow", "Inf/NaN" */
+const char *finding_label(enum finding_kind kind);
+/* What happens, where, and how often. */
+char *finding_clause(const struct sweep *sweep, const struct row_finding *finding);
+/* Sentences that add to that; may be empty. */
+char *finding_detail(const struct sweep *sweep, const struct row_finding *finding);
+/* What to try for a row whose formula is at fault, in lines; one that starts with "$ " is a command. May be empty. */
+char *row_remedy(const struct sweep *sweep, const struct row *row);
+/* "formula" or "kernel" */
+const char *computed_by(const struct sweep *sweep);
 
 #endif

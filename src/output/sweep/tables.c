@@ -15,7 +15,7 @@ struct sheet {
 
 /* Which row of each format a line shows: that with the order of `like`, and if `exactly`, its arithmetic and variant.
  */
-struct line {
+struct selector {
     const struct row *like;
     bool exactly;
 };
@@ -34,36 +34,38 @@ static bool same_arithmetic(const struct row *a, const struct row *b)
 static bool same_line(const struct row *a, const struct row *b)
 {
     return a->spec->function == b->spec->function && a->spec->order == b->spec->order && same_arithmetic(a, b) &&
-           a->spec->implementation.name == b->spec->implementation.name;
+           a->spec->variant == b->spec->variant;
 }
 
 /* The next format's row on a line. `*row` is NULL where that format has none. */
-static bool next_column(const struct sheet *sheet, struct line line, struct group *group, const struct row **row)
+static bool next_column(const struct sheet *sheet, struct selector selector, struct group *group,
+                        const struct row **row)
 {
     do {
         if (!next_group(sheet->sweep, sheet->function, group))
             return false;
-    } while (group->lead->spec->order != line.like->spec->order);
-    *row = line.exactly ? NULL : group->lead;
-    for (size_t i = 0; line.exactly && i < group->count; i++)
-        *row = same_line(&group->rows[i], line.like) ? &group->rows[i] : *row;
+    } while (group->lead->spec->order != selector.like->spec->order);
+    *row = selector.exactly ? NULL : group->lead;
+    for (size_t i = 0; selector.exactly && i < group->count; i++)
+        *row = same_line(&group->rows[i], selector.like) ? &group->rows[i] : *row;
     return true;
 }
 
-static bool any_column(const struct sheet *sheet, struct line line, bool (*holds)(const struct row *))
+static bool any_column(const struct sheet *sheet, struct selector selector, bool (*holds)(const struct row *))
 {
     const struct row *row;
-    for (struct group group = {0}; next_column(sheet, line, &group, &row);)
+    for (struct group group = {0}; next_column(sheet, selector, &group, &row);)
         if (row && holds(row))
             return true;
     return false;
 }
 
-static void add_line(struct sheet *sheet, struct line line, cell_writer *write, const char *label, const char *more)
+static void add_line(struct sheet *sheet, struct selector selector, cell_writer *write, const char *label,
+                     const char *more)
 {
     const struct row *row;
     grid_cell(&sheet->grid, TONE_PLAIN, "%s%s", label, more);
-    for (struct group group = {0}; next_column(sheet, line, &group, &row);)
+    for (struct group group = {0}; next_column(sheet, selector, &group, &row);)
         row ? write(&sheet->grid, row) : grid_cell(&sheet->grid, TONE_PLAIN, "-");
     grid_end_row(&sheet->grid);
 }
@@ -73,14 +75,45 @@ static bool overflows(const struct row *row)
     return row->tally.totals.classes[CLASS_OVERFLOW].count > 0;
 }
 
-static bool has_safe_scale(const struct row *row)
+static bool overflow_is_likely(const struct row *row)
 {
-    return !isnan(row->safe_scale);
+    return overflows(row) && !(row->safe_spread > 1);
+}
+
+static bool has_window(const struct row *row)
+{
+    return isfinite(row->window.hi);
+}
+
+static bool underflows_again(const struct row *row)
+{
+    return !isnan(row->window.underflow_again);
+}
+
+static bool underflow_is_noticed(const struct row *row)
+{
+    return row->underflow >= 1e-3;
+}
+
+static bool has_saturation(const struct row *row)
+{
+    return !isnan(row->saturation_size[0]);
+}
+
+static bool has_misrounded(const struct row *row)
+{
+    return row->tally.totals.misrounded > 0;
+}
+
+static bool has_bias(const struct row *row)
+{
+    return row->tally.totals.misrounded > 0 && !totals_faults(&row->tally.totals) &&
+           row->tally.totals.worst.error > 0.51;
 }
 
 static bool has_kinks(const struct row *row)
 {
-    return row->kink_count > 0;
+    return row->kink_count > 0 || isnan(row->kink_probability);
 }
 
 static bool has_faults(const struct row *row)
@@ -107,34 +140,64 @@ static void inputs_cell(struct grid *grid, const struct row *row)
               row->spec->samples ? " drawn" : "");
 }
 
-/* The overflowing input nearest zero. */
 static void onset_cell(struct grid *grid, const struct row *row)
 {
-    const struct runs *const runs = &row->tally.runs[CLASS_OVERFLOW];
-    double onset = row->least_equal_overflow;
-    for (size_t i = 0; i < 2 * runs->kept; i++) {
-        const double x = row_x(row->spec, i % 2 ? runs->spans[i / 2].last : runs->spans[i / 2].first);
-        onset = fabs(onset) < fabs(x) ? onset : x;
-    }
-    grid_cell(grid, TONE_PLAIN, "%s",
-              !overflows(row) ? no_overflow_words(row)
-              : isnan(onset)  ? "-"
-                              : input_digits(row->spec, onset).text);
+    const double onset = row->spec->input_count == 1 ? row->onset[CLASS_OVERFLOW] : row->least_equal_overflow;
+    if (!overflows(row))
+        grid_cell(grid, TONE_PLAIN, "%s", no_overflow_words(row));
+    else
+        grid_cell(grid, TONE_PLAIN, "%s", isnan(onset) ? "-" : input_digits(row->spec, onset).text);
 }
 
 static void overflow_cell(struct grid *grid, const struct row *row)
 {
-    grid_cell(grid, row->safe_scale <= 1 ? TONE_BAD : TONE_PLAIN, "%s",
+    grid_cell(grid, row->safe_spread <= 1 ? TONE_BAD : TONE_PLAIN, "%s",
               overflows(row) ? class_probability(row, CLASS_OVERFLOW).text : no_overflow_words(row));
 }
 
-static void safe_cell(struct grid *grid, const struct row *row)
+static void window_cell(struct grid *grid, const struct row *row)
 {
-    const double size = row->safe_scale * distribution_size(&row->spec->inputs->distribution);
-    grid_cell(grid, TONE_PLAIN, "%s",
-              !isnan(size)                           ? digits_rounded(size, 3).text
-              : overflows(row) || row->spec->samples ? "-"
-                                                     : "any");
+    struct text window = {0};
+    add_window(&window, &row->window);
+    grid_cell(grid, TONE_PLAIN, "%s", text_string(&window));
+    text_free(&window);
+}
+
+static void size_cell(struct grid *grid, double size)
+{
+    grid_cell(grid, TONE_PLAIN, "%s", isnan(size) ? "-" : digits_rounded(size, 3).text);
+}
+
+static void underflow_again_cell(struct grid *grid, const struct row *row)
+{
+    size_cell(grid, row->window.underflow_again);
+}
+
+static void saturation_start_cell(struct grid *grid, const struct row *row)
+{
+    size_cell(grid, row->saturation_size[0]);
+}
+
+static void saturation_half_cell(struct grid *grid, const struct row *row)
+{
+    size_cell(grid, row->saturation_size[1]);
+}
+
+static void underflow_cell(struct grid *grid, const struct row *row)
+{
+    grid_cell(grid, row->underflow >= WINDOW_UNDERFLOW ? TONE_WARNING : TONE_PLAIN, "%s",
+              digits_probability(row->underflow, row_class_is_possible(row, CLASS_UNDERFLOW_ZERO)).text);
+}
+
+static void misrounded_cell(struct grid *grid, const struct row *row)
+{
+    grid_cell(grid, TONE_PLAIN, "%s", digits_grouped(row->tally.totals.misrounded).text);
+}
+
+static void bias_cell(struct grid *grid, const struct row *row)
+{
+    const double bias = totals_bias(&row->tally.totals);
+    grid_cell(grid, TONE_PLAIN, "%s", isnan(bias) ? "-" : digits_rounded(rint(bias * 1e4) / 1e4 + 0.0, 2).text);
 }
 
 static void zero_cell(struct grid *grid, const struct row *row)
@@ -144,7 +207,8 @@ static void zero_cell(struct grid *grid, const struct row *row)
 
 static void kink_cell(struct grid *grid, const struct row *row)
 {
-    grid_cell(grid, TONE_PLAIN, "%s", digits_probability(row->kink_probability, false).text);
+    grid_cell(grid, TONE_PLAIN, "%s",
+              isnan(row->kink_probability) ? "not known" : digits_probability(row->kink_probability, false).text);
 }
 
 static void error_cell(struct grid *grid, const struct row *row)
@@ -165,15 +229,39 @@ static void faults_cell(struct grid *grid, const struct row *row)
               digits_grouped(totals_faults(&row->tally.totals)).text);
 }
 
-static void add_arithmetic(struct sheet *sheet, const struct row *like)
+static void add_line_if(struct sheet *sheet, struct selector selector, bool (*holds)(const struct row *),
+                        cell_writer *write, const char *label, const char *more)
 {
-    const struct line line = {like, true};
+    if (any_column(sheet, selector, holds))
+        add_line(sheet, selector, write, label, more);
+}
+
+/* Correctly rounded results need only their largest error. */
+static void add_arithmetic(struct sheet *sheet, const struct row *like, bool named)
+{
+    const struct selector selector = {like, true};
     char *const words = arithmetic_words(like->spec);
-    add_line(sheet, line, error_cell, "  Max ULP, ", words);
-    add_line(sheet, line, typical_cell, "    weighted mean", "");
-    if (any_column(sheet, line, has_faults))
-        add_line(sheet, line, faults_cell, "    spurious inf, NaN, 0 or sign", "");
+    add_line(sheet, selector, error_cell, named ? "  Max ULP, " : "  Max ULP", named ? words : "");
+    add_line_if(sheet, selector, has_misrounded, typical_cell, "    weighted mean", "");
+    add_line_if(sheet, selector, has_bias, bias_cell, "    bias", "");
+    add_line_if(sheet, selector, has_misrounded, misrounded_cell, "    misrounded inputs", "");
+    add_line_if(sheet, selector, has_faults, faults_cell, "    spurious inf, NaN, 0, sign", "");
     free(words);
+}
+
+static bool same_figures(const struct totals *a, const struct totals *b)
+{
+    return a->misrounded == b->misrounded && totals_faults(a) == totals_faults(b) && a->worst.error == b->worst.error &&
+           (!a->misrounded || a->ulp_sum == b->ulp_sum);
+}
+
+static bool arithmetics_differ(const struct sheet *sheet, enum order order)
+{
+    bool differ = false;
+    for (struct group group = {0}; next_group(sheet->sweep, sheet->function, &group);)
+        for (size_t i = 0; group.lead->spec->order == order && i < group.count; i++)
+            differ |= !same_figures(&group.rows[i].tally.totals, &group.lead->tally.totals);
+    return differ;
 }
 
 static bool is_first_on_line(const struct sweep *sweep, const struct row *row)
@@ -185,38 +273,53 @@ static bool is_first_on_line(const struct sweep *sweep, const struct row *row)
     return true;
 }
 
+static void add_limits(struct sheet *sheet, const struct row *lead)
+{
+    const struct selector selector = {lead, false};
+    const char *const size = distribution_size_name(&sheet->sweep->distribution);
+    if (lead->spec->input_count < 3)
+        add_line(sheet, selector, onset_cell, "  Overflows from ",
+                 lead->spec->input_count == 1 ? "x =" : "|x| = |u| =");
+    if (lead->spec->input_count > 1 || any_column(sheet, selector, overflow_is_likely))
+        add_line(sheet, selector, overflow_cell, "  Chance of overflow", "");
+    add_line_if(sheet, selector, has_window, window_cell, "  Format works for ", size);
+    add_line_if(sheet, selector, underflows_again, underflow_again_cell, "    but 1% underflows from", "");
+    if (any_column(sheet, selector, has_saturation)) {
+        grid_cell(&sheet->grid, TONE_PLAIN, "  Quadratic branch saturates");
+        grid_end_row(&sheet->grid);
+        add_line(sheet, selector, saturation_start_cell, "    1% at ", size);
+        add_line(sheet, selector, saturation_half_cell, "    50% at ", size);
+    }
+    add_line(sheet, selector, zero_cell, "  Exactly zero", "");
+    add_line_if(sheet, selector, underflow_is_noticed, underflow_cell, "    lost to underflow", "");
+    add_line_if(sheet, selector, has_kinks, kink_cell, "  Input exactly on a kink", "");
+}
+
 static void add_order(struct sheet *sheet, const struct row *lead)
 {
     const struct sweep *const sweep = sheet->sweep;
-    const struct line line = {lead, false};
     const char *const words = order_words(lead->spec->order);
     grid_cell(&sheet->grid, TONE_HEADING, "%c%s", toupper(*words), words + 1);
     grid_end_row(&sheet->grid);
-    if (lead->spec->input_count < 3 && any_column(sheet, line, overflows))
-        add_line(sheet, line, onset_cell, "  Overflows from ", lead->spec->input_count == 1 ? "x =" : "|x| = |u| =");
-    add_line(sheet, line, overflow_cell, "  Chance of overflow", "");
-    if (any_column(sheet, line, has_safe_scale))
-        add_line(sheet, line, safe_cell, "  Safe up to ", distribution_size_name(&sweep->distribution));
-    add_line(sheet, line, zero_cell, "  Exactly zero", "");
-    if (any_column(sheet, line, has_kinks))
-        add_line(sheet, line, kink_cell, "  Input exactly on a kink", "");
-    if (sweep->all_variants && lead->spec->implementation.name)
+    add_limits(sheet, lead);
+    if (lead->spec->variant)
         return;
-    add_arithmetic(sheet, lead);
-    for (const struct row *row = sweep->rows; row < sweep->rows + sweep->row_count; row++)
+    const bool differ = arithmetics_differ(sheet, lead->spec->order);
+    add_arithmetic(sheet, lead, differ);
+    for (const struct row *row = sweep->rows; differ && row < sweep->rows + sweep->row_count; row++)
         if (row->spec->function == lead->spec->function && row->spec->order == lead->spec->order &&
             !same_line(row, lead) && is_first_on_line(sweep, row))
-            add_arithmetic(sheet, row);
+            add_arithmetic(sheet, row, true);
 }
 
-void print_summary(const struct page *page, const struct sweep *sweep, const struct function *function)
+void print_figures(const struct page *page, const struct sweep *sweep, const struct function *function)
 {
     struct sheet sheet = {{.alignment = "lr"}, sweep, function};
     unsigned orders = 0;
     for (struct group group = {0}; next_group(sweep, function, &group); orders |= 1U << group.lead->spec->order) {
         if (!orders) {
-            add_line(&sheet, (struct line){group.lead, false}, format_cell, "", "");
-            add_line(&sheet, (struct line){group.lead, false}, inputs_cell, "Inputs", "");
+            add_line(&sheet, (struct selector){group.lead, false}, format_cell, "", "");
+            add_line(&sheet, (struct selector){group.lead, false}, inputs_cell, "Inputs", "");
         }
         if (!(orders >> group.lead->spec->order & 1))
             add_order(&sheet, group.lead);
@@ -224,14 +327,14 @@ void print_summary(const struct page *page, const struct sweep *sweep, const str
     grid_print(&sheet.grid, page, 1);
 }
 
-struct entrant {
+struct ranked_variant {
     const struct row *row;
     double nonfinite, faults, error; /* over all formats; a smaller one ranks higher, in this order */
 };
 
-static int compare_entrants(const void *first, const void *second)
+static int compare_ranked_variants(const void *first, const void *second)
 {
-    const struct entrant *const a = first, *const b = second;
+    const struct ranked_variant *const a = first, *const b = second;
     const double gap = a->nonfinite != b->nonfinite ? a->nonfinite - b->nonfinite
                        : a->faults != b->faults     ? a->faults - b->faults
                        : a->error != b->error       ? a->error - b->error
@@ -250,28 +353,46 @@ static void ranking_cell(struct grid *grid, const struct row *row)
 }
 
 /* The variants of one arithmetic are consecutive rows. */
-static void add_contest(struct sheet *sheet, const struct row *first)
+static size_t rank_variants(const struct sheet *sheet, const struct row *first,
+                            struct ranked_variant ranked_variants[MAX_VARIANTS])
 {
     const size_t count = function_variant_count(first->spec->function);
-    struct entrant entrants[MAX_VARIANTS];
     for (size_t i = 0; i < count; i++) {
-        entrants[i] = (struct entrant){.row = first + i};
+        ranked_variants[i] = (struct ranked_variant){.row = first + i};
         const struct row *row;
-        for (struct group group = {0}; next_column(sheet, (struct line){first + i, true}, &group, &row);) {
-            entrants[i].nonfinite += row ? (double)row->tally.totals.classes[CLASS_SPURIOUS_NONFINITE].count : 0;
-            entrants[i].faults += row ? (double)totals_faults(&row->tally.totals) : 0;
-            entrants[i].error += row ? row->tally.totals.worst.error : 0;
+        for (struct group group = {0}; next_column(sheet, (struct selector){first + i, true}, &group, &row);) {
+            ranked_variants[i].nonfinite += row ? (double)row->tally.totals.classes[CLASS_SPURIOUS_NONFINITE].count : 0;
+            ranked_variants[i].faults += row ? (double)totals_faults(&row->tally.totals) : 0;
+            ranked_variants[i].error += row ? row->tally.totals.worst.error : 0;
         }
     }
-    qsort(entrants, count, sizeof *entrants, compare_entrants);
+    qsort(ranked_variants, count, sizeof *ranked_variants, compare_ranked_variants);
+    return count;
+}
+
+const struct row *best_variant(const struct sweep *sweep, const struct function *function)
+{
+    struct group group = {0};
+    struct ranked_variant ranked_variants[MAX_VARIANTS];
+    if (!next_group(sweep, function, &group) || !group.lead->spec->variant || !group.lead->tally.totals.measured.count)
+        return NULL;
+    return rank_variants(&(struct sheet){.sweep = sweep, .function = function}, group.lead, ranked_variants) > 1
+               ? ranked_variants->row
+               : NULL;
+}
+
+static void add_ranking(struct sheet *sheet, const struct row *first)
+{
+    struct ranked_variant ranked_variants[MAX_VARIANTS];
+    const size_t count = rank_variants(sheet, first, ranked_variants);
     char *const words = arithmetic_words(first->spec);
     const char *const order = order_words(first->spec->order);
     grid_cell(&sheet->grid, TONE_HEADING, "%c%s, %s", toupper(*order), order + 1, words);
     grid_end_row(&sheet->grid);
     free(words);
     for (size_t i = 0; i < count; i++)
-        add_line(sheet, (struct line){entrants[i].row, true}, ranking_cell, "  ",
-                 entrants[i].row->spec->implementation.name);
+        add_line(sheet, (struct selector){ranked_variants[i].row, true}, ranking_cell, "  ",
+                 ranked_variants[i].row->spec->variant);
 }
 
 void print_ranking(const struct page *page, const struct sweep *sweep, const struct function *function)
@@ -280,12 +401,12 @@ void print_ranking(const struct page *page, const struct sweep *sweep, const str
     for (int leading = 1; leading >= 0; leading--) {
         for (struct group group = {0}; next_group(sweep, function, &group);) {
             for (const struct row *row = group.rows; row < group.rows + group.count; row++) {
-                if (row->spec->implementation.name != function_variant(function, 0).name ||
-                    (row == group.lead) != leading || !is_first_on_line(sweep, row))
+                if (row->spec->variant != function_variant(function, 0).name || (row == group.lead) != leading ||
+                    !is_first_on_line(sweep, row))
                     continue;
                 if (!sheet.grid.count)
-                    add_line(&sheet, (struct line){row, false}, format_cell, "", "");
-                add_contest(&sheet, row);
+                    add_line(&sheet, (struct selector){row, false}, format_cell, "", "");
+                add_ranking(&sheet, row);
             }
         }
     }

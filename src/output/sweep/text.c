@@ -1,12 +1,11 @@
 #include "output/sweep/text.h"
 
-#include "output/sweep/findings.h"
-#include "output/sweep/sentences.h"
+#include "base/memory.h"
 #include "output/sweep/tables.h"
 
 #include <stdlib.h>
 
-enum { MOST_FAULTS_SHOWN = 5, LONGEST_FORMULA_SHOWN = 300 };
+enum { MOST_FINDINGS_SHOWN = 4, LONGEST_FORMULA_SHOWN = 300 };
 
 static void add_formula(struct text *text, const char *formula)
 {
@@ -18,21 +17,18 @@ static void add_formula(struct text *text, const char *formula)
 static void print_heading(const struct page *page, const struct sweep *sweep, const struct function *function)
 {
     struct text text = {0};
-    text_add(&text, "= ");
+    text_printf(&text, "%s = ", function->activation ? function->name : "f");
     add_formula(&text, function->definition);
     add_parameters(&text, function);
-    page_paragraph(page, 0, TONE_HEADING, function->activation ? function->name : "f", text_string(&text));
-    text_free(&text);
-
     const char *const *const given = sweep->request.text;
-    text_printf(&text, "%s%s%s", sweep->request.histogram ? "The " : "Every finite ",
+    text_printf(&text, "%s%s%s", sweep->request.histogram ? ", on the " : ", on every finite ",
                 given[SETTING_IN] ? sweep->rows->spec->inputs->format.name : "", given[SETTING_IN] ? " " : "");
     text_add(&text, sweep->request.histogram ? "elements of " : "input");
     text_add(&text, sweep->request.histogram ? sweep->request.data_name : "");
     if (sweep->ranged)
         text_printf(&text, " with %s <= x <= %s", digits_exact(sweep->lo).text, digits_exact(sweep->hi).text);
     if (!sweep->request.histogram)
-        text_printf(&text, "; chances are under %s", sweep->distribution.name);
+        text_printf(&text, "; chances under %s", sweep->distribution.name);
     text_add(&text, ".");
     if (sweep->request.source)
         text_printf(&text, " Results come from %s.", sweep->request.source->description);
@@ -44,11 +40,6 @@ static void print_heading(const struct page *page, const struct sweep *sweep, co
     }
     page_paragraph(page, 0, TONE_PLAIN, "", text_string(&text));
     text_free(&text);
-    fputc('\n', page->out);
-    say_answer(&text, sweep, function);
-    page_paragraph(page, LABEL_COLUMN, TONE_HEADING, "In short", text_string(&text));
-    text_free(&text);
-    fputc('\n', page->out);
 }
 
 static void print_title(const struct page *page, const char *title)
@@ -57,52 +48,77 @@ static void print_title(const struct page *page, const char *title)
     page_paragraph(page, 0, TONE_HEADING, title, "");
 }
 
-static void print_findings(const struct page *page, const struct sweep *sweep, const struct findings *findings,
-                           enum blame blame)
+/* The table has the format's remote overflows and its underflow, and under --impl all the variants' faults. */
+static bool is_in_table(const struct sweep *sweep, const struct row_finding *finding)
 {
-    static const enum tone tones[] = {
-        [SEVERITY_FAULT] = TONE_BAD, [SEVERITY_LIMIT] = TONE_WARNING, [SEVERITY_NOTE] = TONE_HEADING};
-    if (blame == BLAME_FORMULA &&
-        (sweep->all_variants || (sweep->rows->spec->arithmetic.kind == ARITHMETIC_EXACT &&
-                                 !sweep->rows[sweep->row_count - 1].spec->implementation.text)))
-        return;
-    print_title(page, blame == BLAME_FORMAT   ? "The format's limits"
-                      : sweep->request.source ? "The kernel's faults"
-                                              : "The formula's faults");
-    size_t count = 0;
-    for (size_t i = 0; i < findings->count; i++) {
-        const struct finding *const finding = &findings->items[i];
-        if (finding->blame != blame || (++count > MOST_FAULTS_SHOWN && blame == BLAME_FORMULA))
-            continue;
-        char *const label = string_printf("  %s", finding->label), *const text = string_printf("%s: %s", finding->scope,
-                                                                                               finding->text);
-        page_paragraph(page, LABEL_COLUMN, tones[finding->severity], label, text);
-        free(label);
-        free(text);
-    }
-    if (count == 0)
-        page_paragraph(page, LABEL_COLUMN, TONE_GOOD, "  None",
-                       blame == BLAME_FORMAT
-                           ? "Nothing overflows, and hardly anything underflows."
-                           : "No spurious infinity, NaN, zero or sign, and no error beyond rounding.");
-    if (blame == BLAME_FORMULA && count > MOST_FAULTS_SHOWN)
-        fprintf(page->out, "  %zu lesser finding%s not shown; name one --fmt, --order or --compute to see the rest.\n",
-                count - MOST_FAULTS_SHOWN, count - MOST_FAULTS_SHOWN == 1 ? " is" : "s are");
+    return finding->kind == FINDING_UNDERFLOW ||
+           (finding->kind == FINDING_OVERFLOW && finding->severity == SEVERITY_REMOTE) ||
+           (sweep->all_variants && finding_traits[finding->kind].blame == BLAME_FORMULA);
 }
 
-static void print_function(const struct page *page, const struct sweep *sweep, const struct function *function)
+/* What the summary has not said of the finding; empty if that is nothing. A row's remedy comes once. */
+static char *finding_text(const struct sweep *sweep, const struct told_finding *told, bool *remedied)
 {
+    const struct row *const row = told->worst->row;
+    const bool remedies = finding_traits[told->worst->kind].blame == BLAME_FORMULA &&
+                          told->worst->severity != SEVERITY_NOTE && !remedied[row - sweep->rows];
+    remedied[row - sweep->rows] |= remedies;
+    char *const scope = told_scope(sweep, told), *const sentence = told_sentence(sweep, told);
+    char *const detail = finding_detail(sweep, told->worst), *const remedy =
+                                                                 remedies ? row_remedy(sweep, row) : copy_string("");
+    struct text text = {0};
+    if (!told->in_summary)
+        text_add(&text, sentence);
+    else if (*detail || *remedy)
+        text_printf(&text, "In %s, as above.", scope);
+    text_printf(&text, "%s%s%s%s", *detail ? " " : "", detail, *remedy ? "\n" : "", remedy);
+    free(scope);
+    free(sentence);
+    free(detail);
+    free(remedy);
+    return text_take(&text);
+}
+
+static void print_findings(const struct page *page, const struct sweep_report *report, const struct function *function,
+                           enum listing listing)
+{
+    static const enum tone tones[] = {[SEVERITY_NONFINITE] = TONE_BAD,
+                                      [SEVERITY_LOST] = TONE_BAD,
+                                      [SEVERITY_ERROR] = TONE_WARNING,
+                                      [SEVERITY_REMOTE] = TONE_HEADING,
+                                      [SEVERITY_NOTE] = TONE_FAINT};
+    bool *const remedied = allocate(report->sweep->row_count, sizeof *remedied);
+    size_t count = 0;
+    for (const struct told_finding *told = report->items; told < report->items + report->count; told++) {
+        if (told_function(told) != function || (listing == LIST_WORST && is_in_table(report->sweep, told->worst)))
+            continue;
+        char *const text = finding_text(report->sweep, told, remedied);
+        if (*text && (++count <= MOST_FINDINGS_SHOWN || listing == LIST_ALL)) {
+            fputs(count == 1 ? "\n" : "", page->out);
+            page_paragraph(page, LABEL_COLUMN, tones[told->worst->severity], finding_label(told->worst->kind), text);
+        }
+        free(text);
+    }
+    if (listing == LIST_WORST && count > MOST_FINDINGS_SHOWN)
+        fprintf(page->out, "--all lists %zu lesser finding%s too.\n", count - MOST_FINDINGS_SHOWN,
+                count - MOST_FINDINGS_SHOWN == 1 ? "" : "s");
+    free(remedied);
+}
+
+static void print_function(const struct page *page, const struct sweep_report *report, size_t index,
+                           enum listing listing)
+{
+    const struct sweep *const sweep = report->sweep;
+    const struct function *const function = &sweep->functions.items[index];
     print_heading(page, sweep, function);
-    print_summary(page, sweep, function);
+    if (sweep->functions.count > 1)
+        page_paragraph(page, 2, TONE_PLAIN, "", report->paragraphs[index]);
+    print_figures(page, sweep, function);
     if (sweep->all_variants) {
         print_title(page, "Variants, best first: the largest error in ULP (and inputs with a spurious result)");
         print_ranking(page, sweep, function);
     }
-    struct findings findings = findings_for(sweep, function);
-    const bool formula_first = findings.count > 0 && findings.items[0].severity == SEVERITY_FAULT;
-    print_findings(page, sweep, &findings, formula_first ? BLAME_FORMULA : BLAME_FORMAT);
-    print_findings(page, sweep, &findings, formula_first ? BLAME_FORMAT : BLAME_FORMULA);
-    findings_free(&findings);
+    print_findings(page, report, function, listing);
     for (const struct row *row = sweep->rows;
          sweep->breakdown != BREAKDOWN_NONE && row < sweep->rows + sweep->row_count; row++) {
         if (row->spec->function != function)
@@ -119,11 +135,12 @@ static void print_function(const struct page *page, const struct sweep *sweep, c
     }
 }
 
-void sweep_write_text(FILE *out, const struct sweep *sweep)
+void sweep_write_text(FILE *out, const struct sweep_report *report, enum listing listing)
 {
     const struct page page = page_on(out);
-    for (size_t i = 0; i < sweep->functions.count; i++) {
+    summary_print(&page, report->summary);
+    for (size_t i = 0; i < report->sweep->functions.count; i++) {
         fputs(i ? "\n\n" : "", out);
-        print_function(&page, sweep, &sweep->functions.items[i]);
+        print_function(&page, report, i, listing);
     }
 }

@@ -1,11 +1,13 @@
-/* The text report of a sweep: for each function, a table and then the findings. */
+/* The text report of a sweep: its summary, and then for each function a table and the findings. */
 #ifndef ACTPREC_OUTPUT_SWEEP_TEXT_H
 #define ACTPREC_OUTPUT_SWEEP_TEXT_H
 
-#include "analysis/sweep/sweep.h"
+#include "output/sweep/report.h"
 
 #include <stdio.h>
 
-void sweep_write_text(FILE *out, const struct sweep *sweep);
+enum listing { LIST_WORST, LIST_ALL };
+
+void sweep_write_text(FILE *out, const struct sweep_report *report, enum listing listing);
 
 #endif
