@@ -24,11 +24,6 @@ void claim_output(const char *role, const char *path)
         claims[claim_count++] = (struct claim){role, path, status};
 }
 
-void claims_drop(void)
-{
-    claim_count = 0;
-}
-
 bool check_unclaimed(const char *path, struct error *error)
 {
     struct stat status;

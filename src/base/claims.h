@@ -5,10 +5,10 @@
 
 #include "base/error.h"
 
-/* `role` is the option that names the file. The texts must last until the claims are dropped. A NULL path, or a file
+/* `role` is the option that names the file. The texts must last as long as files are read. A NULL path, or a file
  * that does not exist yet, is ignored. */
 void claim_output(const char *role, const char *path);
-void claims_drop(void);
+
 /* Fails if the file is claimed. "-" is standard input. */
 bool check_unclaimed(const char *path, struct error *error);
 

@@ -37,6 +37,13 @@ json_t *json_text(const char *text)
     return json;
 }
 
+json_t *json_taken(char *text)
+{
+    json_t *const json = json_text(text);
+    free(text);
+    return json;
+}
+
 bool json_read_double(const json_t *json, double *value)
 {
     const char *const word = json_string_value(json);

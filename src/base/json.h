@@ -15,6 +15,8 @@ json_t *json_figure(double value);
 json_t *json_count(uint64_t count);
 /* Any bytes; those that are not UTF-8 become '?'. NULL becomes null. */
 json_t *json_text(const char *text);
+/* The same, and frees the text. */
+json_t *json_taken(char *text);
 /* Reads what json_double wrote. */
 bool json_read_double(const json_t *json, double *value);
 

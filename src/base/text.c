@@ -90,6 +90,20 @@ void text_free(struct text *text)
     *text = (struct text){0};
 }
 
+FILE *text_stream_open(struct text_stream *stream)
+{
+    stream->file = open_memstream(&stream->bytes, &stream->length);
+    if (!stream->file)
+        abort(); /* only when memory is exhausted */
+    return stream->file;
+}
+
+char *text_stream_close(struct text_stream *stream)
+{
+    fclose(stream->file);
+    return stream->bytes;
+}
+
 struct words words_split(const char *string, char separator)
 {
     struct words words = {0};

@@ -6,6 +6,7 @@
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdio.h>
 
 struct text {
     char *bytes;
@@ -26,6 +27,17 @@ void text_free(struct text *text);
 
 /* A new string, which the caller frees. */
 char *string_printf(const char *pattern, ...) PRINTF_LIKE(1, 2);
+
+/* Collects what is written to a stream. It must not move while it is open. */
+struct text_stream {
+    FILE *file;
+    char *bytes;
+    size_t length;
+};
+
+FILE *text_stream_open(struct text_stream *stream);
+/* The caller frees the string. */
+char *text_stream_close(struct text_stream *stream);
 
 struct words {
     char **items;

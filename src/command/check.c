@@ -1,15 +1,21 @@
 /* actprec check: the gates of a suite. Every check is read and prepared before the first one runs. */
 #include "base/memory.h"
+#include "command/command.h"
 #include "command/gating.h"
 #include "command/setup.h"
 #include "command/suite_options.h"
+#include "output/findings.h"
+#include "output/gate/json.h"
+#include "output/gate/text.h"
+#include "output/gate/words.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 struct prepared_check {
     struct arguments arguments;
-    struct sweep_setup setup;
+    struct sweep_setup setup; /* for a sweep; or else */
+    struct outcome model;
 };
 
 struct suite_record {
@@ -45,12 +51,16 @@ static bool prepare_check(struct outcome *outcome, size_t index, struct progress
     struct sweep_setup *const setup = &record->checks[index].setup;
     if (!suite_arguments(record->gating.suite, check, arguments, error))
         return false;
+    override(arguments, SETTING_THREADS, outcome->arguments->value[SETTING_THREADS]);
+    if (arguments->command == COMMAND_MODEL)
+        return (arguments->value[OPTION_FAIL_ON] && !check->waivers.count) ||
+               fail_input(error, "a model's check needs \"fail-on\", such as \"reachable\", and takes no waivers");
     if (!arguments->value[OPTION_TOLERANCE])
         override(arguments, OPTION_TOLERANCE, record->suite.tolerance);
     override(arguments, OPTION_TOLERANCE, outcome->arguments->value[OPTION_TOLERANCE]);
-    override(arguments, SETTING_THREADS, outcome->arguments->value[SETTING_THREADS]);
     if (!setup_open(arguments, ANY_ROWS, progress, setup, &outcome->notes, error))
         return false;
+    sweep_shrink(&setup->sweep);
     if (!record->baseline && !arguments->value[OPTION_MAX_ULP] && !arguments->value[OPTION_FAIL_ON])
         return fail_input(error,
                           "it could never fail; give it \"max-ulp\" or \"fail-on\", or give the suite a \"baseline\"");
@@ -80,15 +90,37 @@ static bool prepare_suite(struct outcome *outcome, struct progress *progress, st
     return gating_open_files(&record->gating, arguments, record->baseline, error);
 }
 
+static bool run_check(struct outcome *outcome, struct prepared_check *check, struct progress *progress,
+                      struct error *error)
+{
+    struct suite_record *const record = outcome->record;
+    if (check->arguments.command == COMMAND_MODEL) {
+        const bool ok = command_run(&check->arguments, progress, &check->model, error);
+        for (size_t i = 0; i < check->model.notes.count; i++)
+            words_add(&outcome->notes, check->model.notes.items[i]);
+        return ok;
+    }
+    const bool ok = sweep_run(&check->setup.sweep, error) && gate_judge_next(&record->gating.gate, error);
+    sweep_shrink(&check->setup.sweep);
+    return ok;
+}
+
 static bool run(const struct arguments *arguments, struct progress *progress, struct outcome *outcome,
                 struct error *error)
 {
     (void)arguments;
     struct suite_record *const record = outcome->record;
-    bool ok = prepare_suite(outcome, progress, error);
-    for (size_t i = 0; ok && i < record->suite.count; i++)
-        ok = sweep_run(&record->checks[i].setup.sweep, error) || fail_in_check(&record->suite, i, error);
-    return ok && gating_judge(&record->gating, outcome, error);
+    if (!prepare_suite(outcome, progress, error))
+        return false;
+    bool failed = false;
+    for (size_t i = 0; i < record->suite.count; i++) {
+        if (!run_check(outcome, &record->checks[i], progress, error))
+            return fail_in_check(&record->suite, i, error);
+        failed |= record->checks[i].model.gate == GATE_FAILED;
+    }
+    const bool ok = gating_finish(&record->gating, error);
+    outcome->gate = failed || record->gating.gate.failed ? GATE_FAILED : GATE_PASSED;
+    return ok;
 }
 
 static void release(void *memory)
@@ -96,12 +128,110 @@ static void release(void *memory)
     struct suite_record *const record = memory;
     gating_close(&record->gating);
     for (size_t i = 0; record->checks && i < record->suite.count; i++) {
+        outcome_free(&record->checks[i].model);
         setup_close(&record->checks[i].setup);
         arguments_free(&record->checks[i].arguments);
     }
     free(record->checks);
     free(record->baseline);
     suite_free(&record->suite);
+}
+
+static const char *model_name(const struct suite_record *record, size_t index)
+{
+    const char *const name = record->suite.checks[index].name;
+    return name ? name : record->checks[index].arguments.operands.items[0];
+}
+
+/* The sweeps' rows, and then the models'. */
+static struct gate_cases gate_cases(const struct outcome *outcome)
+{
+    const struct suite_record *const record = outcome->record;
+    struct gate_cases cases = gate_cases_of(&record->gating.gate);
+    for (size_t i = 0; i < record->suite.count; i++) {
+        if (record->checks[i].model.record) {
+            struct gate_cases more = model_command.gate_cases(&record->checks[i].model);
+            gate_cases_take(&cases, model_name(record, i), &more);
+        }
+    }
+    free(cases.headline);
+    cases.headline = gate_headline_for(&record->gating.gate, cases.count, cases.failed);
+    cases.file = record->gating.suite;
+    return cases;
+}
+
+static struct summary summarise(const struct outcome *outcome)
+{
+    const struct suite_record *const record = outcome->record;
+    const struct gate *const gate = &record->gating.gate;
+    struct gate_cases cases = gate_cases(outcome);
+    struct summary summary = {0};
+    text_add(&summary.text, cases.headline);
+    for (size_t i = 0; i < cases.count; i++) {
+        if (!cases.items[i].message)
+            continue;
+        struct finding *const finding =
+            summary_add_finding(&summary, "gate", "%s: %s", cases.items[i].title, cases.items[i].message);
+        if (i < gate->rows_judged)
+            finding_add_row(finding, i);
+    }
+    if (summary.count)
+        text_printf(&summary.text, " %s%s", summary.count > 1 ? "The first is " : "", summary.findings->text);
+    gate_cases_free(&cases);
+    return summary;
+}
+
+static void gate_log(FILE *out, const struct outcome *outcome, enum gate_detail detail)
+{
+    const struct suite_record *const record = outcome->record;
+    const struct page page = page_on(out);
+    struct gate_cases cases = gate_cases(outcome);
+    page_write(&page, cases.failed ? TONE_BAD : TONE_GOOD, cases.headline);
+    fputc('\n', out);
+    gate_cases_free(&cases);
+    gate_print_verdicts(out, &record->gating.gate, detail);
+    for (size_t i = 0; i < record->suite.count; i++) {
+        const struct outcome *const model = &record->checks[i].model;
+        if (model->gate == GATE_FAILED || (model->record && detail == GATE_WITH_CHECKS)) {
+            fputc('\n', out);
+            page_paragraph(&page, 0, model->gate == GATE_FAILED ? TONE_BAD : TONE_GOOD,
+                           model->gate == GATE_FAILED ? "FAIL" : "ok", model_name(record, i));
+            model_command.gate_log(out, model, GATE_BRIEF);
+        }
+    }
+}
+
+static bool write_text(FILE *out, const struct outcome *outcome, struct error *error)
+{
+    (void)error;
+    const struct page page = page_on(out);
+    struct summary summary = summarise(outcome);
+    summary_print(&page, text_string(&summary.text));
+    summary_free(&summary);
+    gate_log(out, outcome, GATE_WITH_CHECKS);
+    return true;
+}
+
+static json_t *document(const struct outcome *outcome)
+{
+    const struct suite_record *const record = outcome->record;
+    json_t *const rows = gate_rows_json(&record->gating.gate), *const gate = gate_json(&record->gating.gate);
+    for (size_t i = 0; i < record->suite.count; i++) {
+        json_t *const model = record->checks[i].model.record ? model_command.document(&record->checks[i].model) : NULL,
+                      *row;
+        size_t k;
+        json_array_foreach(json_object_get(model, "results"), k, row) {
+            json_object_set_new(row, "check", json_text(record->suite.checks[i].name));
+            json_array_append(rows, row);
+        }
+        json_decref(model);
+    }
+    struct summary summary = summarise(outcome);
+    json_t *const whole = document_json(rows, &summary);
+    json_object_set_new(gate, "passed", json_boolean(outcome->gate == GATE_PASSED));
+    json_object_set_new(whole, "gate", gate);
+    summary_free(&summary);
+    return whole;
 }
 
 const struct command check_command = {
@@ -112,9 +242,9 @@ const struct command check_command = {
     .record_size = sizeof(struct suite_record),
     .run = run,
     .free = release,
-    .write = gating_write,
-    .document = gating_document,
-    .unfold = "by_range",
-    .gate_log = gating_log,
-    .gate_cases = gating_cases,
+    .write = write_text,
+    .document = document,
+
+    .gate_log = gate_log,
+    .gate_cases = gate_cases,
 };

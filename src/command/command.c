@@ -1,9 +1,9 @@
 #include "command/command.h"
 
-#include "base/claims.h"
 #include "base/memory.h"
 #include "base/outfile.h"
 #include "command/outputs.h"
+#include "output/chart/script.h"
 #include "output/csv.h"
 #include "output/gate/junit.h"
 
@@ -27,10 +27,7 @@ bool command_run(const struct arguments *arguments, struct progress *progress, s
 {
     const struct command *const command = command_table[arguments->command];
     *outcome = (struct outcome){.arguments = arguments, .record = allocate(1, command->record_size)};
-    const bool ok =
-        outputs_check(arguments, &outcome->notes, error) && command->run(arguments, progress, outcome, error);
-    claims_drop();
-    return ok;
+    return outputs_check(arguments, &outcome->notes, error) && command->run(arguments, progress, outcome, error);
 }
 
 static bool save_chart(const struct outcome *outcome, const char *path, struct error *error)
@@ -54,6 +51,39 @@ static bool save_junit(const struct outcome *outcome, const char *path, struct e
     return outfile_commit(&file, error);
 }
 
+char *outcome_gate_text(const struct outcome *outcome, enum gate_detail detail)
+{
+    struct text_stream memory;
+    command_table[outcome->arguments->command]->gate_log(text_stream_open(&memory), outcome, detail);
+    return text_stream_close(&memory);
+}
+
+json_t *chart_view(struct chart chart)
+{
+    struct text script = {0};
+    const bool drawable = chart.panel_count > 0 && chart.panel_count <= MAX_PANELS;
+    if (drawable)
+        chart_script(&chart, MEDIUM_SCRIPT, &script);
+    chart_free(&chart);
+    return drawable ? json_taken(text_take(&script)) : json_null();
+}
+
+static json_t *views_json(const struct outcome *outcome, struct error *error)
+{
+    const struct command *const command = command_table[outcome->arguments->command];
+    struct text_stream memory;
+    const bool written = command->write(text_stream_open(&memory), outcome, error);
+    json_t *const views =
+        json_pack("{s:o, s:o, s:o, s:n}", "text", json_taken(text_stream_close(&memory)), "gate",
+                  json_taken(outcome->gate == GATE_ABSENT ? NULL : outcome_gate_text(outcome, GATE_BRIEF)), "chart",
+                  command->chart ? chart_view(command->chart(outcome, NULL)) : json_null(), "html");
+    if (!written)
+        json_object_set_new(views, "text", json_null());
+    if (command->add_views)
+        command->add_views(outcome, views);
+    return views;
+}
+
 bool outcome_write(const struct outcome *outcome, FILE *out, struct error *error)
 {
     const struct command *const command = command_table[outcome->arguments->command];
@@ -66,24 +96,14 @@ bool outcome_write(const struct outcome *outcome, FILE *out, struct error *error
     if (!command->document || !wants_data(outcome->arguments))
         return command->write(out, outcome, error);
     json_t *const document = command->document(outcome);
+    if (value[OPTION_VIEWS])
+        json_object_set_new(document, "views", views_json(outcome, error));
     if (value[OPTION_CSV])
         csv_write(out, json_object_get(document, "results"), command->unfold);
     else
         json_write(out, document);
     json_decref(document);
     return true;
-}
-
-char *outcome_gate_text(const struct outcome *outcome, enum gate_detail detail)
-{
-    char *text = NULL;
-    size_t size;
-    FILE *const memory = open_memstream(&text, &size);
-    if (!memory)
-        return copy_string("");
-    command_table[outcome->arguments->command]->gate_log(memory, outcome, detail);
-    fclose(memory);
-    return text;
 }
 
 void outcome_free(struct outcome *outcome)

@@ -36,6 +36,8 @@ struct command {
     json_t *(*document)(const struct outcome *outcome); /* from document_json */
     const char *unfold;                                 /* as for csv_write */
     struct chart (*chart)(const struct outcome *outcome, const char *command_line);
+    /* Under --views: adds what it has beyond its text, its gate's message and its chart. */
+    void (*add_views)(const struct outcome *outcome, json_t *views);
     /* Why the gate passed or failed: for people, and for JUnit and GitHub. */
     void (*gate_log)(FILE *out, const struct outcome *outcome, enum gate_detail detail);
     struct gate_cases (*gate_cases)(const struct outcome *outcome);
@@ -54,7 +56,9 @@ bool outcome_write(const struct outcome *outcome, FILE *out, struct error *error
 char *outcome_gate_text(const struct outcome *outcome, enum gate_detail detail);
 void outcome_free(struct outcome *outcome);
 
-/* Whether --json or --csv was given. */
+/* The chart's gnuplot script, or null if it is empty or too large. Frees the chart. */
+json_t *chart_view(struct chart chart);
+/* Whether --json, --views or --csv was given. */
 bool wants_data(const struct arguments *arguments);
 
 #endif

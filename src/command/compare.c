@@ -1,7 +1,6 @@
 /* actprec compare: two functions as mathematics. */
 #include "command/command.h"
 #include "output/compare/report.h"
-#include "output/findings.h"
 
 struct compare_record {
     struct comparison comparison;
@@ -22,7 +21,8 @@ static bool run(const struct arguments *arguments, struct progress *progress, st
                                             arguments->value[SETTING_RANGE], arguments->value[OPTION_FIT],
                                             arguments->value[OPTION_ABOVE] != NULL};
     return compare_run(&request, &record->comparison, error) &&
-           (!arguments->value[OPTION_PLOT] || comparison_curves_of(&record->comparison, &record->curves, error));
+           ((!arguments->value[OPTION_PLOT] && !arguments->value[OPTION_VIEWS]) ||
+            comparison_curves_of(&record->comparison, &record->curves, error));
 }
 
 static void release(void *memory)
@@ -42,7 +42,7 @@ static bool write_text(FILE *out, const struct outcome *outcome, struct error *e
 static json_t *document(const struct outcome *outcome)
 {
     const struct compare_record *const record = outcome->record;
-    return document_json(comparison_json(&record->comparison), NULL);
+    return comparison_document(&record->comparison);
 }
 
 static struct chart draw(const struct outcome *outcome, const char *command_line)

@@ -8,6 +8,7 @@
 struct data {
     struct format format;
     struct tensor_histogram histogram;
+    struct distribution distribution;
 };
 
 bool tensor_choice_parse(const struct arguments *arguments, struct format *stored, struct tensor_choice *choice,
@@ -67,6 +68,19 @@ bool data_open(const struct arguments *arguments, struct request *request, struc
                     take_histogram(&file, request, *data, notes, error) && tensor_file_check_unchanged(&file, error);
     tensor_file_close(&file);
     return ok;
+}
+
+void data_as_distribution(struct data *data, const struct arguments *arguments, struct request *request)
+{
+    const struct histogram *const histogram = request->histogram;
+    if (histogram->count == 0 || request->text[SETTING_DIST]) /* sweep_prepare refuses both */
+        return;
+    data->distribution = distribution_of_data(histogram->values, histogram->before, histogram->count);
+    request->distribution = &data->distribution;
+    request->histogram = NULL;
+    /* Rescaled data leaves its own format's range. This one has fp32's, and places a threshold to 0.1%. */
+    if (!arguments->value[SETTING_IN])
+        request->text[SETTING_IN] = "tf32";
 }
 
 void data_close(struct data *data)

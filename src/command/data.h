@@ -11,6 +11,8 @@ struct data;
  */
 bool data_open(const struct arguments *arguments, struct request *request, struct data **data, struct words *notes,
                struct error *error);
+/* Makes the request sweep every input, weighed by the data, so that the data can be rescaled. */
+void data_as_distribution(struct data *data, const struct arguments *arguments, struct request *request);
 void data_close(struct data *data);
 
 /* Reads --tensor and --stored. The choice may point to `stored`. */

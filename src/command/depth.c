@@ -31,7 +31,10 @@ static bool write_text(FILE *out, const struct outcome *outcome, struct error *e
 
 static json_t *document(const struct outcome *outcome)
 {
-    return document_json(depth_json(outcome->record), NULL);
+    struct summary summary = depth_summary(outcome->record);
+    json_t *const whole = document_json(depth_json(outcome->record), &summary);
+    summary_free(&summary);
+    return whole;
 }
 
 static struct chart draw(const struct outcome *outcome, const char *command_line)

@@ -2,12 +2,6 @@
 
 #include "base/claims.h"
 #include "base/memory.h"
-#include "output/findings.h"
-#include "output/gate/json.h"
-#include "output/gate/text.h"
-#include "output/gate/words.h"
-#include "output/sweep/json.h"
-#include "output/sweep/text.h"
 
 #include <stdlib.h>
 
@@ -67,34 +61,9 @@ bool gating_open_files(struct gating *gating, const struct arguments *arguments,
            (!update || outfile_open(&gating->baseline, baseline, error));
 }
 
-bool gating_open_sweep(struct gating *gating, const struct arguments *arguments, struct sweep *sweep,
-                       struct error *error)
+bool gating_finish(struct gating *gating, struct error *error)
 {
-    gating->sweep = sweep;
-    int given = OPTION_MAX_ULP;
-    while (given <= OPTION_JUNIT && !arguments->value[given])
-        given++;
-    if (given > OPTION_JUNIT)
-        return true;
-    if (arguments->value[SETTING_SHARD])
-        return fail_input(error, "--%s: one --shard cannot be judged alone; give the gate options to 'actprec merge'",
-                          option_name(given));
-    if (given == OPTION_JUNIT)
-        return fail_input(error, "--junit has nothing to report; add --max-ulp, --fail-on or --baseline");
-    return gating_add(gating, arguments, (struct check){.sweep = sweep}, error) &&
-           gating_open_files(gating, arguments, arguments->value[OPTION_BASELINE], error);
-}
-
-bool gating_judge(struct gating *gating, struct outcome *outcome, struct error *error)
-{
-    if (gating->sweep) {
-        gating->findings = findings_of(gating->sweep);
-        sweep_advise(gating->sweep, &gating->findings);
-    }
-    if (gating->gate.check_count == 0)
-        return true;
-    gate_judge(&gating->gate);
-    outcome->gate = gating->gate.failed ? GATE_FAILED : GATE_PASSED;
+    gate_finish(&gating->gate);
     if (!gating->baseline.stream)
         return true;
     baseline_write(gating->baseline.stream, &gating->gate.baseline);
@@ -106,61 +75,4 @@ void gating_close(struct gating *gating)
     outfile_discard(&gating->baseline);
 
     gate_free(&gating->gate);
-    free(gating->findings.items);
-}
-
-struct sweep_report gating_report(const struct outcome *outcome)
-{
-    const struct gating *const gating = outcome->record;
-    char *const headline = outcome->gate == GATE_ABSENT ? NULL : gate_headline(&gating->gate);
-    const struct sweep_report report = sweep_report_of(gating->sweep, &gating->findings, headline);
-    free(headline);
-    return report;
-}
-
-bool gating_write(FILE *out, const struct outcome *outcome, struct error *error)
-{
-    (void)error;
-    const struct gating *const gating = outcome->record;
-    if (gating->sweep) {
-        struct sweep_report report = gating_report(outcome);
-        sweep_write_text(out, &report, outcome->arguments->value[OPTION_ALL] ? LIST_ALL : LIST_WORST);
-        sweep_report_free(&report);
-    }
-    if (outcome->gate != GATE_ABSENT) {
-        fputs(gating->sweep ? "\n" : "", out);
-        gate_print(out, &gating->gate, gating->suite ? GATE_WITH_CHECKS : GATE_BRIEF);
-    }
-    return true;
-}
-
-json_t *gating_document(const struct outcome *outcome)
-{
-    const struct gating *const gating = outcome->record;
-    struct summary summary = {0};
-    if (gating->sweep) {
-        struct sweep_report report = gating_report(outcome);
-        summary = sweep_report_summary(&report);
-        sweep_report_free(&report);
-    }
-    const bool gated = outcome->gate != GATE_ABSENT;
-    json_t *const document = document_json(gated ? gate_rows_json(&gating->gate) : sweep_json(gating->sweep), &summary);
-    if (gated)
-        json_object_set_new(document, "gate", gate_json(&gating->gate));
-    summary_free(&summary);
-    return document;
-}
-
-void gating_log(FILE *out, const struct outcome *outcome, enum gate_detail detail)
-{
-    const struct gating *const gating = outcome->record;
-    gate_print(out, &gating->gate, detail);
-}
-
-struct gate_cases gating_cases(const struct outcome *outcome)
-{
-    const struct gating *const gating = outcome->record;
-    struct gate_cases cases = gate_cases_of(&gating->gate);
-    cases.file = gating->suite;
-    return cases;
 }

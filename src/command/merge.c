@@ -1,10 +1,10 @@
 /* actprec merge: joins the parts that --shard wrote. */
 #include "analysis/sweep/breakdown.h"
-#include "command/gating.h"
+#include "command/judged_sweep.h"
 #include "shard/shard.h"
 
 struct merge_record {
-    struct gating gating;
+    struct judged_sweep judged;
     struct merger merger;
 };
 
@@ -20,16 +20,16 @@ static bool run(const struct arguments *arguments, struct progress *progress, st
         return false;
     if (arguments->value[OPTION_BY_RANGE]) /* parts cannot be cut again */
         breakdown_prepare(sweep, BREAKDOWN_BINADES);
-    if (!gating_open_sweep(&record->gating, arguments, sweep, error) || !merger_join(&record->merger, error))
+    if (!judged_sweep_open(&record->judged, arguments, sweep, error) || !merger_join(&record->merger, error))
         return false;
 
-    return gating_judge(&record->gating, outcome, error);
+    return judged_sweep_finish(outcome, error);
 }
 
 static void release(void *memory)
 {
     struct merge_record *const record = memory;
-    gating_close(&record->gating);
+    judged_sweep_close(&record->judged);
     merger_close(&record->merger);
 }
 
@@ -41,9 +41,9 @@ const struct command merge_command = {
     .record_size = sizeof(struct merge_record),
     .run = run,
     .free = release,
-    .write = gating_write,
-    .document = gating_document,
+    .write = judged_sweep_write,
+    .document = judged_sweep_document,
     .unfold = "by_range",
-    .gate_log = gating_log,
-    .gate_cases = gating_cases,
+    .gate_log = judged_sweep_log,
+    .gate_cases = judged_sweep_cases,
 };

@@ -7,15 +7,11 @@
 
 #include <stdlib.h>
 
-enum kind { KIND_ERROR, KIND_FUNCTION, KIND_SATURATION, KIND_COUNT };
-
-static const char *const kind_names[KIND_COUNT] = {"error", "function", "saturation"};
-static const char *const headlines[KIND_COUNT] = {"error in units in the last place", "computed and exact results",
-                                                  "the input scales at which each format works"};
+static const char *const kind_names[PLOT_KINDS] = {"error", "function", "saturation"};
 
 struct plot_record {
     struct sweep_setup setup;
-    enum kind kind;
+    enum plot_kind kind;
     enum medium medium;
     /* One of these, by the kind. */
     struct bins *bins;
@@ -23,18 +19,18 @@ struct plot_record {
     struct saturation saturation;
 };
 
-static bool read_kind(const char *text, enum kind *kind, struct error *error)
+static bool read_kind(const char *text, enum plot_kind *kind, struct error *error)
 {
-    size_t index = KIND_ERROR;
-    const bool known = !text || name_choose(text, "kind", kind_names, KIND_COUNT, &index, error);
-    *kind = (enum kind)index;
+    size_t index = PLOT_ERROR;
+    const bool known = !text || name_choose(text, "kind", kind_names, PLOT_KINDS, &index, error);
+    *kind = (enum plot_kind)index;
     return known || fail_within(error, "--kind");
 }
 
-static bool check_row(const struct sweep *sweep, const struct row_spec *spec, enum kind kind, struct error *error)
+static bool check_row(const struct sweep *sweep, const struct row_spec *spec, enum plot_kind kind, struct error *error)
 {
     const char *const name = spec->function->label;
-    if (kind == KIND_FUNCTION && spec->input_count > 1)
+    if (kind == PLOT_FUNCTION && spec->input_count > 1)
         return fail_input(error,
                           "--kind function draws curves, and %.200s has several inputs; %sleave --kind out for a map",
                           name, spec->input_count == 2 ? "fix u with --up NUMBER or --up x, or " : "");
@@ -42,17 +38,16 @@ static bool check_row(const struct sweep *sweep, const struct row_spec *spec, en
         return fail_input(error,
                           "%.200s has too many inputs in %s to try them all, as a plot must; narrow them with --in%s",
                           name, spec->inputs->format.name, spec->input_count == 2 ? ", or fix u with --up" : " e4m3");
-    if (kind == KIND_SATURATION && !row_has_window(sweep, spec))
-        return fail_input(error, "--kind saturation rescales --dist over the whole format; leave out %s",
-                          sweep->ranged ? "--range" : "--data");
+    if (kind == PLOT_SATURATION && !row_has_window(sweep, spec))
+        return fail_input(error, "--kind saturation rescales the inputs over the whole format; leave out --range");
     return true;
 }
 
 /* Before the long run. */
-static bool check_size(const struct subject *subject, enum kind kind, struct error *error)
+static bool check_size(const struct subject *subject, enum plot_kind kind, struct error *error)
 {
     size_t panels = 0;
-    for (struct group group = {0}; kind == KIND_ERROR && subject_next_group(subject, &group);)
+    for (struct group group = {0}; kind == PLOT_ERROR && subject_next_group(subject, &group);)
         panels += group.lead->spec->input_count > 1 ? group.count : 1;
     return panels <= MAX_PANELS ||
            fail_input(error, "the picture would have %zu panels, and %d is the most; name fewer functions or formats",
@@ -74,11 +69,11 @@ static bool run_leads(struct sweep *sweep, struct error *error)
 static bool measure(struct plot_record *record, struct error *error)
 {
     struct sweep *const sweep = &record->setup.sweep;
-    if (record->kind == KIND_FUNCTION) {
+    if (record->kind == PLOT_FUNCTION) {
         record->traces = allocate(sweep->row_count, sizeof *record->traces);
         return sweep_trace(sweep, record->traces, error);
     }
-    if (record->kind == KIND_ERROR) {
+    if (record->kind == PLOT_ERROR) {
         bins_prepare(sweep);
         if (!sweep_run(sweep, error))
             return false;
@@ -101,7 +96,8 @@ static bool run(const struct arguments *arguments, struct progress *progress, st
         return false;
     if (!chart_medium(arguments->value[OPTION_OUTPUT], &record->medium, error))
         return fail_within(error, "-o");
-    if (!setup_open(arguments, ANY_ROWS, progress, &record->setup, &outcome->notes, error))
+    if (!setup_open(arguments, record->kind == PLOT_SATURATION ? RESCALED_ROWS : ANY_ROWS, progress, &record->setup,
+                    &outcome->notes, error))
         return false;
     for (size_t i = 0; i < sweep->row_count; i++)
         if (!check_row(sweep, &sweep->specs[i], record->kind, error))
@@ -123,16 +119,14 @@ static struct chart draw(const struct outcome *outcome, const char *command_line
 {
     const struct plot_record *const record = outcome->record;
     const struct subject all = subject_of(&record->setup.sweep);
-    char *const names = subject_names(&all), *const title = string_printf("%s: %s", names, headlines[record->kind]);
-    struct chart chart = chart_new(title, command_line);
-    if (record->kind == KIND_FUNCTION)
+    struct chart chart = plot_chart(&all, record->kind, command_line);
+    if (record->kind == PLOT_FUNCTION)
         plot_function(&chart, &all, record->traces);
-    else if (record->kind == KIND_ERROR)
+    else if (record->kind == PLOT_ERROR)
         plot_error(&chart, &all, record->bins);
     else
         plot_saturation(&chart, &all, &record->saturation);
-    free(title);
-    free(names);
+
     return chart;
 }
 

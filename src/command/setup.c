@@ -12,7 +12,11 @@ bool setup_open(const struct arguments *arguments, enum row_limit limit, struct 
         words_add(notes, setup->source->note);
     struct request request = {.one_row = limit == ONE_ROW, .source = setup->source, .progress = progress};
     arguments_settings(arguments, request.text);
-    return data_open(arguments, &request, &setup->data, notes, error) && sweep_prepare(&request, &setup->sweep, error);
+    if (!data_open(arguments, &request, &setup->data, notes, error))
+        return false;
+    if (setup->data && limit == RESCALED_ROWS)
+        data_as_distribution(setup->data, arguments, &request);
+    return sweep_prepare(&request, &setup->sweep, error);
 }
 
 void setup_close(struct sweep_setup *setup)

@@ -10,7 +10,11 @@ struct sweep_setup {
     struct sweep sweep;
 };
 
-enum row_limit { ANY_ROWS, ONE_ROW };
+enum row_limit {
+    ANY_ROWS,
+    ONE_ROW,
+    RESCALED_ROWS /* of every input, with --data as their distribution */
+};
 
 /* Checks the options and prepares the rows. Start the setup zeroed, and close it on failure too; the arguments must
  * outlive it. */

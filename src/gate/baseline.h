@@ -20,6 +20,7 @@ struct baseline_row {
     int first, last;         /* the binades of the key's range, */
     struct binade_run *runs; /* which these cover in order */
     size_t run_count;
+    bool was_run;
     bool at_limit[SPECIAL_INPUTS]; /* by special_index */
 };
 

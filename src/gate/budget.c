@@ -89,6 +89,54 @@ static void judge_ban(struct verdict *verdict, const struct totals *counted, enu
     APPEND(verdict->failures.items, verdict->failures.count, remark);
 }
 
+static void judge_misrounded(struct verdict *verdict, const struct totals *counted)
+{
+    const struct row *const row = verdict->row;
+    struct remark remark = {RULE_FAIL_ON, TOPIC_MISROUNDED, .after = (double)counted->misrounded,
+                            .span = {UINT64_MAX, 0}};
+    for (const struct band *band = row->bands.items; band < row->bands.items + row->bands.count; band++) {
+        if (!band_counted(row, band, verdict->check->rules.waivers).misrounded)
+            continue;
+        if (remark.span.first == UINT64_MAX)
+            remark.witness = witness_search(verdict, &remark, band->span);
+        widen(&remark.span, band->span);
+    }
+    remark.reach = remark.span;
+    APPEND(verdict->failures.items, verdict->failures.count, remark);
+}
+
+static void judge_reversals(struct verdict *verdict, const struct reversals *reversals)
+{
+    struct span pair;
+    inputs_within(verdict->row->spec->inputs, reversals->first[0], reversals->first[1], &pair);
+    APPEND(
+        verdict->failures.items, verdict->failures.count,
+        (struct remark){RULE_FAIL_ON, TOPIC_REVERSALS, .after = (double)reversals->count, .span = pair, .reach = pair});
+}
+
+bool waive_special(struct waivers waivers, const struct special *special, bool wrong)
+{
+    bool waived = false;
+    for (size_t i = 0; i < waivers.count; i++) {
+        const bool covered =
+            waiver_covers(&waivers.items[i], special->x) && (isfinite(special->y) || waivers.items[i].nonfinite);
+        waivers.items[i].needed |= covered && wrong;
+        waived |= covered;
+    }
+    return waived;
+}
+
+static void judge_limits(struct verdict *verdict)
+{
+    const struct row *const row = verdict->row;
+    for (const struct special *special = row->special; special < row->special + row->special_count; special++)
+        if (misses_limit(verdict->check->sweep, row, special) &&
+            !waive_special(verdict->check->rules.waivers, special, true))
+            APPEND(verdict->failures.items, verdict->failures.count,
+                   (struct remark){RULE_FAIL_ON, TOPIC_SPECIAL, .before = NAN, .after = NAN,
+                                   .witness = witness_of_special(row, special)});
+}
+
 static bool needs_waiver(const struct row *row, const struct rules *rules, const struct waiver *waiver,
                          struct totals inside)
 {
@@ -99,7 +147,8 @@ static bool needs_waiver(const struct row *row, const struct rules *rules, const
                    witness_of_peak(row, &inside.worst_unexcused).ulps > rules->max_ulp);
     for (size_t i = 0; i < rules->ban_count; i++)
         needed |= inside.unexcused[rules->bans[i].kind].count && breaks(row, &row->tally.totals, rules->bans[i]);
-    return needed;
+    return needed || (rules->forbids[FLAW_MISROUNDED] && inside.misrounded) ||
+           (rules->forbids[FLAW_REVERSAL] && inside.reversals.count);
 }
 
 static void review_waiver(const struct row *row, const struct rules *rules, struct waiver *waiver)
@@ -128,6 +177,31 @@ void judge_budgets(struct verdict *verdict)
     }
     for (size_t i = 0; i < rules->ban_count; i++)
         judge_ban(verdict, &counted, RULE_FAIL_ON, rules->bans[i]);
+    if (rules->forbids[FLAW_MISROUNDED] && counted.misrounded)
+        judge_misrounded(verdict, &counted);
+    if (rules->forbids[FLAW_REVERSAL] && counted.reversals.count)
+        judge_reversals(verdict, &counted.reversals);
+    if (rules->forbids[FLAW_LIMIT])
+        judge_limits(verdict);
     for (size_t i = 0; i < rules->waivers.count; i++)
         review_waiver(row, rules, &rules->waivers.items[i]);
+}
+
+bool check_judged(const struct verdict *verdict, struct error *error)
+{
+    const struct rules *const rules = &verdict->check->rules;
+    const struct totals *const totals = &verdict->row->tally.totals;
+    const bool undefined =
+        totals->classes[CLASS_UNDEFINED].count + totals->classes[CLASS_UNDECIDED].count == totals->inputs;
+    if (verdict->failures.count)
+        return true;
+    if (!totals->measured.count &&
+        (!isnan(rules->max_ulp) || rules->forbids[FLAW_REVERSAL] || (undefined && rules->forbids[FLAW_MISROUNDED])))
+        return fail_input(
+            error,
+            "no input was measured, since %s, so --%s would pass by accident; change --range, --fmt or the function",
+            totals->classes[CLASS_OVERFLOW].count ? "the results overflow" : "none has a finite, known result",
+            isnan(rules->max_ulp) ? "fail-on" : "max-ulp");
+    return !rules->forbids[FLAW_REVERSAL] || !totals->reversals.uncounted ||
+           fail_input(error, "these parts did not count reversals; sweep them again, each with --fail-on reversal");
 }

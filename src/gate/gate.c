@@ -27,8 +27,12 @@ static bool cut_around(struct sweep *sweep, const struct waiver *waiver, struct 
 bool gate_add_check(struct gate *gate, struct check check, struct error *error)
 {
     APPEND(gate->checks, gate->check_count, check);
+    check.sweep->run.reversals = check.rules.forbids[FLAW_REVERSAL];
     for (size_t i = 0; i < check.sweep->row_count; i++) {
         const struct row *const row = &check.sweep->rows[i];
+        if (check.rules.forbids[FLAW_REVERSAL] && row->spec->input_count > 1)
+            return fail_input(error,
+                              "--fail-on reversal needs a function of one input; fix u with --up NUMBER or --up x");
         check.sweep->details[i].bands = true;
         APPEND(gate->verdicts, gate->verdict_count,
                (struct verdict){key_of(check.name, check.sweep, row->spec), .row = row});
@@ -102,44 +106,50 @@ static void fail_unmatched(struct verdict *verdict, enum topic topic)
            (struct remark){RULE_BASELINE, topic, .before = NAN, .after = NAN});
 }
 
-/* Returns the row's record, if it has one. */
-static const struct baseline_row *judge_row(struct gate *gate, struct verdict *verdict)
+static void judge_row(struct gate *gate, struct verdict *verdict)
 {
     judge_budgets(verdict);
     if (gate->use == BASELINE_NONE)
-        return NULL;
+        return;
     struct baseline_row *const record = baseline_find(&gate->baseline, &verdict->key);
     if (!record) {
         fail_unmatched(verdict, TOPIC_NEW_ROW);
-        return NULL;
+        return;
     }
     /* A row passes against its own new record, which is compared all the same for what it says of the waivers. */
     if (gate->use == BASELINE_UPDATE)
         record_fill(record, verdict->row, verdict->check->rules.waivers);
     judge_against(verdict, record);
-    return record;
+    record->was_run = true;
 }
 
-void gate_judge(struct gate *gate)
+bool gate_judge_next(struct gate *gate, struct error *error)
 {
-    bool *const matched = allocate(gate->baseline.count + 1, sizeof *matched);
-    struct verdict *verdict = gate->verdicts;
-    for (size_t i = 0; i < gate->check_count; i++) {
-        for (size_t k = 0; k < gate->checks[i].sweep->row_count; k++, verdict++) {
-            verdict->check = &gate->checks[i];
-            const struct baseline_row *const record = judge_row(gate, verdict);
-            if (record)
-                matched[record - gate->baseline.records] = true;
+    const struct check *const check = &gate->checks[gate->checks_judged++];
+    for (size_t i = 0; i < check->sweep->row_count; i++) {
+        struct verdict *const verdict = &gate->verdicts[gate->rows_judged++];
+        verdict->check = check;
+        judge_row(gate, verdict);
+        if (!check_judged(verdict, error)) {
+            char *const title = key_title(&verdict->key);
+            error_prefix(error, "%.400s", title);
+            free(title);
+            return false;
         }
     }
+    return true;
+}
+
+void gate_finish(struct gate *gate)
+{
     for (size_t i = 0; i < gate->baseline.count; i++) {
-        if (matched[i])
+        if (gate->baseline.records[i].was_run)
             continue;
         APPEND(gate->verdicts, gate->verdict_count,
                (struct verdict){key_copy(&gate->baseline.records[i].key), .max_ulp = NAN});
         fail_unmatched(&gate->verdicts[gate->verdict_count - 1], TOPIC_LOST_ROW);
     }
-    free(matched);
+
     for (size_t i = 0; i < gate->verdict_count; i++) {
         gate->failed += gate->verdicts[i].failures.count > 0;
         gate->improved += gate->verdicts[i].improvements.count > 0 && gate->verdicts[i].failures.count == 0;

@@ -79,19 +79,10 @@ static void compare_figure(struct verdict *verdict, const struct baseline_row *r
 
 static void compare_special(struct verdict *verdict, const struct baseline_row *record, const struct special *special)
 {
-    const struct waivers waivers = verdict->check->rules.waivers;
     const bool was = record->at_limit[special_index(special->x)], is = special_is_limit(verdict->row, special);
-    bool waived = false;
-    for (size_t i = 0; i < waivers.count; i++) {
-        const bool covered =
-            waiver_covers(&waivers.items[i], special->x) && (isfinite(special->y) || waivers.items[i].nonfinite);
-        waivers.items[i].needed |= covered && was && !is;
-        waived |= covered;
-    }
-    if (was == is || waived)
+    if (waive_special(verdict->check->rules.waivers, special, was && !is) || was == is)
         return;
-    const struct witness witness = {
-        true, {special->x}, special->y, format_round(&verdict->row->spec->format, special->limit), NAN};
+    const struct witness witness = witness_of_special(verdict->row, special);
     struct remarks *const remarks = was ? &verdict->failures : &verdict->improvements;
     APPEND(remarks->items, remarks->count,
            (struct remark){RULE_BASELINE, TOPIC_SPECIAL, .before = NAN, .after = NAN, .witness = witness});

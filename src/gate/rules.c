@@ -7,6 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+const char *const flaw_names[FLAW_COUNT] = {"misrounded", "reversal", "limit"};
+
 static bool read_ulps(const char *option, const char *text, double *ulps, struct error *error)
 {
     return !text || (number_parse(text, ulps) && *ulps >= 0) ||
@@ -18,12 +20,19 @@ static bool read_ban(const char *text, struct rules *rules, struct error *error)
     struct words parts = words_split(text, ':');
     size_t kind;
     double probability = NAN;
-    bool ok = name_choose(parts.items[0], "class", class_names, CLASS_COUNT, &kind, error);
+    const char *names[CLASS_COUNT + FLAW_COUNT];
+    memcpy(names, class_names, sizeof class_names);
+    memcpy(names + CLASS_COUNT, flaw_names, sizeof flaw_names);
+    bool ok = name_choose(parts.items[0], "class", names, COUNT_OF(names), &kind, error);
+    if (ok && kind >= CLASS_COUNT && parts.count > 1)
+        ok = fail_input(error, "'%.200s': %s takes no probability", text, names[kind]);
     /* No probability exceeds 1, so that limit would be a gate that cannot fail. */
     if (ok && parts.count > 1 &&
         !(parts.count == 2 && number_parse(parts.items[1], &probability) && probability >= 0 && probability < 1))
         ok = fail_input(error, "'%.200s' is not CLASS:P with 0 <= P < 1, such as overflow:1e-6", text);
-    if (ok)
+    if (ok && kind >= CLASS_COUNT)
+        rules->forbids[kind - CLASS_COUNT] = true;
+    else if (ok)
         APPEND(rules->bans, rules->ban_count, (struct ban){(enum input_class)kind, probability});
     words_free(&parts);
     return ok || fail_within(error, "--fail-on");
@@ -49,7 +58,8 @@ void rules_free(struct rules *rules)
 
 bool rules_have_budget(const struct rules *rules)
 {
-    return !isnan(rules->max_ulp) || rules->ban_count > 0;
+    return !isnan(rules->max_ulp) || rules->ban_count > 0 || rules->forbids[FLAW_MISROUNDED] ||
+           rules->forbids[FLAW_REVERSAL] || rules->forbids[FLAW_LIMIT];
 }
 
 struct totals band_counted(const struct row *row, const struct band *band, struct waivers waivers)

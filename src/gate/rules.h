@@ -24,10 +24,16 @@ struct ban {
     double probability; /* NaN if the class must be empty */
 };
 
+/* The items of --fail-on that are no class. */
+enum flaw { FLAW_MISROUNDED, FLAW_REVERSAL, FLAW_LIMIT, FLAW_COUNT };
+
+extern const char *const flaw_names[FLAW_COUNT];
+
 struct rules {
     double max_ulp; /* NaN for none */
     struct ban *bans;
     size_t ban_count;
+    bool forbids[FLAW_COUNT];
     double tolerance;
     struct waivers waivers; /* borrowed */
 };

@@ -75,9 +75,9 @@ static bool read_option(const char *key, json_t *json, struct suite_check *check
     if (list_size(json) == 0)
         return fail_input(error, "\"%.200s\" is an empty list; give it a value or leave it out", key);
     for (size_t i = 0; i < list_size(json); i++) {
-        char *const value = spelling(list_item(json, i));
+        char *const value = json_is_true(json) ? copy_string("") : spelling(list_item(json, i));
         if (!value)
-            return fail_input(error, "\"%.200s\" must be a string, a number or a list of them", key);
+            return fail_input(error, "\"%.200s\" must be a string, a number, a list of them, or true for a flag", key);
         words_add(&check->keys, key);
         words_add(&check->values, value);
         free(value);

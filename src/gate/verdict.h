@@ -27,7 +27,9 @@ enum topic {
     TOPIC_ERROR,       /* `figure` says which */
     TOPIC_COUNT,       /* of `kind` */
     TOPIC_PROBABILITY, /* of `kind` */
-    TOPIC_SPECIAL,     /* whether the witness's result is the limit */
+    TOPIC_MISROUNDED,
+    TOPIC_REVERSALS,
+    TOPIC_SPECIAL, /* whether the witness's result is the limit */
     TOPIC_NEW_ROW,
     TOPIC_LOST_ROW,
 };
@@ -59,6 +61,11 @@ struct verdict {
     struct remarks failures, improvements;
 };
 
+/* Fails if the row gives a rule nothing to judge, so that it would pass by accident. Call it after the others. */
+bool check_judged(const struct verdict *verdict, struct error *error);
+/* Whether a waiver covers the result at an infinity. If it is `wrong`, that waiver is needed. */
+bool waive_special(struct waivers waivers, const struct special *special, bool wrong);
+struct witness witness_of_special(const struct row *row, const struct special *special);
 /* These add to the verdict, and mark the check's waivers that the row needs. */
 void judge_budgets(struct verdict *verdict);
 void judge_against(struct verdict *verdict, const struct baseline_row *record);

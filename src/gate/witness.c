@@ -33,13 +33,18 @@ struct witness witness_of_peak(const struct row *row, const struct peak *peak)
     return witness;
 }
 
+struct witness witness_of_special(const struct row *row, const struct special *special)
+{
+    return (struct witness){true, {special->x}, special->y, format_round(&row->spec->format, special->limit), NAN};
+}
+
 static void consider(struct search *search, const double input[INPUT_COUNT], double y, struct classification classified)
 {
     const struct remark *const remark = search->remark;
     const bool counted = remark->rule == RULE_BASELINE
                              ? remark->kind != CLASS_OVERFLOW || !isfinite(y)
-                             : !classified.measured || classified.abs_error > search->verdict->check->sweep->run.atol;
-    if (counted && classified.classes >> remark->kind & 1)
+                             : !is_excused(&classified, search->verdict->check->sweep->run.atol);
+    if (remark->topic == TOPIC_MISROUNDED ? classified.misrounded : counted && classified.classes >> remark->kind & 1)
         search->witness = (struct witness){
             true, {input[0], input[1], input[2]}, y, classified.correct, classified.measured ? classified.ulps : NAN};
 }

@@ -5,6 +5,7 @@
 #include "base/version.h"
 #include "shard/segment_text.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* What "all" stands for may grow between releases, so a part says which rows it holds. */
@@ -34,6 +35,19 @@ static json_t *row_part(const struct row_spec *spec, struct segments *segments)
     return json;
 }
 
+/* FNV-1a of the JSON as we write it, so that another program's layout does not change it. */
+static json_t *checksum_of(const json_t *shard)
+{
+    struct text_stream stream;
+    json_write(text_stream_open(&stream), shard);
+    char *const text = text_stream_close(&stream);
+    uint64_t hash = UINT64_C(0xCBF29CE484222325);
+    for (const char *c = text; *c; c++)
+        hash = (hash ^ (unsigned char)*c) * UINT64_C(0x100000001B3);
+    free(text);
+    return json_taken(string_printf("%016" PRIx64, hash));
+}
+
 json_t *shard_run(const struct sweep *sweep, struct error *error)
 {
     json_t *const rows = json_array();
@@ -55,9 +69,16 @@ json_t *shard_run(const struct sweep *sweep, struct error *error)
             json_object_set_new(settings, setting_names[i], json_text(sweep->request.text[i]));
     if (sweep->request.source)
         json_object_set_new(settings, "source", json_text(sweep->request.source->description));
-    return json_pack("{s:i, s:[], s:{s:o, s:o, s:o, s:o}}", "schema", RESULTS_SCHEMA, "results", "shard", "index",
-                     json_count(sweep->run.shard), "count", json_count(sweep->run.shard_count), "settings", settings,
-                     "rows", rows);
+    json_t *const shard = json_pack("{s:o, s:o, s:o, s:o}", "index", json_count(sweep->run.shard), "count",
+                                    json_count(sweep->run.shard_count), "settings", settings, "rows", rows);
+    return json_pack("{s:i, s:[], s:o, s:o}", "schema", RESULTS_SCHEMA, "results", "checksum", checksum_of(shard),
+                     "shard", shard);
+}
+
+static bool fail_damaged(const struct part *part, struct error *error)
+{
+    return fail_input(error, "%s is damaged or was edited; sweep part %lld/%lld again", part->path, part->index,
+                      part->count);
 }
 
 static bool read_part(const char *path, struct part *part, struct error *error)
@@ -73,7 +94,14 @@ static bool read_part(const char *path, struct part *part, struct error *error)
                          json_unpack(part->document, "{s:{s:I, s:I, s:o, s:o}}", "shard", "index", &part->index,
                                      "count", &part->count, "settings", &part->settings, "rows", &part->rows) == 0 &&
                          part->index >= 1 && part->index <= part->count && part->count <= MAX_SHARDS;
-    return is_part || fail_input(error, "%s is not a part of a sweep; make parts with --shard I/N", path);
+    if (!is_part)
+        return fail_input(error, "%s is not a part of a sweep; make parts with --shard I/N", path);
+    const json_t *const stated = json_object_get(part->document, "checksum");
+    json_t *const checksum = checksum_of(json_object_get(part->document, "shard"));
+    part->has_checksum = stated != NULL;
+    const bool intact = !stated || json_equal(stated, checksum);
+    json_decref(checksum);
+    return intact || fail_damaged(part, error);
 }
 
 static bool check_complete(const struct merger *merger, bool *seen, struct error *error)
@@ -156,8 +184,12 @@ static bool join_row(struct merger *merger, size_t index, struct segments *segme
     const json_t *const formula = json_object_get(json_array_get(merger->parts->rows, index), "formula");
     for (const struct part *part = merger->parts; part < merger->parts + merger->part_count; part++) {
         const json_t *const json = json_array_get(part->rows, index);
+        const size_t before = segments->count;
         if (json_array_size(part->rows) != merger->sweep.row_count || !read_row(json, spec, segments))
-            return fail_input(error, "%s is damaged; sweep part %lld/%lld again", part->path, part->index, part->count);
+            return fail_damaged(part, error);
+        /* Only release 0.1.0 wrote no checksum. */
+        if (!part->has_checksum && segments->count > before && !segments->items[before].tally.totals.legacy)
+            return fail_damaged(part, error);
         if (!json_equal(json_object_get(json, "formula"), formula))
             return fail_input(error, "%s is from another sweep than %s: their formulas differ", part->path,
                               merger->parts->path);

@@ -14,6 +14,7 @@ struct part {
     const char *path;
     json_t *document, *settings, *rows;
     json_int_t index, count;
+    bool has_checksum;
 };
 
 struct merger {

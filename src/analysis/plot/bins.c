@@ -1,6 +1,7 @@
 #include "analysis/plot/bins.h"
 
 #include "analysis/sweep/breakdown.h"
+#include "analysis/sweep/conclude.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -30,16 +31,19 @@ static uint64_t bin_start(const struct row_spec *spec, const struct scale *scale
     return inputs_below(spec->inputs, scale_value(scale, (double)bin / (double)PLOT_BINS));
 }
 
+static void add_bins(const struct sweep *sweep, const struct row_spec *spec, struct row_detail *detail)
+{
+    const struct scale scale = row_x_scale(sweep, spec);
+    if (spec->input_count > 1 && !spec->samples)
+        detail_add_map(detail, spec);
+    for (size_t bin = 1; spec->input_count == 1 && bin < PLOT_BINS; bin++)
+        detail_add_cut(detail, bin_start(spec, &scale, bin));
+}
+
 void bins_prepare(struct sweep *sweep)
 {
-    for (size_t i = 0; i < sweep->row_count; i++) {
-        const struct row_spec *const spec = &sweep->specs[i];
-        const struct scale scale = row_x_scale(sweep, spec);
-        if (spec->input_count > 1 && !spec->samples)
-            detail_add_map(&sweep->details[i], spec);
-        for (size_t bin = 1; spec->input_count == 1 && bin < PLOT_BINS; bin++)
-            detail_add_cut(&sweep->details[i], bin_start(spec, &scale, bin));
-    }
+    for (size_t i = 0; i < sweep->row_count; i++)
+        add_bins(sweep, &sweep->specs[i], &sweep->details[i]);
 }
 
 static struct bins row_bins(const struct sweep *sweep, const struct row *row)
@@ -60,6 +64,34 @@ struct bins *bins_of(const struct sweep *sweep)
     struct bins *const bins = allocate(sweep->row_count, sizeof *bins);
     for (size_t i = 0; i < sweep->row_count; i++)
         bins[i] = row_bins(sweep, &sweep->rows[i]);
+    return bins;
+}
+
+static void measure_again(const struct sweep *sweep, struct row *row, struct bins *bins)
+{
+    struct row_detail detail = {0};
+    struct segments segments = {0};
+    struct error ignored;
+    add_bins(sweep, row->spec, &detail);
+    if (row_run(row->spec, &detail, &sweep->run, &segments, &ignored)) {
+        struct row binned = row_fold(row->spec, &detail, &segments);
+        free(bins->bands.items);
+        *bins = row_bins(sweep, &binned);
+        row->map = binned.map;
+        binned.map = NULL;
+        row_free(&binned);
+    }
+    segments_free(&segments);
+    free(detail.cuts);
+}
+
+struct bins *bins_measure(struct sweep *sweep)
+{
+    enum { MOST_RUN_AGAIN = 1 << 20 };
+    struct bins *const bins = bins_of(sweep);
+    for (size_t i = 0; i < sweep->row_count; i++)
+        if (row_work(&sweep->specs[i]) <= MOST_RUN_AGAIN && !sweep->specs[i].samples && !sweep->run.source)
+            measure_again(sweep, &sweep->rows[i], &bins[i]);
     return bins;
 }
 

@@ -19,6 +19,9 @@ struct scale row_x_scale(const struct sweep *sweep, const struct row_spec *spec)
 void bins_prepare(struct sweep *sweep);
 /* The bins of each of the sweep's rows. */
 struct bins *bins_of(const struct sweep *sweep);
+/* The same for a sweep that has run with bands by binade alone. Bins would have changed the order of its sums, so small
+ * emulated rows are run again for them, and the others keep their binades. */
+struct bins *bins_measure(struct sweep *sweep);
 void bins_free(const struct sweep *sweep, struct bins *bins);
 
 #endif

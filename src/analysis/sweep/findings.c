@@ -69,7 +69,7 @@ static bool occurs(const struct sweep *sweep, const struct row *row, enum findin
     case FINDING_BIAS:
         return is_biased(row);
     case FINDING_REVERSAL:
-        return row->tally.reversals.known && row->tally.reversals.count > 0;
+        return totals->reversals.count > 0;
     case FINDING_LIMIT:
         return misses_any_limit(sweep, row);
     case FINDING_KINK:

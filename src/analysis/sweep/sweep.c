@@ -11,6 +11,7 @@ static bool computes_in_fp64(const struct row_spec *spec)
 }
 
 #include <math.h>
+#include <stdlib.h>
 
 void sweep_announce(const struct sweep *sweep)
 {
@@ -34,6 +35,8 @@ bool sweep_run_row(struct sweep *sweep, size_t index, struct error *error)
 
 bool sweep_run(struct sweep *sweep, struct error *error)
 {
+    for (size_t i = 0; i < sweep->inputs_count; i++)
+        inputs_load(sweep->inputs[i]);
     sweep_announce(sweep);
     for (size_t i = 0; i < sweep->row_count; i++)
         if (!sweep_run_row(sweep, i, error))
@@ -46,4 +49,15 @@ bool misses_limit(const struct sweep *sweep, const struct row *row, const struct
     const bool reached =
         isnan(special->x) ? isinf(sweep->lo) && isinf(sweep->hi) : special->x == sweep->lo || special->x == sweep->hi;
     return reached && special->has_y && special->has_limit && !special_is_limit(row, special);
+}
+
+void sweep_shrink(struct sweep *sweep)
+{
+    for (size_t i = 0; i < sweep->inputs_count; i++)
+        inputs_unload(sweep->inputs[i]);
+    piece_caches_release(sweep->run.caches);
+    for (size_t i = 0; i < sweep->row_count; i++) {
+        free(sweep->rows[i].bands.items);
+        sweep->rows[i].bands = (struct bands){0};
+    }
 }

@@ -72,6 +72,10 @@ bool sweep_prepare(const struct request *request, struct sweep *sweep, struct er
 bool sweep_run(struct sweep *sweep, struct error *error);
 void sweep_free(struct sweep *sweep);
 
+/* Frees the tables that make a sweep fast, and its rows' bands, so that thousands can wait their turn in a suite.
+ * sweep_run makes the tables again. */
+void sweep_shrink(struct sweep *sweep);
+
 /* The stages of sweep_run: tell the progress how much work there is, then run each row. */
 void sweep_announce(const struct sweep *sweep);
 bool sweep_run_row(struct sweep *sweep, size_t index, struct error *error);

@@ -7,8 +7,7 @@
 #include "output/chart/chart.h"
 
 void comparison_print(FILE *out, const struct comparison *comparison);
-/* An array of one row. */
-json_t *comparison_json(const struct comparison *comparison);
+json_t *comparison_document(const struct comparison *comparison);
 struct chart comparison_chart(const struct comparison *comparison, const struct comparison_curves *curves,
                               const char *command);
 

@@ -5,7 +5,10 @@
 #include "analysis/depth/depth.h"
 #include "base/json.h"
 #include "output/chart/chart.h"
+#include "output/findings.h"
 
+/* The caller frees it. */
+struct summary depth_summary(const struct depth *depth);
 void depth_print(FILE *out, const struct depth *depth);
 /* An array with a row for each function and format. */
 json_t *depth_json(const struct depth *depth);

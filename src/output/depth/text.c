@@ -6,14 +6,14 @@
 
 #include <math.h>
 
-enum { INDENT = 10, SHOWN_LAYERS = 32 };
+enum { SHOWN_LAYERS = 32 };
 
 /* A slope within `neutral` of 1 neither restores nor amplifies. A signal holds if it ends within `level` of 1. */
 static const double neutral = 0.02, level = 2;
 
 static void print_paragraph(const struct page *page, enum tone tone, const char *label, struct text *text)
 {
-    page_paragraph(page, INDENT, tone, label, text_string(text));
+    page_paragraph(page, LABEL_COLUMN, tone, label, text_string(text));
     text_free(text);
 }
 
@@ -63,19 +63,62 @@ static void describe_trend(const struct depth *depth, const struct descent *desc
     text_add(text, ". No layer overflows.");
 }
 
+static bool clips_first(const struct descent *descent)
+{
+    return descent->first_clipped && (!descent->first_vanished || descent->first_clipped <= descent->first_vanished);
+}
+
+static void describe_signal(const struct depth *depth, const struct descent *descent, struct text *text)
+{
+    const struct format *const format = &descent->spec->format;
+    if (clips_first(descent))
+        describe_clipping(depth, descent, text);
+    else if (descent->first_vanished)
+        text_printf(text, "Vanishes at layer %zu: the root mean square is below %s, the least positive %s value.",
+                    descent->first_vanished, figure(format->least, 3).text, format->name);
+    else
+        describe_trend(depth, descent, text);
+}
+
+/* Overflow is worse than vanishing, and an earlier layer than a later one. Smaller is worse. */
+static size_t rank_of(const struct descent *descent)
+{
+    if (clips_first(descent))
+        return descent->first_clipped;
+    return descent->first_vanished ? MAX_LAYERS + descent->first_vanished : SIZE_MAX;
+}
+
+struct summary depth_summary(const struct depth *depth)
+{
+    struct summary summary = {0};
+    size_t worst = 0, failing = 0;
+    for (size_t i = 0; i < depth->count; i++) {
+        const struct descent *const descent = &depth->descents[i];
+        const char *const other_kind = descent->first_vanished ? "vanishes" : "signal";
+        struct text signal = {0};
+        describe_signal(depth, descent, &signal);
+        finding_add_row(summary_add_finding(&summary, clips_first(descent) ? "overflow" : other_kind, "%s in %s. %s",
+                                            descent->spec->function->label, descent->spec->format.name,
+                                            text_string(&signal)),
+                        i);
+        text_free(&signal);
+        failing += rank_of(descent) < SIZE_MAX;
+        worst = rank_of(descent) < rank_of(&depth->descents[worst]) ? i : worst;
+    }
+    if (depth->count > 1)
+        text_printf(&summary.text, "The signal overflows or vanishes in %zu of %zu rows. The %s is ", failing,
+                    depth->count, failing ? "worst" : "first");
+    if (summary.count)
+        text_printf(&summary.text, "%s Each layer's inputs are taken to be normal, with light tails.",
+                    summary.findings[worst].text);
+    return summary;
+}
+
 static void print_signal(const struct page *page, const struct depth *depth, const struct descent *descent)
 {
-    const size_t clipped = descent->first_clipped, vanished = descent->first_vanished;
-    const struct format *const format = &descent->spec->format;
     struct text text = {0};
-    if (clipped && (!vanished || clipped <= vanished))
-        describe_clipping(depth, descent, &text);
-    else if (vanished)
-        text_printf(&text, "Vanishes at layer %zu: the root mean square is below %s, the least positive %s value.",
-                    vanished, figure(format->least, 3).text, format->name);
-    else
-        describe_trend(depth, descent, &text);
-    print_paragraph(page, clipped || vanished ? TONE_BAD : TONE_HEADING, "Signal", &text);
+    describe_signal(depth, descent, &text);
+    print_paragraph(page, rank_of(descent) < SIZE_MAX ? TONE_BAD : TONE_HEADING, "Signal", &text);
 }
 
 static void print_gain(const struct page *page, const struct descent *descent)
@@ -161,9 +204,13 @@ static void print_heading(const struct page *page, const struct depth *depth, co
 void depth_print(FILE *out, const struct depth *depth)
 {
     const struct page page = page_on(out);
+    struct summary summary = depth_summary(depth);
+    summary_print(&page, text_string(&summary.text));
+    summary_free(&summary);
     for (const struct descent *descent = depth->descents; descent < depth->descents + depth->count; descent++) {
         print_heading(&page, depth, descent->spec);
-        print_signal(&page, depth, descent);
+        if (depth->count > 1)
+            print_signal(&page, depth, descent);
         print_gain(&page, descent);
         if (depth->fan_in)
             print_dead_units(&page, depth);
@@ -171,7 +218,7 @@ void depth_print(FILE *out, const struct depth *depth)
         print_layers(&page, depth, descent);
         fputc('\n', out);
     }
-    page_paragraph(&page, INDENT, TONE_FAINT, "Model",
+    page_paragraph(&page, LABEL_COLUMN, TONE_FAINT, "Model",
                    "Wide layers at initialisation, without normalisation or residual paths. Weights have variance "
                    "gain/fan-in, so each layer's inputs are normal. Training changes all of this.");
 }

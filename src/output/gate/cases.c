@@ -10,6 +10,20 @@ void gate_cases_add(struct gate_cases *cases, struct gate_case added)
     cases->failed += added.message != NULL;
 }
 
+void gate_cases_take(struct gate_cases *cases, const char *check, struct gate_cases *more)
+{
+    for (size_t i = 0; i < more->count; i++) {
+        struct gate_case moved = more->items[i];
+        moved.group = copy_string(check);
+        moved.title = string_printf("%s: %s", check, moved.title);
+        free(more->items[i].group);
+        free(more->items[i].title);
+        gate_cases_add(cases, moved);
+    }
+    more->count = 0;
+    gate_cases_free(more);
+}
+
 void gate_cases_free(struct gate_cases *cases)
 {
     for (size_t i = 0; i < cases->count; i++) {

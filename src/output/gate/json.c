@@ -18,20 +18,12 @@ json_t *gate_rows_json(const struct gate *gate)
     return rows;
 }
 
-static json_t *taken_json(char *text)
-{
-    json_t *const json = json_text(text);
-    free(text);
-    return json;
-}
-
 static const char *figure_name(const struct remark *remark)
 {
-    static const char *const names[] = {[TOPIC_COUNT] = "count",
-                                        [TOPIC_PROBABILITY] = "probability",
-                                        [TOPIC_SPECIAL] = "special",
-                                        [TOPIC_NEW_ROW] = "new_row",
-                                        [TOPIC_LOST_ROW] = "lost_row"};
+    static const char *const names[] = {
+        [TOPIC_COUNT] = "count",         [TOPIC_PROBABILITY] = "probability", [TOPIC_MISROUNDED] = "misrounded",
+        [TOPIC_REVERSALS] = "reversals", [TOPIC_SPECIAL] = "special",         [TOPIC_NEW_ROW] = "new_row",
+        [TOPIC_LOST_ROW] = "lost_row"};
     return remark->topic == TOPIC_ERROR ? figure_names[remark->figure] : names[remark->topic];
 }
 
@@ -51,8 +43,8 @@ static json_t *witness_json(const struct row *row, const struct witness *witness
 static json_t *remark_json(const struct verdict *verdict, const struct remark *remark)
 {
     const struct row *const row = verdict->row;
-    const bool has_range = remark->topic <= TOPIC_PROBABILITY;
-    const bool has_class = has_range && remark->topic != TOPIC_ERROR;
+    const bool has_class = remark->topic == TOPIC_COUNT || remark->topic == TOPIC_PROBABILITY;
+    const bool has_range = row && remark->topic != TOPIC_SPECIAL && remark->topic != TOPIC_NEW_ROW;
     return json_pack("{s:o, s:s, s:s, s:s?, s:o, s:o, s:o, s:o, s:o, s:o}", "row", key_json(&verdict->key), "rule",
                      rule_names[remark->rule], "figure", figure_name(remark), "class",
                      has_class ? class_names[remark->kind] : NULL, remark->rule == RULE_BASELINE ? "before" : "limit",
@@ -60,8 +52,8 @@ static json_t *remark_json(const struct verdict *verdict, const struct remark *r
                      has_range && !row->spec->samples ? json_pack("[f, f]", row_x(row->spec, remark->span.first),
                                                                   row_x(row->spec, remark->span.last))
                                                       : json_null(),
-                     "at", witness_json(row, &remark->witness), "message", taken_json(remark_sentence(verdict, remark)),
-                     "command", taken_json(remark_command(verdict, remark)));
+                     "at", witness_json(row, &remark->witness), "message", json_taken(remark_sentence(verdict, remark)),
+                     "command", json_taken(remark_command(verdict, remark)));
 }
 
 static json_t *waiver_json(const struct check *check, const struct waiver *waiver)

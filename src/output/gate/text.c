@@ -62,7 +62,13 @@ void gate_print(FILE *out, const struct gate *gate, enum gate_detail detail)
     page_write(&page, gate->failed ? TONE_BAD : TONE_GOOD, headline);
     fputc('\n', out);
     free(headline);
-    if (detail == GATE_WITH_CHECKS)
+    gate_print_verdicts(out, gate, detail);
+}
+
+void gate_print_verdicts(FILE *out, const struct gate *gate, enum gate_detail detail)
+{
+    const struct page page = page_on(out);
+    if (gate->check_count && detail == GATE_WITH_CHECKS)
         print_checks(&page, gate);
     for (size_t i = 0; i < gate->verdict_count; i++)
         if (gate->verdicts[i].failures.count)

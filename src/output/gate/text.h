@@ -8,4 +8,7 @@
 /* The outcome, the failures, the improvements and the waivers; in detail, a line for each check too. */
 void gate_print(FILE *out, const struct gate *gate, enum gate_detail detail);
 
+/* The same without the outcome. */
+void gate_print_verdicts(FILE *out, const struct gate *gate, enum gate_detail detail);
+
 #endif

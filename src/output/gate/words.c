@@ -14,18 +14,22 @@ static const char *plural(uint64_t count)
 
 char *gate_headline(const struct gate *gate)
 {
-    const struct digits rows = digits_grouped(gate->verdict_count);
-    const char *const s = plural(gate->verdict_count);
+    return gate_headline_for(gate, gate->verdict_count, gate->failed);
+}
+
+char *gate_headline_for(const struct gate *gate, size_t rows, size_t failed)
+{
     struct text text = {0};
-    if (gate->failed)
-        text_printf(&text, "Gate failed: %s of %s row%s.", digits_grouped(gate->failed).text, rows.text, s);
+    if (failed)
+        text_printf(&text, "Gate failed: %s of %s row%s.", digits_grouped(failed).text, digits_grouped(rows).text,
+                    plural(rows));
     else
-        text_printf(&text, "Gate passed: %s row%s.", rows.text, s);
+        text_printf(&text, "Gate passed: %s row%s.", digits_grouped(rows).text, plural(rows));
     if (gate->use == BASELINE_UPDATE)
         text_printf(&text, " Wrote the baseline %s.", gate->baseline_path);
     if (gate->improved)
         text_printf(&text, " %s improved%s.", digits_grouped(gate->improved).text,
-                    gate->failed ? "" : "; lock that in with --update");
+                    failed ? "" : "; lock that in with --update");
     return text_take(&text);
 }
 
@@ -50,12 +54,18 @@ static void add_breach(struct text *text, const struct verdict *verdict, const s
 {
     const struct digits after = digits_rounded(remark->after, digits_apart(remark->before, remark->after));
     const struct digits limit = digits_rounded(remark->before, 15);
-    const uint64_t count = remark->topic == TOPIC_COUNT ? (uint64_t)remark->after : 0;
-    const char *const kind = class_names[remark->kind];
+    const uint64_t count = remark->topic == TOPIC_ERROR ? 0 : (uint64_t)remark->after;
+    const char *const kind =
+        remark->topic == TOPIC_MISROUNDED ? flaw_names[FLAW_MISROUNDED] : class_names[remark->kind];
     if (remark->topic == TOPIC_ERROR)
         text_printf(text, "The largest error is %s ULP, above --max-ulp %s, which is exceeded within ", after.text,
                     limit.text);
-    else if (remark->topic == TOPIC_COUNT)
+    else if (remark->topic == TOPIC_REVERSALS)
+        text_printf(text,
+                    "The result moves against the function between %s pair%s of neighbouring inputs, which --fail-on "
+                    "forbids, first within ",
+                    digits_grouped(count).text, plural(count));
+    else if (remark->topic != TOPIC_PROBABILITY)
         text_printf(text, "%s input%s %s, which --%s forbids, within ", digits_grouped(count).text,
                     count == 1 ? " is" : "s are", kind, rule_names[remark->rule]);
     else
@@ -97,6 +107,9 @@ char *remark_sentence(const struct verdict *verdict, const struct remark *remark
         text_add(&text, "The baseline has no such row. If it is new, add it with --update");
     else if (remark->topic == TOPIC_LOST_ROW)
         text_add(&text, "The baseline has this row, and it was not run. If it is meant to go, drop it with --update");
+    else if (remark->topic == TOPIC_SPECIAL && remark->rule == RULE_FAIL_ON)
+        text_printf(&text, "The result at x = %s is not the function's limit, which --fail-on forbids",
+                    digits_exact(witness->input[0]).text);
     else if (remark->topic == TOPIC_SPECIAL)
         text_printf(&text, "The result at x = %s is %s the function's limit", digits_exact(witness->input[0]).text,
                     same_value(witness->y, witness->correct) ? "now" : "no longer");

@@ -8,6 +8,8 @@
 
 /* "Gate failed: 2 of 16 rows." */
 char *gate_headline(const struct gate *gate);
+/* The same, counting the rows of a suite's other commands too. */
+char *gate_headline_for(const struct gate *gate, size_t rows, size_t failed);
 /* What changed or broke its limit, by how much and where. */
 char *remark_sentence(const struct verdict *verdict, const struct remark *remark);
 /* The command that shows the remark's witness again; NULL if there is none. */

@@ -129,7 +129,7 @@ void plot_error(struct chart *chart, const struct subject *subject, const struct
     struct words legend = {0};
     size_t map_columns = 0;
     for (struct group group = {0}; subject_next_group(subject, &group);) {
-        if (group.lead->spec->samples)
+        if (group.lead->spec->input_count > 1 && !group.lead->map)
             continue;
         if (group.lead->spec->input_count > 1) {
             for (size_t i = 0; i < group.count; i++)

@@ -28,6 +28,17 @@ char *subject_names(const struct subject *subject)
     return text_take(&names);
 }
 
+struct chart plot_chart(const struct subject *subject, enum plot_kind kind, const char *command_line)
+{
+    static const char *const headlines[PLOT_KINDS] = {"error in units in the last place", "computed and exact results",
+                                                      "the input scales at which each format works"};
+    char *const names = subject_names(subject), *const title = string_printf("%s: %s", names, headlines[kind]);
+    const struct chart chart = chart_new(title, command_line);
+    free(title);
+    free(names);
+    return chart;
+}
+
 char *row_legend(const struct sweep *sweep, const struct row_spec *spec)
 {
     char *const arithmetic = arithmetic_words(spec);

@@ -43,7 +43,9 @@ static struct panel *add_panel(struct chart *chart, const struct subject *subjec
     struct text title = {0}, label = {0};
     text_printf(&title, "%s%s%s", subject->count > 1 ? like->spec->function->label : "", subject->count > 1 ? " " : "",
                 order_words(like->spec->order));
-    char *const name = string_printf("%s of the inputs", distribution_size_name(&sweep->distribution));
+    char *const name = sweep->distribution.kind == DIST_DATA
+                           ? string_printf("multiple of the data")
+                           : string_printf("%s of the inputs", distribution_size_name(&sweep->distribution));
     struct panel *const panel = chart_add_panel(chart, text_string(&title), plot_axis(&label, name, saturation->x),
                                                 (struct axis){.label = "probability", .scale = saturation->y});
     panel_add_rule(panel, "risk", COLOUR_GREY, RULE_AT_Y, sweep->risk);

@@ -130,8 +130,8 @@ static json_t *bands_json(const struct row *row)
 
 static json_t *reversals_json(const struct row *row)
 {
-    const struct reversals *const reversals = &row->tally.reversals;
-    if (!reversals->known)
+    const struct reversals *const reversals = &row->tally.totals.reversals;
+    if (reversals->uncounted)
         return json_null();
     return json_pack("{s:o, s:o}", "count", json_count(reversals->count), "first",
                      reversals->count ? doubles_json(reversals->first, 2) : json_null());

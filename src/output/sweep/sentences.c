@@ -173,11 +173,12 @@ static void detail_undecided(struct text *text, const struct sweep *sweep, const
 static void say_reversal(struct text *text, const struct sweep *sweep, const struct row *row)
 {
     (void)sweep;
-    const uint64_t count = row->tally.reversals.count;
+    const uint64_t count = row->tally.totals.reversals.count;
     text_printf(
         text, "the result moves against the function between %s pair%s of neighbouring inputs, first from x = %s to %s",
-        digits_grouped(count).text, count == 1 ? "" : "s", input_digits(row->spec, row->tally.reversals.first[0]).text,
-        input_digits(row->spec, row->tally.reversals.first[1]).text);
+        digits_grouped(count).text, count == 1 ? "" : "s",
+        input_digits(row->spec, row->tally.totals.reversals.first[0]).text,
+        input_digits(row->spec, row->tally.totals.reversals.first[1]).text);
 }
 
 static void say_limit(struct text *text, const struct sweep *sweep, const struct row *row)
