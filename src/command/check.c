@@ -166,7 +166,9 @@ static struct summary summarise(const struct outcome *outcome)
     const struct gate *const gate = &record->gating.gate;
     struct gate_cases cases = gate_cases(outcome);
     struct summary summary = {0};
-    text_add(&summary.text, cases.headline);
+    char *const said = gate_cases_outcome(&cases);
+    text_add(&summary.text, said);
+    free(said);
     for (size_t i = 0; i < cases.count; i++) {
         if (!cases.items[i].message)
             continue;
@@ -175,8 +177,6 @@ static struct summary summarise(const struct outcome *outcome)
         if (i < gate->rows_judged)
             finding_add_row(finding, i);
     }
-    if (summary.count)
-        text_printf(&summary.text, " %s%s", summary.count > 1 ? "The first is " : "", summary.findings->text);
     gate_cases_free(&cases);
     return summary;
 }

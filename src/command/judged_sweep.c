@@ -62,7 +62,9 @@ void judged_sweep_close(struct judged_sweep *judged)
 struct sweep_report judged_sweep_report(const struct outcome *outcome)
 {
     const struct judged_sweep *const judged = outcome->record;
-    char *const headline = outcome->gate == GATE_ABSENT ? NULL : gate_headline(&judged->gating.gate);
+    struct gate_cases cases = judged_sweep_cases(outcome);
+    char *const headline = outcome->gate == GATE_ABSENT ? NULL : gate_cases_outcome(&cases);
+    gate_cases_free(&cases);
     const struct sweep_report report = sweep_report_of(judged->sweep, &judged->findings, headline);
     free(headline);
     return report;

@@ -24,7 +24,7 @@ const struct finding_traits finding_traits[FINDING_KINDS] = {
 /* A bias matters if it is this many ULP, and this share of the mean error. */
 static const double notable_bias = 0.05, notable_bias_share = 0.25;
 
-static bool is_biased(const struct row *row)
+bool row_is_biased(const struct row *row)
 {
     const struct totals *const totals = &row->tally.totals;
     const enum rounding rounding = row->spec->format.rounding;
@@ -67,7 +67,7 @@ static bool occurs(const struct sweep *sweep, const struct row *row, enum findin
         *chance = row->error_chance;
         return totals->worst.error > 1;
     case FINDING_BIAS:
-        return is_biased(row);
+        return row_is_biased(row);
     case FINDING_REVERSAL:
         return totals->reversals.count > 0;
     case FINDING_LIMIT:

@@ -54,6 +54,8 @@ struct row_findings {
     size_t count;
 };
 
+/* Whether the signed error is large enough to matter. */
+ACCESSOR bool row_is_biased(const struct row *row);
 /* For a sweep that has run; worst first. The caller frees `items`. */
 struct row_findings findings_of(const struct sweep *sweep);
 /* Looks for variants that do better than the formulas with the worst findings, and fills in those rows' advice. */

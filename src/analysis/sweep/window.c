@@ -118,6 +118,19 @@ static bool has_quadratic_branch(const struct row *row)
            spec->input_count == 1 && row->tally.totals.extent[CLASS_OVERFLOW].first > inputs_below(spec->inputs, 0);
 }
 
+/* Then a wider distribution overflows less, as for 1/x, and a window that ends at the safe spread would mislead. */
+static bool overflows_near_centre(const struct row *row)
+{
+    const struct runs *const runs = &row->tally.runs[CLASS_OVERFLOW];
+    const double onset = row->onset[CLASS_OVERFLOW];
+    for (size_t i = 0; i < runs->kept; i++) {
+        const struct span run = runs->spans[i];
+        if (row_x(row->spec, run.first) <= onset && onset <= row_x(row->spec, run.last))
+            return run.first > row->spec->span.first && run.last < row->spec->span.last;
+    }
+    return false;
+}
+
 void row_find_window(const struct sweep *sweep, struct row *row, struct evaluator *evaluator)
 {
     const struct distribution *const distribution = &sweep->distribution;
@@ -136,6 +149,8 @@ void row_find_window(const struct sweep *sweep, struct row *row, struct evaluato
     row->safe_spread = distribution_centre(distribution) == 0 && distribution->kind != DIST_LOGNORMAL
                            ? row->safe_scale
                            : row_factor_at_risk(row, HOLD_CENTRE, sweep->risk);
+    if (overflows_near_centre(row))
+        return;
     row->window = window_of(row, sweep->risk);
     for (int i = 0; row->has_quadratic_branch && i < SATURATION_LEVELS; i++)
         row->saturation_size[i] =

@@ -180,6 +180,17 @@ static void add_terminal(const struct canvas *canvas, enum medium medium)
                     canvas->height, common);
 }
 
+static void add_choice_of_terminal(const struct canvas *canvas)
+{
+    static const char *const names[] = {[MEDIUM_PNG] = "png", [MEDIUM_SVG] = "svg", [MEDIUM_PDF] = "pdf"};
+    text_add(canvas->script, "if (!exists('medium')) { medium = 'svg' }\n");
+    for (enum medium medium = MEDIUM_PNG; medium <= MEDIUM_PDF; medium++) {
+        text_printf(canvas->script, "if (medium eq '%s') {\n", names[medium]);
+        add_terminal(canvas, medium);
+        text_add(canvas->script, "}\n");
+    }
+}
+
 void chart_script(const struct chart *chart, enum medium medium, struct text *script)
 {
     struct text scratch = {0};
@@ -192,10 +203,14 @@ void chart_script(const struct chart *chart, enum medium medium, struct text *sc
 
     text_add(script,
              "# Written by actprec. To draw it: gnuplot THIS.gp > picture.svg\n"
+             "# For png or pdf instead: gnuplot -e \"medium='png'\" THIS.gp > picture.png\n"
              "# A line of data holds a place in its panel, from 0 to 1 along each axis, then the true x and y;\n"
              "# for a box, two places and then two corners.\n"
              "set encoding utf8\n");
-    add_terminal(&canvas, medium);
+    if (medium == MEDIUM_SCRIPT)
+        add_choice_of_terminal(&canvas);
+    else
+        add_terminal(&canvas, medium);
     text_add(script, "set xrange [0:1]; set yrange [0:1]; set clip two; unset key\n");
     if (canvas.terminal)
         text_add(script, "set border 3 back; set tics nomirror scale 0\n");

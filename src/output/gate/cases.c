@@ -10,6 +10,15 @@ void gate_cases_add(struct gate_cases *cases, struct gate_case added)
     cases->failed += added.message != NULL;
 }
 
+char *gate_cases_outcome(const struct gate_cases *cases)
+{
+    for (size_t i = 0; i < cases->count; i++)
+        if (cases->items[i].message)
+            return string_printf("%s %s%s: %s", cases->headline, cases->failed > 1 ? "The first is " : "",
+                                 cases->items[i].title, cases->items[i].message);
+    return copy_string(cases->headline);
+}
+
 void gate_cases_take(struct gate_cases *cases, const char *check, struct gate_cases *more)
 {
     for (size_t i = 0; i < more->count; i++) {

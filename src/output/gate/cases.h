@@ -24,6 +24,8 @@ struct gate_cases {
 };
 
 void gate_cases_add(struct gate_cases *cases, struct gate_case added);
+/* The headline, and why the first case that failed did. The caller frees it. */
+char *gate_cases_outcome(const struct gate_cases *cases);
 /* Moves the cases of `more` over, under the name of their check, and frees it. */
 void gate_cases_take(struct gate_cases *cases, const char *check, struct gate_cases *more);
 void gate_cases_free(struct gate_cases *cases);

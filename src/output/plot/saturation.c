@@ -20,7 +20,7 @@ static void add_bar(struct panel *panel, const struct row *row, uint32_t colour)
     text_printf(&label, "%s: ", row->spec->format.name);
     const struct digits lo = digits_rounded(window->lo, 3), hi = digits_rounded(window->hi, 3);
     if (isnan(window->hi))
-        text_add(&label, "overflows in too many runs to rescale");
+        text_add(&label, "its overflow does not grow steadily with the scale");
     else if (window->hi == 0)
         text_add(&label, "overflows at every scale");
     else if (isinf(window->lo))

@@ -95,7 +95,7 @@ void add_window(struct text *text, const struct window *window)
     else if (window->hi == 0 || isinf(window->lo))
         text_add(text, "none");
     else
-        text_printf(text, "%s to %s", window->lo > 0 ? digits_rounded(window->lo, 3).text : "up",
+        text_printf(text, "%s to %s", window->lo > 0 ? digits_rounded(window->lo, 2).text : "up",
                     digits_rounded(window->hi, 3).text);
 }
 

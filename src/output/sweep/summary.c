@@ -8,7 +8,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-enum { MOST_NAMED = 8 };
+enum { MOST_NAMED = 12 };
 
 /* A paragraph about one function, as it is written. */
 struct paragraph {
@@ -89,7 +89,8 @@ static void add_other_formats(struct paragraph *paragraph, const struct told_fin
          other++)
         for (size_t i = 0; i < other->row_count; i++)
             if (told_function(other) == paragraph->function && other->worst->kind == told->worst->kind &&
-                is_likely(other->worst) && !words_hold(&own, other->rows[i]->spec->format.name))
+                is_likely(other->worst) && other->worst->severity == told->worst->severity &&
+                !words_hold(&own, other->rows[i]->spec->format.name))
                 words_add_once(&others, other->rows[i]->spec->format.name);
     if (others.count) {
         add_sentence(&paragraph->text, "This happens in ");
@@ -159,9 +160,12 @@ static void tell_formula(struct paragraph *paragraph, const struct measured *mea
     tell(paragraph, likely);
     if (paragraph->sweep->all_variants) {
         const struct row *const best = best_variant(paragraph->sweep, paragraph->function);
-        if (best)
-            add_sentence(&paragraph->text, "The best variant for the %s is %s.", order_words(best->spec->order),
-                         best->spec->variant);
+        if (best) {
+            char *const arithmetic = arithmetic_words(best->spec);
+            add_sentence(&paragraph->text, "With %s, the best variant for the %s is %s.", arithmetic,
+                         order_words(best->spec->order), best->spec->variant);
+            free(arithmetic);
+        }
     } else if (likely && !worst_that(paragraph, is_likely_lead_fault) &&
                has_fp32_lead(paragraph->sweep, paragraph->function)) {
         add_sentence(&paragraph->text, "With fp32 arithmetic, no fault of the formula is likely.");
@@ -231,18 +235,22 @@ static void tell_window(struct paragraph *paragraph)
     const struct digits lo = digits_rounded(window.lo, 3), hi = digits_rounded(window.hi, 3),
                         risk = digits_rounded(paragraph->sweep->risk, 3);
     struct text *const text = &paragraph->text;
+    if (worst_that(paragraph, is_formula_fault))
+        add_sentence(text, "The %s aside,", computed_by(paragraph->sweep));
     if (window.hi == 0)
         add_sentence(text, "%s overflows too often at any %s", format, size);
     else if (window.lo >= window.hi)
-        add_sentence(text, "No %s suits %s: over 1%% underflows all the way to %s %s, where %s reaches %s", size,
-                     format, size, hi.text, what, risk.text);
+        add_sentence(text, "%s suits no %s: over 1%% underflows all the way to %s %s, where %s reaches %s", format,
+                     size, size, hi.text, what, risk.text);
+    else if (isnan(window.lo))
+        add_sentence(text, "%s keeps %s below %s up to %s %s", format, what, risk.text, size, hi.text);
     else if (window.lo > 0)
         add_sentence(text, "%s works from %s %s (1%% underflow) to %s (%s %s)", format, size, lo.text, hi.text,
                      risk.text, what);
     else
-        add_sentence(text, "In %s, %s stays below %s up to %s %s", format, what, risk.text, size, hi.text);
+        add_sentence(text, "%s works up to %s %s (%s %s)", format, size, hi.text, risk.text, what);
     if (window.underflow_again < window.hi && window.lo < window.hi)
-        text_printf(text, ", though from %s over 1%% of the results underflow%s",
+        text_printf(text, ", though from %s %s over 1%% of the results underflow%s", size,
                     digits_rounded(window.underflow_again, 3).text, window.lo > 0 ? " again" : "");
     text_add(text, ".");
 }

@@ -1,5 +1,6 @@
 #include "output/sweep/tables.h"
 
+#include "analysis/sweep/findings.h"
 #include "base/memory.h"
 #include "output/sweep/phrases.h"
 
@@ -105,10 +106,11 @@ static bool has_misrounded(const struct row *row)
     return row->tally.totals.misrounded > 0;
 }
 
+/* Stochastic rounding errs by up to 1 ULP, and only its bias tells a fair one from another. */
 static bool has_bias(const struct row *row)
 {
-    return row->tally.totals.misrounded > 0 && !totals_faults(&row->tally.totals) &&
-           row->tally.totals.worst.error > 0.51;
+    const double error = row->tally.totals.worst.error;
+    return row_is_biased(row) || (error > 0.9 && error <= 1);
 }
 
 static bool has_kinks(const struct row *row)
