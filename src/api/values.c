@@ -21,7 +21,7 @@ static bool find_correct(const struct row_spec *spec, struct evaluator *evaluato
     const struct formula *const formula = piece_cache_formula(spec->reference);
     struct truth truth = {NAN, VALUE_UNDEFINED};
     if (isinf(x))
-        truth.value = reference_limit(evaluator, formula, x < 0, spec->function->activation != NULL);
+        truth.value = reference_limit(evaluator, formula, x < 0, function_is_tame(spec->function));
     else if (!isnan(x))
         truth = reference_at(evaluator, formula, (const double[INPUT_COUNT]){x}, &spec->format);
     *correct = (float)format_round(&spec->format, truth.value);

@@ -1,7 +1,7 @@
 /* actprec merge: joins the parts that --shard wrote. */
+#include "shard/merge.h"
 #include "analysis/sweep/breakdown.h"
 #include "command/judged_sweep.h"
-#include "shard/shard.h"
 
 struct merge_record {
     struct judged_sweep judged;

@@ -25,7 +25,7 @@ const struct option_info option_table[OPTION_COUNT] = {
                     "half of the last axis"},
     [SETTING_FMT] = {NULL, "FORMAT,...", ROWS | IN(LIST) | IN(INPUTS) | IN(TENSOR) | IN(DEPTH) | IN(MODEL),
                      "the format that results are stored in, with modifiers such as :sat, :rtz and :ftz (a sweep's "
-                     "default: e4m3,e5m2,fp16,bf16)"},
+                     "default: e4m3,e5m2,fp16,bf16; a model's: fp16,e4m3)"},
     [SETTING_IN] = {NULL, "FORMAT", ROWS | IN(DEPTH), "the format of the inputs (default: --fmt without modifiers)"},
     [SETTING_ORDER] = {NULL, "ORDER,...", ROWS | IN(TENSOR),
                        "value, grad, grad2 or grad_up (a sweep's default: value,grad)"},

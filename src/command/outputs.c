@@ -23,7 +23,8 @@ static bool check_name(const struct arguments *arguments, struct words *notes, s
     if (!ending || arguments->command == COMMAND_PLOT)
         return true;
     if (chart_medium(path, &medium, error) && medium != MEDIUM_TERMINAL)
-        return fail_input(error, "-o: '%.200s' names a picture, and this command writes none there; use %s", path,
+        return fail_input(error, "-o: '%.200s' names a picture, and this command writes none there; %suse %s", path,
+                          arguments->command == COMMAND_REPORT ? "end it in .html, or " : "",
                           option_table[OPTION_PLOT].commands >> arguments->command & 1 ? "--plot" : "'actprec plot'");
     if (command_table[arguments->command]->document && !wants_data(arguments) && !arguments->value[SETTING_SHARD] &&
         name_in_list(ending, ".json .csv .html"))

@@ -4,7 +4,7 @@
 #include "command/setup.h"
 #include "output/html/html.h"
 #include "output/plot/plot.h"
-#include "shard/shard.h"
+#include "shard/part.h"
 
 #include <stdlib.h>
 

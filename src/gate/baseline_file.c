@@ -53,7 +53,7 @@ static bool read_key(json_t *json, struct key *key, struct error *error)
     if (!fields_read(json, "\"row\"", key_field_names, KEY_FIELD_COUNT, field, error))
         return false;
     for (enum key_field i = 0; i < KEY_FIELD_COUNT; i++) {
-        if (!field[i] && (i == KEY_CHECK || i == KEY_UP || i == KEY_VARIANT || i == KEY_RANGE))
+        if (!field[i] && (i == KEY_CHECK || i == KEY_UP || i == KEY_VARIANT || i == KEY_RANGE || i == KEY_INCOMING))
             continue;
         if (json_string_length(field[i]) == 0)
             return fail_input(error, "\"%s\" must be a string", key_field_names[i]);

@@ -11,7 +11,7 @@
 enum { PARAMETER_DIGITS = 15 };
 
 const char *const key_field_names[KEY_FIELD_COUNT] = {"check", "function", "up",      "format", "input",
-                                                      "order", "compute",  "variant", "range"};
+                                                      "order", "compute",  "variant", "range",  "incoming"};
 
 static char *function_text(const struct function *function)
 {
@@ -25,10 +25,12 @@ static char *function_text(const struct function *function)
     return text_take(&text);
 }
 
-static char *up_text(const char *up)
+static char *constant_text(const char *constant)
 {
     double value;
-    return !up ? NULL : copy_string(number_parse(up, &value) ? digits_exact(value).text : up);
+    if (!constant)
+        return NULL;
+    return copy_string(number_parse(constant, &value) ? digits_exact(value).text : constant);
 }
 
 struct key key_of(const char *check, const struct sweep *sweep, const struct row_spec *spec)
@@ -37,7 +39,8 @@ struct key key_of(const char *check, const struct sweep *sweep, const struct row
     return (struct key){{
         [KEY_CHECK] = check ? copy_string(check) : NULL,
         [KEY_FUNCTION] = function_text(spec->function),
-        [KEY_UP] = up_text(spec->function->up),
+        [KEY_UP] = constant_text(spec->function->up),
+        [KEY_INCOMING] = constant_text(spec->order == ORDER_VALUE ? NULL : spec->function->incoming),
         [KEY_FORMAT] = copy_string(spec->format.name),
         [KEY_INPUT] = copy_string(spec->inputs->format.name),
         [KEY_ORDER] = copy_string(order_names[spec->order]),
@@ -65,7 +68,7 @@ int key_compare(const struct key *a, const struct key *b)
 
 char *key_title(const struct key *key)
 {
-    static const enum key_field details[] = {KEY_UP, KEY_INPUT, KEY_COMPUTE, KEY_VARIANT, KEY_RANGE};
+    static const enum key_field details[] = {KEY_UP, KEY_INPUT, KEY_COMPUTE, KEY_VARIANT, KEY_RANGE, KEY_INCOMING};
     char *const *const field = key->field;
     struct text title = {0};
     if (field[KEY_CHECK])

@@ -16,6 +16,7 @@ enum key_field {
     KEY_COMPUTE,
     KEY_VARIANT,
     KEY_RANGE,
+    KEY_INCOMING,
     KEY_FIELD_COUNT
 };
 

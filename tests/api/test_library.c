@@ -70,7 +70,7 @@ TEST(the_reference_is_correctly_rounded)
 TEST(an_unsettled_value_is_a_failure)
 {
     struct actprec_request request = request_for(NULL, "fp32");
-    request.def = "exp(log(x))-x";
+    request.def = "sqrt(x)^2-x";
     float x = 3;
     assert_failure(actprec_reference(&request, &x, &x, 1), ACTPREC_FAILED, "x = 3");
 }

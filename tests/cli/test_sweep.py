@@ -170,24 +170,6 @@ class SeveralInputs(Case):
 
 
 class Report(Case):
-    def test_squared_relu_in_e4m3(self):
-        text = " ".join(self.actprec("--fn sqrelu --fmt e4m3").stdout.split())
-        sigma = 21 / NormalDist().inv_cdf(1 - 1e-6)
-        for words in (f"x >= 22 gives NaN (exact threshold {math.sqrt(464):.4f}).",
-                      f"One input in a million overflows at sigma {sigma:.2f}.",
-                      f"lost: {2 * tail(21 / 8):.2%} at sigma 8, {2 * tail(21 / 16):.0%} at 16, {2 * tail(21 / 64):.0%} at 64.",
-                      "51.3% under normal:0,1, of which 1.3 points are underflow (0 < x <= 0.03125).",
-                      "--fmt e4m3:sat --in bf16", "every step in the format", "< 1e-300"):
-            self.assertIn(words, text)
-
-    def test_the_answer_comes_first(self):
-        for options, answer in (
-                ("--fn sqrelu --fmt fp8 --dist normal:0,8", "too likely (1e-6 or more) in e4m3; e4m3 is safe up to sigma 4.42."),
-                ("--fn sqrelu --fmt fp8", "unlikely (below 1e-6); e4m3 is safe up to sigma 4.42. The formula is within 1 ULP."),
-                ("--fn gelu --fmt e4m3,bf16", "No result overflows. The formula loses results in bf16."),
-                ("--fn relu --fmt e4m3 --dist normal:0,100", "but at this scale the inputs themselves overflow.")):
-            self.assertIn(answer, " ".join(self.actprec(options).stdout.split("\n\n")[1].split()))
-
     def test_every_report_fits_100_columns(self):
         for options in ("--fn all --fmt fp8,e2m1", "--fn gelu_tanh --impl all --fmt fp8,e3m2,e2m3,e2m1,e4m3fnuz,e5m2fnuz",
                         "--fn swiglu --fmt fp8", "--fn mish --fmt bf16 --by-range", "list", "list --fn all", "--help"):

@@ -68,6 +68,27 @@ class Budgets(Case):
                                    "--max-ulp inf")
         self.assertEqual((failure["class"], failure["value"]), ("undecided", 1))
 
+    def test_nothing_measured_is_no_pass(self):
+        self.refused("--def 'sqrt(-1-x*x)' --fmt e4m3 --max-ulp 0", "no input was measured")
+        self.refused("--fn sqrelu --fmt e4m3 --order value --range 30:400 --max-ulp 1", "overflow")
+        self.actprec("--fn sqrelu --fmt e4m3 --order value --range 30:400 --max-ulp 1 --fail-on overflow", status=1)
+
+    def test_atol_0_excuses_no_error_however_small(self):
+        self.actprec("--fn tanh --fmt bf16 --order grad --compute fp32 --range 400:400 --atol 0 --fail-on zero", status=1)
+
+    def test_misrounded_and_reversed_results(self):
+        self.actprec(f"{IDENTITY} --fail-on misrounded,reversal,limit")
+        misrounded, reversed_ = self.failures(f"{IDENTITY} --fail-on misrounded,reversal --impl", TWO_ULP_OFF)
+        self.assertEqual((misrounded["figure"], misrounded["value"], misrounded["at"]["x"]), ("misrounded", 1, 1.5))
+        self.assertEqual((reversed_["figure"], reversed_["value"], reversed_["range"]), ("reversals", 1, [1.5, 1.5 + 2**-7]))
+        self.refused(f"{IDENTITY} --fail-on misrounded:0.1", "no probability")
+
+    def test_a_limit_counts_only_where_the_range_reaches_it(self):
+        silu = "--fn silu --fmt e5m2 --compute fp32 --order value --fail-on limit"
+        (failure,) = self.failures(f"{silu} --range -inf:-100")  # -inf/inf is NaN
+        self.assertEqual((failure["at"]["x"], failure["at"]["computed"], failure["at"]["correct"]), ("-inf", "nan", 0))
+        self.actprec(f"{silu} --range 0:inf")
+
     def test_atol_excuses_up_to_its_own_size(self):
         self.actprec(f"{IDENTITY} --max-ulp 0 --atol 0.015625 --impl", TWO_ULP_OFF)
         self.actprec(f"{IDENTITY} --max-ulp 0 --atol 0.0156 --impl", TWO_ULP_OFF, status=1)

@@ -21,6 +21,13 @@ class Suites(Case):
         self.write(IDENTITY | check, **top)
         return json.loads(self.actprec("check --json", *more, status=status).stdout)["gate"]
 
+    def test_a_suite_opens_with_its_first_failure(self):
+        self.write(IDENTITY | {"name": "good", "max-ulp": 0}, IDENTITY | {"name": "bad", "max-ulp": 0, "impl": WRONG_FROM_1_TO_2})
+        document = json.loads(self.actprec("check --json", status=1).stdout)
+        self.assertRegex(document["summary"], "^Gate failed: 1 of 2 rows. bad: ")
+        self.assertEqual([finding["rows"] for finding in document["findings"]], [[1]])
+        self.assertTrue(self.actprec("check", status=1).stdout.startswith("In short    Gate failed"))
+
     def test_a_waiver_includes_its_ends_and_no_more(self):
         check = {"impl": WRONG_FROM_1_TO_2, "max-ulp": 0, "fail-on": "spurious_zero"}
         (shown,) = self.gate(check | waiver("1:2"), status=0)["waivers"]

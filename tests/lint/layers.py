@@ -45,7 +45,6 @@ def main() -> None:
     working: set[str] = working_functions()
     found: list[str] = [line for path in sorted(Path("src").rglob("*.[ch]")) for line in include_breaches(path)]
     found += [line for path in sorted(Path("src/output").rglob("*.[ch]")) for line in writer_breaches(path, working)]
-    found = [line for line in found if not line.startswith(("src/output/emit.c: a w", "src/output/listing.c: a w"))]
     sys.exit("\n".join(found) or None)
 
 

@@ -46,14 +46,15 @@ class Report(harness.Case):
 
     def test_findings_come_first_and_squared_relu_meets_its_rivals(self):
         page = self.page("--fmt e4m3 --order value")
-        self.assertEqual(page.texts("h2"), ["Main findings", "Overview", "sqrelu", "relu", "gelu", "gelu_tanh", "silu"])
-        self.assertRegex(page.texts("div", "finding limit")[0], r"sqrelu, e4m3.*x >= 22")
+        self.assertEqual(page.texts("h2"), ["In short", "Overview", "sqrelu", "relu", "gelu", "gelu_tanh", "silu"])
+        self.assertRegex(page.texts("div", "finding plain")[0], r"remote.*e4m3.*x >= 22")
 
-    def test_the_overview_tells_the_formats_limits_from_the_formulas_faults(self):
-        page = self.page("--fn sqrelu,relu,gelu --fmt bf16 --order value --compute fp32")
-        self.assertRegex(page.texts("td", "limit")[0], "^Overflows")
+    def test_the_overview_is_loudest_where_users_will_meet_a_fault(self):
+        page = self.page("--fn sqrelu,relu,gelu_tanh --fmt e4m3,bf16 --order value --compute exact")
+        # Squares below 2^-10 vanish in e4m3, which is 1.3% of a normal's inputs; its overflow needs 21 sigma.
+        self.assertRegex(page.texts("td", "fault")[0], "^Underflow.*1.3%")
+        self.assertRegex(page.texts("td", "plain")[0], "^Overflow, remote")
         self.assertRegex(page.texts("td", "fine")[0], "^Fine")
-        self.assertRegex(page.texts("td", "fault")[0], "^Spurious zero")
 
     def test_the_page_needs_no_other_file(self):
         page = self.page("--fn sqrelu,reglu --fmt e4m3 --order value --compute fp32")

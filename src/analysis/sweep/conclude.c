@@ -156,7 +156,7 @@ static void find_limits(struct row *row, struct evaluator *evaluator)
         struct special *const special = &row->special[i];
         special->limit = isnan(special->x) ? NAN
                                            : reference_limit(evaluator, piece_cache_formula(row->spec->reference),
-                                                             special->x < 0, row->spec->function->activation != NULL);
+                                                             special->x < 0, function_is_tame(row->spec->function));
         special->has_limit = isnan(special->x) || !isnan(special->limit);
         special->has_y = row->spec->arithmetic.kind != ARITHMETIC_EXACT || special->has_limit;
         if (row->spec->arithmetic.kind == ARITHMETIC_EXACT)

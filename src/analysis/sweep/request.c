@@ -275,6 +275,25 @@ static bool add_rows(struct sweep *sweep, const struct axes *axes, const struct 
     return true;
 }
 
+static bool set_incoming(const char *text, const struct axes *axes, struct function *function, struct error *error)
+{
+    if (text && axes->order_count == 1 && axes->orders[0] == ORDER_VALUE)
+        return fail_input(error, "--incoming '%.200s' multiplies a derivative; add --order grad", text);
+    return !text || function_set_incoming(function, text, error);
+}
+
+static void remark_on_names(struct sweep *sweep)
+{
+    const char *const *const text = sweep->request.text;
+    for (size_t i = 0; !text[SETTING_IMPL] && !sweep->run.source && i < sweep->functions.count; i++)
+        if (sweep->functions.items[i].remark)
+            words_add_once(&sweep->remarks, sweep->functions.items[i].remark);
+    for (size_t i = 0; text[SETTING_FMT] && strcasestr(text[SETTING_FMT], "float8_e4m3fn") && i < sweep->row_count; i++)
+        if (strcmp(sweep->specs[i].format.name, "e4m3") == 0)
+            words_add_once(&sweep->remarks, "PyTorch 2.10 casts an overflow to NaN in float8_e4m3fn, as here; newer "
+                                            "releases saturate, which is --fmt e4m3:sat.");
+}
+
 static void remark_on_approximations(struct sweep *sweep, bool worst_case)
 {
     bool any = false;
@@ -311,9 +330,12 @@ bool sweep_prepare(const struct request *request, struct sweep *sweep, struct er
     bool ok = function_list_choose(text[SETTING_FN], text[SETTING_DEF], text[SETTING_UP], &sweep->functions, error) &&
               read_numbers(sweep, &axes, error) && read_axes(request, &axes, error);
     for (size_t i = 0; ok && i < sweep->functions.count; i++)
-        ok = add_rows(sweep, &axes, &sweep->functions.items[i], error);
-    if (ok)
+        ok = set_incoming(text[SETTING_INCOMING], &axes, &sweep->functions.items[i], error) &&
+             add_rows(sweep, &axes, &sweep->functions.items[i], error);
+    if (ok) {
         remark_on_approximations(sweep, axes.worst_case);
+        remark_on_names(sweep);
+    }
     free(axes.formats.items);
     words_free(&axes.computes);
     sweep->details = allocate(sweep->row_count + 1, sizeof *sweep->details);

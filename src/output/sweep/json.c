@@ -22,6 +22,8 @@ json_t *parameters_json(const struct function *function)
         json_object_set_new(parameters, function->activation->parameters[i].name, json_text(function->parameters[i]));
     if (function->up)
         json_object_set_new(parameters, "up", json_text(function->up));
+    if (function->incoming)
+        json_object_set_new(parameters, "incoming", json_text(function->incoming));
     return parameters;
 }
 

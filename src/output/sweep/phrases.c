@@ -29,6 +29,8 @@ void add_parameters(struct text *text, const struct function *function)
                     digits_rounded(function_parameter_value(function, i), 9).text);
     if (function->up)
         text_printf(text, ", u = %s", function->up);
+    if (function->incoming)
+        text_printf(text, ", incoming gradient %s", function->incoming);
 }
 
 struct digits input_digits(const struct row_spec *spec, double x)

@@ -1,14 +1,9 @@
-/* Parts of a sweep as JSON, and their joining. A part holds the tally of each of its segments, so the joined rows
- * are the very bytes that one run would give. */
-#ifndef ACTPREC_SHARD_SHARD_H
-#define ACTPREC_SHARD_SHARD_H
+/* Joins the parts of a sweep into the very bytes that one run would give. */
+#ifndef ACTPREC_SHARD_MERGE_H
+#define ACTPREC_SHARD_MERGE_H
 
 #include "analysis/sweep/sweep.h"
 #include "base/json.h"
-#include "base/text.h"
-
-/* Runs a sweep that is a shard, and returns its document; NULL on failure. */
-json_t *shard_run(const struct sweep *sweep, struct error *error);
 
 struct part {
     const char *path;

@@ -1,79 +1,12 @@
-#include "shard/shard.h"
+#include "shard/merge.h"
 
 #include "analysis/sweep/conclude.h"
 #include "base/memory.h"
 #include "base/version.h"
+#include "shard/part.h"
 #include "shard/segment_text.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-
-/* What "all" stands for may grow between releases, so a part says which rows it holds. */
-static json_t *row_name(const struct row_spec *spec)
-{
-    char *const name =
-        string_printf("%s %s %s %s %s", spec->function->name, spec->format.name, order_names[spec->order],
-                      arithmetic_name(&spec->arithmetic), spec->implementation.text ? spec->implementation.name : "-");
-    json_t *const json = json_text(name);
-    free(name);
-    return json;
-}
-
-static json_t *row_part(const struct row_spec *spec, struct segments *segments)
-{
-    json_t *const special = json_array();
-    double special_x[SPECIAL_INPUTS];
-    for (size_t i = 0, count = row_special_inputs(spec, special_x); i < count; i++)
-        json_array_append_new(special, json_double(segments->special_y[i]));
-    struct text text = {0};
-    for (size_t i = 0; i < segments->count; i++)
-        segment_write(&text, &segments->items[i], spec);
-    json_t *const json =
-        json_pack("{s:o, s:o, s:o, s:s}", "row", row_name(spec), "formula", json_text(spec->implementation.text),
-                  "special", special, "segments", text_string(&text));
-    text_free(&text);
-    return json;
-}
-
-/* FNV-1a of the JSON as we write it, so that another program's layout does not change it. */
-static json_t *checksum_of(const json_t *shard)
-{
-    struct text_stream stream;
-    json_write(text_stream_open(&stream), shard);
-    char *const text = text_stream_close(&stream);
-    uint64_t hash = UINT64_C(0xCBF29CE484222325);
-    for (const char *c = text; *c; c++)
-        hash = (hash ^ (unsigned char)*c) * UINT64_C(0x100000001B3);
-    free(text);
-    return json_taken(string_printf("%016" PRIx64, hash));
-}
-
-json_t *shard_run(const struct sweep *sweep, struct error *error)
-{
-    json_t *const rows = json_array();
-    sweep_announce(sweep);
-    for (size_t i = 0; i < sweep->row_count; i++) {
-        struct segments segments = {0};
-        const bool ok = row_run(&sweep->specs[i], &sweep->details[i], &sweep->run, &segments, error);
-        if (ok)
-            json_array_append_new(rows, row_part(&sweep->specs[i], &segments));
-        segments_free(&segments);
-        if (!ok) {
-            json_decref(rows);
-            return NULL;
-        }
-    }
-    json_t *const settings = json_object();
-    for (int i = 0; i < SETTING_ENGINE; i++)
-        if (sweep->request.text[i])
-            json_object_set_new(settings, setting_names[i], json_text(sweep->request.text[i]));
-    if (sweep->request.source)
-        json_object_set_new(settings, "source", json_text(sweep->request.source->description));
-    json_t *const shard = json_pack("{s:o, s:o, s:o, s:o}", "index", json_count(sweep->run.shard), "count",
-                                    json_count(sweep->run.shard_count), "settings", settings, "rows", rows);
-    return json_pack("{s:i, s:[], s:o, s:o}", "schema", RESULTS_SCHEMA, "results", "checksum", checksum_of(shard),
-                     "shard", shard);
-}
 
 static bool fail_damaged(const struct part *part, struct error *error)
 {
@@ -97,7 +30,7 @@ static bool read_part(const char *path, struct part *part, struct error *error)
     if (!is_part)
         return fail_input(error, "%s is not a part of a sweep; make parts with --shard I/N", path);
     const json_t *const stated = json_object_get(part->document, "checksum");
-    json_t *const checksum = checksum_of(json_object_get(part->document, "shard"));
+    json_t *const checksum = part_checksum(json_object_get(part->document, "shard"));
     part->has_checksum = stated != NULL;
     const bool intact = !stated || json_equal(stated, checksum);
     json_decref(checksum);
@@ -145,7 +78,7 @@ bool merger_open(const struct words *paths, struct merger *merger, struct error 
 
 static bool read_row(const json_t *json, const struct row_spec *spec, struct segments *segments)
 {
-    json_t *const name = row_name(spec);
+    json_t *const name = part_row_name(spec);
     const json_t *const special = json_object_get(json, "special");
     const char *const text = json_string_value(json_object_get(json, "segments"));
     bool ok = json_equal(name, json_object_get(json, "row")) && text && segments_read(text, spec, segments);
