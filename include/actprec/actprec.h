@@ -94,7 +94,7 @@ ACTPREC_API enum actprec_status actprec_sweep_array(const struct actprec_request
                                                     void *context, struct actprec_result **result);
 
 /* The test of --max-ulp: no error exceeds the budget, and no input is spurious_nonfinite or undecided. Prefer it to
- * reading max_ulp, which does not see a NaN result. False for NULL. */
+ * reading max_ulp, which does not see a NaN result. False for NULL, and if no input was measured. */
 ACTPREC_API bool actprec_result_within(const struct actprec_result *result, double max_ulp);
 ACTPREC_API void actprec_result_free(struct actprec_result *result);
 

@@ -116,8 +116,8 @@ enum actprec_status actprec_sweep_array(const struct actprec_request *request, a
 
 bool actprec_result_within(const struct actprec_result *result, double max_ulp)
 {
-    return result && !result->spurious_nonfinite.count && !result->undecided.count &&
-           (!result->measured || islessequal(result->max_ulp, max_ulp));
+    return result && !result->spurious_nonfinite.count && !result->undecided.count && result->measured &&
+           islessequal(result->max_ulp, max_ulp);
 }
 
 void actprec_result_free(struct actprec_result *result)
