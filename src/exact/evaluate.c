@@ -13,13 +13,18 @@ void evaluator_free(struct evaluator *evaluator)
     *evaluator = (struct evaluator){0};
 }
 
+void evaluator_forget(struct evaluator *evaluator)
+{
+    evaluator->epoch++;
+}
+
 void evaluator_reset(struct evaluator *evaluator, mpfr_prec_t precision)
 {
     /* The exponent range belongs to the thread, and an evaluator may pass between threads. */
     mpfr_set_emin(mpfr_get_emin_min());
     mpfr_set_emax(mpfr_get_emax_max());
     arena_reset(&evaluator->arena, precision);
-    evaluator->epoch++;
+    evaluator_forget(evaluator);
 }
 
 static const struct decay *decay_at(struct evaluator *evaluator, const struct expr *expr, node_id id)
@@ -51,7 +56,6 @@ static void choose(const struct evaluator *evaluator, struct node_state *state, 
 {
     state->choice = choice;
     state->value = evaluator->states[choice].value;
-    state->factored = evaluator->states[choice].factored;
     state->varies = evaluator->states[choice].varies;
 }
 
@@ -83,7 +87,9 @@ static enum standing input(const struct visit *v)
 
 static enum standing number(const struct visit *v)
 {
-    return known(v, enclosure_of_rational(v->expr->numbers[v->node->detail].value));
+    mpq_ptr copy = arena_rational(v->domain->arena);
+    mpq_set(copy, v->expr->numbers[v->node->detail].value);
+    return known(v, enclosure_of_rational(copy));
 }
 
 static enum standing pi(const struct visit *v)
@@ -215,37 +221,6 @@ static enum standing compute(struct evaluator *evaluator, const struct expr *exp
     return rule_for(node->op) ? rule_for(node->op)(&v) : VALUE_UNKNOWN;
 }
 
-static struct factored factored_at(const struct node_state *state)
-{
-    return state->factored ? *state->factored : (struct factored){.inner = state->value};
-}
-
-/* Follows a computed node with its decay kept as a factor. That gives the better value wherever terms can cancel. */
-static void follow_factors(struct evaluator *evaluator, const struct expr *expr, const struct node *node,
-                           struct node_state *state)
-{
-    if (!state->value.tail || node->operand[0] == NO_NODE || state->choice != NO_NODE)
-        return;
-    const struct domain *const domain = &evaluator->domain;
-    const struct node_state *const first = &evaluator->states[node->operand[0]],
-                                   *const last = &evaluator->states[node->operand[node->operand[1] != NO_NODE]];
-    struct factored result;
-    if (factored_has_function(node->op)) {
-        const struct decay *const decay = decay_at(evaluator, expr, node->operand[0]);
-        const unsigned signs = decay ? enclosure_signs(domain, first->value) : MAY_BE_ZERO;
-        if (signs & MAY_BE_ZERO || !factored_function(domain, node->op, decay, signs == MAY_BE_NEGATIVE, &result))
-            return;
-    } else {
-        const struct factored a = factored_at(first), b = factored_at(last);
-        if (!factored_operation(domain, node->op, &a, &b, &result))
-            return;
-    }
-    if (!result.outer.power || node->op == OP_ADD || node->op == OP_SUB)
-        state->value = factored_value(domain, &result);
-    if (result.outer.power)
-        state->factored = memcpy(arena_bytes(domain->arena, sizeof result), &result, sizeof result);
-}
-
 /* For `where` and the chain rule, whose first operand is known: the one operand that the node comes down to. NO_NODE
  * if that cannot be told. */
 static node_id branch_of(const struct evaluator *evaluator, const struct node *node)
@@ -281,26 +256,32 @@ static node_id visit(struct evaluator *evaluator, const struct expr *expr, node_
         state.standing = branch == NO_NODE ? VALUE_UNKNOWN : evaluator->states[branch].standing;
     } else if (state.standing == VALUE_KNOWN) {
         state.standing = compute(evaluator, expr, node, place, &state);
-        if (state.standing == VALUE_KNOWN) {
-            follow_factors(evaluator, expr, node, &state);
+        if (state.standing == VALUE_KNOWN)
             state.value = enclosure_tidy(&evaluator->domain, state.value);
-        }
     }
     evaluator->states[id] = state;
     return NO_NODE;
 }
 
+static void make_room(struct evaluator *evaluator, size_t nodes)
+{
+    const size_t old = evaluator->capacity;
+    if (old >= nodes)
+        return;
+    evaluator->capacity = size_max(nodes, 2 * old);
+    evaluator->states = reallocate(evaluator->states, evaluator->capacity, sizeof *evaluator->states);
+    memset(evaluator->states + old, 0, (evaluator->capacity - old) * sizeof *evaluator->states);
+    evaluator->stack = reallocate(evaluator->stack, evaluator->capacity, sizeof *evaluator->stack);
+}
+
 const struct node_state *evaluate(struct evaluator *evaluator, const struct formula *formula, const struct place *place)
 {
-    if (evaluator->capacity < formula->expr->count) {
-        evaluator->capacity = formula->expr->count;
-        free(evaluator->states);
-        evaluator->states = allocate(evaluator->capacity, sizeof *evaluator->states);
-        evaluator->stack = reallocate(evaluator->stack, evaluator->capacity, sizeof *evaluator->stack);
-    }
+    make_room(evaluator, formula->expr->count);
     evaluator->domain = (struct domain){&evaluator->arena, place->range};
+    evaluator->last_root = formula->root;
     size_t depth = 0;
-    evaluator->stack[depth++] = formula->root;
+    if (evaluator->states[formula->root].epoch != evaluator->epoch)
+        evaluator->stack[depth++] = formula->root;
     while (depth > 0) {
         const node_id needed = visit(evaluator, formula->expr, evaluator->stack[depth - 1], place);
         if (needed == NO_NODE)

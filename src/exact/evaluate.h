@@ -2,7 +2,7 @@
 #ifndef ACTPREC_EXACT_EVALUATE_H
 #define ACTPREC_EXACT_EVALUATE_H
 
-#include "exact/factored.h"
+#include "exact/functions.h"
 #include "exact/lower.h"
 
 /* Whether the operation is lowered to others, or can be enclosed. */
@@ -21,10 +21,9 @@ struct node_state {
     uint64_t epoch; /* the state is that of the last evaluation only if this is the evaluator's */
     enum standing standing;
     struct enclosure value;
-    const struct factored *factored; /* the same value, if it is a multiple of a decay; else NULL */
-    node_id choice;                  /* the operand that a branch resolved to, or NO_NODE */
-    bool varies;                     /* false if the branches taken leave no input in it */
-    bool kinked;                     /* a min or max whose branch is not settled */
+    node_id choice; /* the operand that a branch resolved to, or NO_NODE */
+    bool varies;    /* false if the branches taken leave no input in it */
+    bool kinked;    /* a min or max whose branch is not settled */
     bool decay_known;
     const struct decay *decay; /* exp(-|value|) */
 };
@@ -37,12 +36,16 @@ struct evaluator {
     node_id *stack;
     size_t capacity;
     uint64_t epoch;
+    node_id last_root;
 };
 
 void evaluator_free(struct evaluator *evaluator);
 /* Starts afresh at a precision. A place's range is made in the evaluator's arena after this. */
 void evaluator_reset(struct evaluator *evaluator, mpfr_prec_t precision);
-/* Visits only the branches that are taken. The result lasts until the next reset. */
+/* Starts on another graph or place, and keeps the arena's numbers. */
+void evaluator_forget(struct evaluator *evaluator);
+/* Visits only the branches that are taken, and only the nodes not yet evaluated, so a graph may grow between calls.
+ * The value lasts until the next reset, even if the graph is freed. */
 const struct node_state *evaluate(struct evaluator *evaluator, const struct formula *formula,
                                   const struct place *place);
 

@@ -128,7 +128,7 @@ static struct enclosure nearly(const struct domain *domain, struct enclosure a, 
     return a;
 }
 
-/* For expm1, log1p, tanh and sinh, which are close to the identity near zero. */
+/* For expm1, log1p, tanh, sinh, atan and, below 1, sin, which are close to the identity near zero. */
 static struct enclosure near_identity(const struct domain *domain, real_function *function, struct enclosure a,
                                       interval range)
 {
@@ -245,6 +245,27 @@ static struct enclosure sigmoid_of(const struct domain *domain, struct enclosure
     return enclosure_of_interval(interval_sigmoid(domain->arena, range));
 }
 
+static struct enclosure sin_of(const struct domain *domain, struct enclosure a, interval range)
+{
+    if (interval_top(range) <= 0)
+        return near_identity(domain, mpfr_sin, a, range);
+    return enclosure_of_interval(interval_sin(domain->arena, range));
+}
+
+/* Near zero it is 1 - 2 sin(a/2)^2, which keeps the side of 1 at any precision. */
+static struct enclosure cos_of(const struct domain *domain, struct enclosure a, interval range)
+{
+    if (interval_top(range) > -SMALL_BITS)
+        return enclosure_of_interval(interval_cos(domain->arena, range));
+    const struct enclosure half = times(domain, 0.5, a), sine = sin_of(domain, half, enclosure_range(domain, half));
+    return plus(domain, 1, times(domain, -2, enclosure_multiply(domain, sine, sine)));
+}
+
+static struct enclosure atan_of(const struct domain *domain, struct enclosure a, interval range)
+{
+    return near_identity(domain, mpfr_atan, a, range);
+}
+
 static const struct {
     struct enclosure (*of)(const struct domain *domain, struct enclosure a, interval range);
     struct enclosure (*far)(const struct domain *domain, struct large a); /* NULL unless it has a decay */
@@ -260,6 +281,9 @@ static const struct {
     [OP_TANH] = {.of = tanh_of, .far = tanh_far},
     [OP_SINH] = {.of = sinh_of, .far = sinh_far},
     [OP_COSH] = {.of = cosh_of, .far = cosh_far},
+    [OP_SIN] = {.of = sin_of},
+    [OP_COS] = {.of = cos_of},
+    [OP_ATAN] = {.of = atan_of},
     [OP_ERF] = {.of = erf_of, .far = erf_far},
     [OP_ERFC] = {.of = erfc_of, .far = erfc_far},
     [OP_SIGMOID] = {.of = sigmoid_of, .far = sigmoid_far},

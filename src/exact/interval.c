@@ -212,6 +212,36 @@ interval interval_hull(struct arena *arena, interval a, interval b)
     return result;
 }
 
+/* sin or cos, whose derivative is `direction` times the other. Less than pi holds at most one turning point. */
+static interval wave(struct arena *arena, real_function *function, real_function *other, int direction, interval a)
+{
+    enum { LARGEST_REDUCED_EXPONENT = 1100 }; /* beyond the doubles, where reducing by pi would take ever longer */
+    if (interval_top(a) > LARGEST_REDUCED_EXPONENT || interval_magnitude(interval_subtract(arena, a, a)) >= 3)
+        return interval_between(arena, -1, 1);
+    if (interval_is_point(a))
+        return interval_increasing(arena, function, a);
+    const interval lo = interval_end(arena, &a->lo), hi = interval_end(arena, &a->hi);
+    const int first_slope = direction * interval_sign(interval_increasing(arena, other, lo)),
+              last_slope = direction * interval_sign(interval_increasing(arena, other, hi));
+    if (first_slope >= 0 && last_slope >= 0)
+        return interval_increasing(arena, function, a);
+    if (first_slope <= 0 && last_slope <= 0)
+        return interval_decreasing(arena, function, a);
+    const interval ends =
+        interval_hull(arena, interval_increasing(arena, function, lo), interval_increasing(arena, function, hi));
+    return interval_hull(arena, ends, interval_of(arena, first_slope));
+}
+
+interval interval_sin(struct arena *arena, interval a)
+{
+    return wave(arena, mpfr_sin, mpfr_cos, 1, a);
+}
+
+interval interval_cos(struct arena *arena, interval a)
+{
+    return wave(arena, mpfr_cos, mpfr_sin, -1, a);
+}
+
 interval interval_abs(struct arena *arena, interval a)
 {
     if (sign_of(&a->lo) >= 0)

@@ -19,7 +19,7 @@ typedef const struct interval *interval;
 typedef int real_function(mpfr_ptr result, mpfr_srcptr argument, mpfr_rnd_t direction);
 
 /* The signs that a value may have, as bits. */
-enum { MAY_BE_NEGATIVE = 1, MAY_BE_ZERO = 2, MAY_BE_POSITIVE = 4 };
+enum { MAY_BE_NEGATIVE = 1, MAY_BE_ZERO = 2, MAY_BE_POSITIVE = 4, MAY_BE_ANYTHING = 7 };
 
 /* Exactly zero, to be filled in or added to. */
 struct interval *interval_new(struct arena *arena);
@@ -45,6 +45,8 @@ void interval_add_product(struct interval *sum, interval a, interval b, struct i
 /* For a correctly rounded function that is strictly monotonic on the interval. */
 interval interval_increasing(struct arena *arena, real_function *function, interval a);
 interval interval_decreasing(struct arena *arena, real_function *function, interval a);
+interval interval_sin(struct arena *arena, interval a);
+interval interval_cos(struct arena *arena, interval a);
 /* The two ends of an interval, each as an interval of its own. */
 interval interval_end(struct arena *arena, const struct bound *end);
 

@@ -7,7 +7,6 @@
 
 enum {
     SMALL_EXPONENT = -5,  /* s is below 2 to this */
-    LEAST_DECAY = -1000,  /* a smaller decay is out of every format's reach */
     WANTED_BITS = 72,     /* of the powers that are left after cancellation */
     CANCELLED_POWERS = 5, /* so many more are kept */
     MAX_MULTIPLIED = 16,
@@ -21,22 +20,14 @@ static int useful_powers(const struct variable *s)
     return 1 + (int)(WANTED_BITS / -interval_top(s->range));
 }
 
-bool variable_find(const struct formula *formula, struct evaluator *range, enum small kind, struct variable *s)
+bool variable_find(const struct domain *domain, struct variable *s)
 {
-    const struct domain *const domain = &range->domain;
     const interval size = interval_abs(domain->arena, domain->x);
     *s = (struct variable){.domain = domain,
                            .sign = interval_signs(domain->x) == MAY_BE_NEGATIVE ? -1 : 1,
                            .direction = interval_top(size) > 0 ? -1 : 1};
-    for (node_id id = 0; kind == SMALL_DECAY && !s->decay && id <= formula->root; id++) {
-        const struct node_state *const state = &range->states[id];
-        if (state->epoch == range->epoch && state->decay && !state->decay->magnitude.tail && state->varies)
-            s->decay = state->decay;
-    }
-    if (kind == SMALL_DECAY && !s->decay)
-        return false;
-    s->range = s->decay ? s->decay->value : interval_power(domain->arena, size, s->direction);
-    if (interval_top(s->range) > SMALL_EXPONENT || interval_bottom(s->range) < LEAST_DECAY)
+    s->range = interval_power(domain->arena, size, s->direction);
+    if (interval_top(s->range) > SMALL_EXPONENT)
         return false;
     s->terms = (int)size_min((size_t)CANCELLED_POWERS + (size_t)useful_powers(s), MAX_SERIES_TERMS);
     return true;
@@ -109,21 +100,14 @@ static struct laurent negated(const struct variable *s, const struct laurent *a)
 static struct laurent of_enclosure(const struct variable *s, struct enclosure value)
 {
     struct arena *const arena = s->domain->arena;
-    int order = 0;
-    for (int k = 0; k < SCALE_FACTORS; k++) {
-        if (s->decay && value.scale[k].decay == s->decay) {
-            order += value.scale[k].power;
-            value.scale[k].power = 0;
-        }
-    }
-    struct laurent result = monomial(s, enclosure_range(s->domain, enclosure_tail(value)), order);
+    struct laurent result = monomial(s, enclosure_range(s->domain, enclosure_tail(value)), 0);
     for (int k = 0; k < HEAD_TERMS; k++) {
         if (!value.head[k])
             continue;
         interval coefficient = interval_of_rational(arena, value.head[k]);
-        for (int i = 0; i < k; i++)
-            coefficient = interval_multiply(arena, coefficient, s->decay ? s->domain->x : interval_of(arena, s->sign));
-        const struct laurent term = monomial(s, coefficient, s->decay ? 0 : k * s->direction);
+        if (k % 2 && s->sign < 0)
+            coefficient = interval_negate(arena, coefficient);
+        const struct laurent term = monomial(s, coefficient, k * s->direction);
         result = sum(s, &result, &term);
     }
     return result;
@@ -240,13 +224,6 @@ static bool expand_node(const struct variable *s, enum op op, const struct laure
     return true;
 }
 
-/* Beside a decay, x is only an interval, so its powers cancel in the enclosure and not here. */
-static bool is_of_use(const struct variable *s, const struct laurent *a, struct enclosure value)
-{
-    return abs(a->order) <= MAX_ORDER &&
-           (!s->decay || interval_top(laurent_range(s, a)) <= interval_top(enclosure_range(s->domain, value)) + 1);
-}
-
 bool laurent_expand(const struct variable *s, const struct formula *formula, const struct evaluator *range,
                     struct laurent *result)
 {
@@ -264,7 +241,7 @@ bool laurent_expand(const struct variable *s, const struct formula *formula, con
             all[id] = all[state->choice];
         else if (!state->varies || !state->value.tail ||
                  !expand_node(s, node->op, &all[node->operand[0]], &all[second], &range->states[second], &all[id]) ||
-                 !is_of_use(s, &all[id], state->value))
+                 abs(all[id].order) > MAX_ORDER)
             all[id] = of_enclosure(s, state->value);
     }
     *result = all[formula->root];
@@ -303,7 +280,7 @@ struct enclosure laurent_head(const struct variable *s, const struct laurent *a,
     struct enclosure head = {0};
     for (int j = main_order(s, a) - a->order; count > 0 && j < a->coefficients.length; j++, count--) {
         const int degree = (a->order + j) * s->direction;
-        if (degree < 0 || degree >= (s->decay ? 1 : HEAD_TERMS))
+        if (degree < 0 || degree >= HEAD_TERMS)
             break;
         const double coefficient = mpfr_get_d(a->coefficients.term[j]->lo.value, MPFR_RNDN);
         head.head[degree] = short_rational(s->domain->arena, degree % 2 ? s->sign * coefficient : coefficient);
@@ -325,10 +302,6 @@ struct series laurent_series(const struct variable *s, const struct laurent *who
     fewer.terms =
         (int)size_min((size_t)(main_order(s, whole) - whole->order) + (size_t)useful_powers(s), MAX_SERIES_TERMS);
     const struct laurent kept = from_order(&fewer, whole, whole->order);
-    if (s->decay) {
-        const struct series decay = series_of_decay(arena, s->decay, at, step);
-        return series_of_powers(arena, &decay, &kept.coefficients, kept.order, 1);
-    }
     const struct series size = {.length = 2, .term = {interval_abs(arena, at), interval_of(arena, s->sign * step)}};
     return series_of_powers(arena, &size, &kept.coefficients, kept.order * s->direction, s->direction);
 }

@@ -1,21 +1,14 @@
-/* A formula over a range on which some positive s is small, as a sum of powers of s with interval coefficients: at each
- * point of the range, some choice of members gives the exact value. Terms that cancel, as in x/(1 - exp(-x)) near zero,
- * do so here power by power, which leaves what an enclosure or a Taylor remainder would lose in its own width. */
+/* A formula over a range on which s = |x| or 1/|x| is small, as a sum of powers of s with interval coefficients: at
+ * each point of the range, some choice of members gives the exact value. Terms that cancel, as in x/(1 - exp(-x)) near
+ * zero, do so here power by power, which leaves what an enclosure or a Taylor remainder would lose in its own width. */
 #ifndef ACTPREC_EXACT_LAURENT_H
 #define ACTPREC_EXACT_LAURENT_H
 
 #include "exact/series.h"
 
-enum small {
-    SMALL_INPUT, /* s is |x| or 1/|x| */
-    SMALL_DECAY, /* s is the formula's first decay whose magnitude is a polynomial in x */
-    SMALL_KINDS
-};
-
 struct variable {
     const struct domain *domain;
-    const struct decay *decay; /* NULL where s is a power of |x|: */
-    int sign, direction;       /* x = sign * s^direction */
+    int sign, direction; /* x = sign * s^direction */
     interval range;
     int terms; /* how many powers are kept; the last takes in all higher ones */
 };
@@ -26,9 +19,9 @@ struct laurent {
     struct series coefficients;
 };
 
-/* `range` has evaluated the formula over a range, to a known value. False if no such s is small there. */
-bool variable_find(const struct formula *formula, struct evaluator *range, enum small kind, struct variable *s);
-/* False where the formula is not known to be smooth. */
+/* False if neither is small on the domain. */
+bool variable_find(const struct domain *domain, struct variable *s);
+/* `range` has evaluated the formula there, to a known value. False where it is not known to be smooth. */
 bool laurent_expand(const struct variable *s, const struct formula *formula, const struct evaluator *range,
                     struct laurent *result);
 

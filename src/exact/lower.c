@@ -1,5 +1,7 @@
 #include "exact/lower.h"
 
+#include "expr/real.h"
+
 typedef node_id lowering(struct expr *to, const node_id operand[MAX_OPERANDS]);
 
 static node_id relu(struct expr *to, const node_id operand[MAX_OPERANDS])
@@ -53,18 +55,20 @@ static lowering *const lowerings[OP_COUNT] = {
 
 bool exact_lowers(enum op op)
 {
-    return lowerings[op] != NULL;
+    return lowerings[op] || expr_real_has_rule(op);
 }
 
 node_id exact_node(struct expr *to, const struct expr *from, node_id id, const node_id operand[MAX_OPERANDS])
 {
     const enum op op = from->nodes[id].op;
-    if (lowerings[op])
+    const bool has_infinite_bound = op == OP_CLAMP && from->nodes[id].depends & DEPENDS_ON_INFINITY;
+    if (lowerings[op] && !has_infinite_bound)
         return lowerings[op](to, operand);
     /* The square is a second operand, so that the function and its derivative share one decay. */
     if (op == OP_ERF || op == OP_ERFC)
         return expr_op2(to, op, operand[0], expr_op2(to, OP_MUL, operand[0], operand[0]));
-    return expr_copy_node(to, from, id, operand);
+    const node_id real = expr_real_node(to, from, id, operand);
+    return to->nodes[real].op == OP_CLAMP ? clamp(to, operand) : real;
 }
 
 struct formula exact_formula(const struct expr *expr, node_id root)

@@ -114,6 +114,12 @@ static interval hyperbolic_slope(const struct series_context *e, const struct se
     return over(e, convolve(e, rate, f, k, 1, k), k);
 }
 
+/* sin and cos are each minus their second derivative. */
+static interval circular_slope(const struct series_context *e, const struct series *rate, const struct series *f, int k)
+{
+    return interval_negate(e->arena, hyperbolic_slope(e, rate, f, k));
+}
+
 /* g = 1 - f^2 */
 static interval tanh_slope(const struct series_context *e, const struct series *rate, const struct series *f, int k)
 {
@@ -302,6 +308,28 @@ static struct series of_cosh(const struct series_context *e, const struct series
     return recurrent(e, hyperbolic_slope, o->a, o->f0, at_start(e, mpfr_sinh, o));
 }
 
+static struct series of_sin(const struct series_context *e, const struct series_operands *o)
+{
+    return recurrent(e, circular_slope, o->a, o->f0, interval_cos(e->arena, o->a->term[0]));
+}
+
+static struct series of_cos(const struct series_context *e, const struct series_operands *o)
+{
+    const interval slope = interval_negate(e->arena, interval_sin(e->arena, o->a->term[0]));
+    return recurrent(e, circular_slope, o->a, o->f0, slope);
+}
+
+/* g = 1/(1 + a^2) */
+static struct series of_atan(const struct series_context *e, const struct series_operands *o)
+{
+    const struct series one = series_constant(interval_of(e->arena, 1));
+    const interval size = interval_abs(e->arena, o->a->term[0]);
+    struct series divisor = series_product(e, o->a, o->a);
+    divisor.term[0] = interval_add(e->arena, one.term[0], interval_multiply(e->arena, size, size));
+    const struct series g = quotient(e, &one, &divisor, interval_invert(e->arena, divisor.term[0]));
+    return integral(e, o->a, &g, o->f0);
+}
+
 static struct series of_tanh(const struct series_context *e, const struct series_operands *o)
 {
     const interval sech = interval_invert(e->arena, cosh_at_start(e, o));
@@ -340,7 +368,8 @@ static struct series (*const rules[OP_COUNT])(const struct series_context *e, co
     [OP_DIV] = of_quotient, [OP_POW] = of_power,      [OP_SQRT] = of_sqrt,    [OP_EXP] = of_exp,
     [OP_EXPM1] = of_expm1,  [OP_LOG] = of_log,        [OP_LOG2] = of_log2,    [OP_LOG1P] = of_log1p,
     [OP_SINH] = of_sinh,    [OP_COSH] = of_cosh,      [OP_TANH] = of_tanh,    [OP_SIGMOID] = of_sigmoid,
-    [OP_ERF] = of_erf,      [OP_ERFC] = of_erfc,
+    [OP_ERF] = of_erf,      [OP_ERFC] = of_erfc,      [OP_SIN] = of_sin,      [OP_COS] = of_cos,
+    [OP_ATAN] = of_atan,
 };
 
 bool series_has_rule(enum op op)

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "exact/normal_form.h"
 #include "expr/lexer.h"
 
 #include <math.h>
@@ -10,6 +11,7 @@
 enum {
     FIRST_PRECISION = 128,
     LAST_PRECISION = 8192,
+    NORMAL_FORM_PRECISION = 512, /* below it, more bits are the cheaper remedy */
     ACCURATE_BITS = 64,
     /* No product with a value of a format brings these within reach of a format, so only their signs matter. */
     REMOTE_EXPONENT = 400,
@@ -46,26 +48,38 @@ static bool is_unbounded(interval range)
     return mpfr_inf_p(range->lo.value) || mpfr_inf_p(range->hi.value);
 }
 
+static enum standing standing_for(const struct evaluator *evaluator, const struct goal *goal)
+{
+    const struct node_state *const state = &evaluator->states[evaluator->last_root];
+    if (state->standing != VALUE_KNOWN)
+        return state->standing;
+    const interval range = enclosure_range(&evaluator->domain, state->value);
+    return goal->is_met(&evaluator->domain, state->value, range, goal->context) ? VALUE_KNOWN : VALUE_UNKNOWN;
+}
+
 enum standing reference_refine(struct evaluator *evaluator, const struct formula *formula,
                                const double input[INPUT_COUNT], const struct goal *goal)
 {
     const struct place place = {.value = {input[INPUT_X], input[INPUT_U], input[INPUT_V]}};
     const mpfr_prec_t cap = precision_cap(formula);
-    for (mpfr_prec_t precision = FIRST_PRECISION; precision <= cap; precision *= 2) {
+    enum standing standing = VALUE_UNKNOWN;
+    for (mpfr_prec_t precision = FIRST_PRECISION; standing == VALUE_UNKNOWN && precision <= cap; precision *= 2) {
         evaluator_reset(evaluator, precision);
         const struct node_state *const state = evaluate(evaluator, formula, &place);
-        if (state->standing == VALUE_UNDEFINED)
-            return VALUE_UNDEFINED;
-        if (state->standing == VALUE_UNKNOWN)
-            continue;
-        const interval range = enclosure_range(&evaluator->domain, state->value);
-        if (goal->is_met(&evaluator->domain, state->value, range, goal->context))
-            return VALUE_KNOWN;
-        /* An infinite end that outlasts a few doublings comes from MPFR's exponent range, which none will widen. */
-        if (is_unbounded(range) && precision >= 4L * FIRST_PRECISION)
+        /* An infinite end comes from MPFR's exponent range, which no precision will widen. */
+        const bool unbounded =
+            state->standing == VALUE_KNOWN && is_unbounded(enclosure_range(&evaluator->domain, state->value));
+        standing = standing_for(evaluator, goal);
+        struct formula normal;
+        if (standing == VALUE_UNKNOWN && precision >= NORMAL_FORM_PRECISION &&
+            normal_form(evaluator, formula, &place, &normal)) {
+            standing = standing_for(evaluator, goal);
+            expr_free(normal.expr);
+        }
+        if (unbounded && precision >= NORMAL_FORM_PRECISION)
             break;
     }
-    return VALUE_UNKNOWN;
+    return standing;
 }
 
 struct rounding_goal {
@@ -82,10 +96,12 @@ static bool rounds_alike(const struct domain *domain, struct enclosure enclosure
     if (!reals_are_alike(goal->format, lo, hi) ||
         !(is_remote(range) || interval_is_narrow(arena, range, ACCURATE_BITS)))
         return false;
-    const double value = fabs(lo) < fabs(hi) ? lo : hi;
+    const bool lower = fabs(lo) <= fabs(hi);
+    const double value = lower ? lo : hi;
     const interval rest = interval_subtract(arena, range, interval_of(arena, value));
-    goal->truth =
-        (struct truth){value, fabs(value) > 1 && is_remote(range) ? 0 : mpfr_get_d(rest->lo.value, MPFR_RNDN)};
+    const struct bound *const end = lower ? &rest->lo : &rest->hi;
+    const bool huge = fabs(value) > 1 && is_remote(range);
+    goal->truth = (struct truth){value, huge ? 0 : mpfr_get_d(end->value, MPFR_RNDN)};
     return true;
 }
 
@@ -115,27 +131,50 @@ double reference_nearest_double(struct evaluator *evaluator, const struct formul
 
 double reference_distance(struct evaluator *evaluator, const struct formula *formula, double y)
 {
+    (void)formula;
     const struct domain *const domain = &evaluator->domain;
     const struct enclosure difference =
-        enclosure_subtract(domain, evaluator->states[formula->root].value, enclosure_of_double(domain, y));
+        enclosure_subtract(domain, evaluator->states[evaluator->last_root].value, enclosure_of_double(domain, y));
     return mpfr_get_d(interval_abs(domain->arena, enclosure_range(domain, difference))->lo.value, MPFR_RNDN);
 }
 
-double reference_limit(struct evaluator *evaluator, const struct formula *formula, bool negative, bool tame)
+/* The one double nearest to all of the last enclosure, or NaN. */
+static double last_limit(const struct evaluator *evaluator)
 {
-    evaluator_reset(evaluator, FIRST_PRECISION);
-    struct arena *const arena = &evaluator->arena;
-    struct interval *const far = interval_new(arena);
-    mpfr_set_ui_2exp(far->lo.value, 1, FAR_INPUT_EXPONENT, MPFR_RNDN);
-    mpfr_mul_d(far->hi.value, far->lo.value, tame ? 1 : INFINITY, MPFR_RNDN);
-    far->hi.open = !tame;
-    const struct place place = {.ranging = INPUT_X, .range = negative ? interval_negate(arena, far) : far};
-    const struct node_state *const state = evaluate(evaluator, formula, &place);
+    const struct node_state *const state = &evaluator->states[evaluator->last_root];
     if (state->standing != VALUE_KNOWN)
         return NAN;
     const interval range = enclosure_range(&evaluator->domain, state->value);
     const double lo = mpfr_get_d(range->lo.value, MPFR_RNDN), hi = mpfr_get_d(range->hi.value, MPFR_RNDN);
     return lo == hi ? lo + 0.0 : NAN;
+}
+
+static bool oscillates(const struct formula *formula)
+{
+    for (node_id id = 0; id <= formula->root; id++)
+        if (formula->expr->nodes[id].op == OP_SIN || formula->expr->nodes[id].op == OP_COS)
+            return true;
+    return false;
+}
+
+double reference_limit(struct evaluator *evaluator, const struct formula *formula, bool negative, bool settles)
+{
+    const bool one_point = settles && !oscillates(formula);
+    evaluator_reset(evaluator, FIRST_PRECISION);
+    struct arena *const arena = &evaluator->arena;
+    struct interval *const far = interval_new(arena);
+    mpfr_set_ui_2exp(far->lo.value, 1, FAR_INPUT_EXPONENT, MPFR_RNDN);
+    mpfr_mul_d(far->hi.value, far->lo.value, one_point ? 1 : INFINITY, MPFR_RNDN);
+    far->hi.open = !one_point;
+    const struct place place = {.ranging = INPUT_X, .range = negative ? interval_negate(arena, far) : far};
+    evaluate(evaluator, formula, &place);
+    double limit = last_limit(evaluator);
+    struct formula normal;
+    if (isnan(limit) && normal_form(evaluator, formula, &place, &normal)) {
+        limit = last_limit(evaluator);
+        expr_free(normal.expr);
+    }
+    return limit;
 }
 
 double reference_constant(const struct expr *expr, node_id id, const struct format *format)

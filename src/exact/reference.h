@@ -37,9 +37,9 @@ double reference_nearest_double(struct evaluator *evaluator, const struct formul
 /* |y - r| for the r that reference_at last found, however small it is beside r. */
 double reference_distance(struct evaluator *evaluator, const struct formula *formula, double y);
 
-/* The limit as x goes to an infinity; NaN if it is not known. A formula is `tame` if it is monotonic from some
- * modest x on, as the catalogue's are; one far point then settles it. */
-double reference_limit(struct evaluator *evaluator, const struct formula *formula, bool negative, bool tame);
+/* The limit as x goes to an infinity; NaN if it is not known. A formula `settles` if, sines and cosines apart, it is
+ * monotonic from some modest x on, as the catalogue's are. One far point then shows the limit. */
+double reference_limit(struct evaluator *evaluator, const struct formula *formula, bool negative, bool settles);
 
 /* A constant sub-expression of any formula, for rounding to `format`. NaN if it has no known value. */
 double reference_constant(const struct expr *expr, node_id id, const struct format *format);

@@ -77,17 +77,6 @@ struct series series_of_head(struct arena *arena, const struct enclosure *value,
     return sum;
 }
 
-struct series series_of_decay(struct arena *arena, const struct decay *decay, interval at, double step)
-{
-    const struct series_context e = {arena, interval_new(arena), MAX_SERIES_TERMS};
-    const struct series magnitude = series_of_head(arena, &decay->magnitude, at, step);
-    const struct series exponent = series_times_constant(&e, &magnitude, interval_of(arena, -1));
-    const interval f0 = interval_increasing(arena, mpfr_exp, exponent.term[0]);
-    struct series result;
-    series_apply(&e, OP_EXP, &(struct series_operands){.a = &exponent, .f0 = f0}, &result);
-    return result;
-}
-
 bool series_of_function(struct arena *arena, enum op op, struct enclosure exponent, interval at, int terms,
                         struct series *result)
 {

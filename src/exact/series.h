@@ -19,8 +19,6 @@ bool *needed_nodes(const struct formula *formula, const struct evaluator *range)
 
 /* The head of an enclosure, where the ranging input is at + step*t. */
 struct series series_of_head(struct arena *arena, const struct enclosure *value, interval at, double step);
-/* The same for a decay whose magnitude has no tail. */
-struct series series_of_decay(struct arena *arena, const struct decay *decay, interval at, double step);
 /* f(at + t), where `op` is a function of one argument, or OP_POW with a constant `exponent`. False unless f is smooth
  * on all of `at`. */
 bool series_of_function(struct arena *arena, enum op op, struct enclosure exponent, interval at, int terms,

@@ -113,16 +113,3 @@ struct piece linear_piece_between(const struct piece *linear, double first, doub
     piece.bound *= fmax(fabs(piece.lo), fabs(piece.hi));
     return piece;
 }
-
-struct piece piece_for_span(struct evaluator *evaluator, const struct formula *formula, struct place place,
-                            const struct format *inputs, double lo, double hi)
-{
-    struct piece piece = {.lo = lo, .hi = hi, .denominator = 1};
-    evaluator_reset(evaluator, PRECISION);
-    place.range = interval_between(&evaluator->arena, lo, hi);
-    const struct node_state *const state = evaluate(evaluator, formula, &place);
-    if (state->standing == VALUE_KNOWN && !state->value.tail)
-        piece_set_head(&piece, &state->value, format_spacing(inputs, fmin(fabs(lo), fabs(hi))),
-                       fmax(fabs(lo), fabs(hi)));
-    return piece;
-}

@@ -1,5 +1,5 @@
-/* Pieces that span many binades. With several inputs, the pieces of one must be made afresh for each value of the
- * others, so only these are cheap enough: a multiple of that input, or an exact polynomial in it. */
+/* A formula of several inputs that is a multiple of the last, as every gated unit is. For each value of the others one
+ * piece serves all inputs, at a third of the cost of ball arithmetic. */
 #ifndef ACTPREC_REFERENCE_LINEAR_H
 #define ACTPREC_REFERENCE_LINEAR_H
 
@@ -12,9 +12,5 @@ struct piece linear_piece(struct evaluator *evaluator, const struct formula *for
                           const struct format *inputs);
 /* That piece, for the inputs from `first` toward `last` that have the sign of `first`. */
 struct piece linear_piece_between(const struct piece *linear, double first, double last);
-
-/* The formula on [lo, hi] if it is a polynomial that doubles evaluate exactly there; else PIECE_NONE. */
-struct piece piece_for_span(struct evaluator *evaluator, const struct formula *formula, struct place place,
-                            const struct format *inputs, double lo, double hi);
 
 #endif

@@ -1,8 +1,11 @@
 #include "reference/piece_builder.h"
 
+#include "base/memory.h"
 #include "exact/doubles.h"
 #include "exact/laurent.h"
+#include "exact/normal_form.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -12,8 +15,6 @@
 #endif
 
 enum {
-    VANISHING_EXPONENT = -190, /* 2^-41 of fp32's least value */
-    HUGE_EXPONENT = 130,
     MAX_DENOMINATOR_BITS = 53 - GRID_BITS,
     HEAD_BITS = 24,            /* a head is kept while the tail is this far below it */
     TAIL_BITS = 22,            /* then the tail is itself good to this many bits, */
@@ -21,6 +22,7 @@ enum {
     SHORT_PIECE = 32,          /* or the piece is so many steps from zero that halving it costs too much */
     MAX_EXPANDED_NODES = 2000, /* a larger formula's series would take too much memory */
     MAX_POWERED_NODES = 250,   /* and so would its powers of a small variable */
+    FAST_WAVE_EXPONENT = 10,   /* a sine of more than 2^10 would need too many pieces */
     TRIED_INPUTS = 128,
     SHORT_SERIES = 5,
     SHORT_SERIES_EXPONENT = -12,
@@ -103,12 +105,14 @@ double piece_set_polynomial(struct piece *piece, struct arena *arena, const stru
 {
     double error = 0;
     piece->terms = terms;
+    piece->steepest = 0;
     for (int k = 0; k < terms; k++) {
         const interval term = series->term[k];
         const double nearest = end_nearer_zero(term);
         if (isinf(nearest))
             return INFINITY;
         piece->coefficient[k] = nearest;
+        piece->steepest += k * fabs(nearest) * safety;
         /* Horner's rule rounds the term in t^k at most 2k + 1 times; joining it to a head costs 4 more. */
         error += interval_magnitude(interval_subtract(arena, term, interval_of(arena, nearest))) +
                  (2 * k + 1 + 4 * (piece->kind == PIECE_HEADED)) * unit_roundoff * fabs(nearest);
@@ -123,10 +127,15 @@ static double least_magnitude(interval range)
     return fmin(fabs(mpfr_get_d(range->lo.value, MPFR_RNDZ)), fabs(mpfr_get_d(range->hi.value, MPFR_RNDZ)));
 }
 
-/* The spacing of the floats in the piece. */
-static double input_grain(const struct piece *piece)
+/* The spacing of the inputs at one of them. */
+static double input_grain(const struct piece *piece, double x)
 {
-    return fmax(power_of_two(exponent_of(piece->lo) - 23), 0x1p-149);
+    return fmax(power_of_two(exponent_of(x) + 1 - piece->input_precision), FLT_TRUE_MIN);
+}
+
+static bool spans_binades(const struct piece *piece)
+{
+    return piece->inverse_step == 0;
 }
 
 static bool is_short(const struct piece *piece)
@@ -177,11 +186,20 @@ static void consider(struct piece *best, struct piece *candidate, interval range
         *best = *candidate;
 }
 
+/* The bits that Horner's rule needs are a convex function of the binade, so the first and the last binade need most. */
+static bool set_head_throughout(struct piece *piece, const struct enclosure *head)
+{
+    const double near = fmin(fabs(piece->lo), fabs(piece->hi)), far = fmax(fabs(piece->lo), fabs(piece->hi));
+    struct piece first = *piece;
+    return (!spans_binades(piece) || piece_set_head(&first, head, input_grain(piece, near), 2 * near)) &&
+           piece_set_head(piece, head, input_grain(piece, far), far);
+}
+
 /* Gives the piece a head, if doubles can evaluate it and it is nearly all of the value. */
 static bool try_head(struct piece *piece, const struct enclosure *head, interval tail, interval range)
 {
     if ((interval_signs(tail) != MAY_BE_ZERO && interval_top(tail) + HEAD_BITS > interval_bottom(range)) ||
-        !piece_set_head(piece, head, input_grain(piece), fmax(fabs(piece->lo), fabs(piece->hi))))
+        !set_head_throughout(piece, head))
         return false;
     piece->sign = interval_sign(tail);
     piece->tail_size = interval_magnitude(tail);
@@ -261,7 +279,7 @@ static bool settle_remote(struct piece *piece, interval range)
     if (interval_sign(range) && interval_top(range) < VANISHING_EXPONENT) {
         piece->kind = PIECE_HEADED;
         piece->sign = interval_sign(range);
-        piece->bound = piece->tail_size = power_of_two(VANISHING_EXPONENT);
+        piece->bound = piece->tail_size = fmax(interval_magnitude(range), power_of_two(-PROXY_EXPONENT));
         return true;
     }
     if (interval_bottom(range) > HUGE_EXPONENT) {
@@ -276,7 +294,7 @@ static bool settle_remote(struct piece *piece, interval range)
 static bool stays_near_grid(const struct piece *piece)
 {
     for (int i = 1; i <= TRIED_INPUTS; i++) {
-        const double t = (piece->lo + i * input_grain(piece) - piece->centre) * piece->inverse_step;
+        const double t = (piece->lo + i * input_grain(piece, piece->lo) - piece->centre) * piece->inverse_step;
         double value = 0;
         for (int k = piece->terms - 1; k >= 0; k--)
             value = value * t + piece->coefficient[k];
@@ -297,11 +315,11 @@ static bool falls_short(const struct piece *piece)
 
 /* Tries the formula's powers of a small variable, which may find a head or an accuracy that the enclosure lost. */
 static void expand_in_powers(struct piece *best, const struct piece *none, struct evaluator *evaluator,
-                             const struct formula *formula, enum small kind)
+                             const struct formula *formula)
 {
     struct variable s;
     struct laurent value;
-    if (!variable_find(formula, evaluator, kind, &s) || !laurent_expand(&s, formula, evaluator, &value))
+    if (!variable_find(&evaluator->domain, &s) || !laurent_expand(&s, formula, evaluator, &value))
         return;
     const interval range = laurent_range(&s, &value);
     struct piece piece = *none, found = *none;
@@ -332,45 +350,123 @@ static void expand_in_powers(struct piece *best, const struct piece *none, struc
         *best = found;
 }
 
-struct piece piece_build(struct piece_builder *builder, const struct formula *formula, struct place place, double lo,
-                         double hi, double centre, double step)
+struct piece piece_over(struct piece_cell cell)
 {
-    const struct piece none = {.lo = lo, .hi = hi, .centre = centre, .inverse_step = 1 / step, .denominator = 1};
-    struct piece piece = none;
-    const int exponent = exponent_of(centre);
-    /* Far from 1, a formula's terms in x^2 or x^-2 must still show beside its constants. */
-    evaluator_reset(&builder->range, abs(exponent) <= 16 ? 128 : 96 + 2 * abs(exponent));
-    struct arena *const arena = &builder->range.arena;
-    place.range = interval_between(arena, lo, hi);
-    const struct node_state *const state = evaluate(&builder->range, formula, &place);
-    if (state->standing != VALUE_KNOWN) {
-        piece.kind = state->standing == VALUE_UNDEFINED ? PIECE_UNDEFINED : PIECE_NONE;
-        return piece;
+    struct piece piece = {.input_precision = cell.precision, .denominator = 1};
+    const double last = cell.far - copysign(input_grain(&piece, next_toward_zero(cell.far)), cell.far);
+    piece.lo = fmin(cell.near, last);
+    piece.hi = fmax(cell.near, last);
+    if (exponent_of(cell.near) == exponent_of(next_toward_zero(cell.far))) {
+        piece.centre = (cell.near + cell.far) / 2;
+        piece.inverse_step = 2 / fabs(cell.far - cell.near);
     }
+    return piece;
+}
+
+struct place place_over(struct evaluator *evaluator, struct place place, struct piece_cell cell)
+{
+    /* Far from 1, a formula's terms in x^2 or x^-2 must still show beside its constants. */
+    const int binades = (int)size_max((size_t)abs(exponent_of(cell.near)), (size_t)abs(exponent_of(cell.far)));
+    evaluator_reset(evaluator, binades <= 16 ? 128 : 96 + 2 * binades);
+    struct interval *const size = interval_new(&evaluator->arena);
+    mpfr_set_d(size->lo.value, fabs(cell.near), MPFR_RNDN);
+    mpfr_set_d(size->hi.value, fabs(cell.far), MPFR_RNDN);
+    size->hi.open = true;
+    place.range = cell.near < 0 ? interval_negate(&evaluator->arena, size) : size;
+    return place;
+}
+
+/* The enclosure is itself a polynomial with an error, and often good enough. */
+static void take_enclosure(struct piece *best, struct piece *piece, const struct domain *domain, struct enclosure rest,
+                           interval range)
+{
+    struct arena *const arena = domain->arena;
+    struct series direct = series_constant(enclosure_range(domain, rest));
+    if (!spans_binades(piece)) {
+        direct = series_of_head(arena, &rest, interval_of(arena, piece->centre), 1 / piece->inverse_step);
+        direct.term[0] = interval_add(arena, direct.term[0], enclosure_range(domain, enclosure_tail(rest)));
+    }
+    piece->bound = piece_set_polynomial(piece, arena, &direct, direct.length);
+    consider(best, piece, range);
+}
+
+/* For a formula that the builder has evaluated over the place's range, to a known value. */
+static struct piece fit_formula(struct piece_builder *builder, const struct formula *formula, struct place place,
+                                const struct piece *none)
+{
     const struct domain *const domain = &builder->range.domain;
-    const interval range = enclosure_range(domain, state->value);
+    const struct enclosure value = builder->range.states[formula->root].value;
+    const interval range = enclosure_range(domain, value);
+    struct piece piece = *none, best = *none;
     piece.kind = PIECE_PLAIN;
     if (settle_remote(&piece, range))
         return piece;
 
-    const struct enclosure head = take_head(&piece, domain, state->value, range);
-    const struct enclosure rest = enclosure_subtract(domain, state->value, head);
+    const struct enclosure head = take_head(&piece, domain, value, range);
+    const struct enclosure rest = enclosure_subtract(domain, value, head);
     if (!rest.tail && !enclosure_has_head(&rest))
         return piece;
-    /* The enclosure is itself a polynomial with an error, and often good enough. */
-    struct series direct = series_of_head(arena, &rest, interval_of(arena, centre), step);
-    direct.term[0] = interval_add(arena, direct.term[0], enclosure_range(domain, enclosure_tail(rest)));
-    piece.bound = piece_set_polynomial(&piece, arena, &direct, direct.length);
-    struct piece best = none;
-    consider(&best, &piece, range);
+    take_enclosure(&best, &piece, domain, rest, range);
+    if (spans_binades(none) || none->final)
+        return falls_short(&best) ? *none : best;
     if (formula->expr->count > MAX_EXPANDED_NODES)
         return best;
-    if (!is_complete(&best) && exponent < SHORT_SERIES_EXPONENT)
+    if (!is_complete(&best) && exponent_of(none->centre) < SHORT_SERIES_EXPONENT)
         expand(&best, &piece, builder, formula, place, &head, range, SHORT_SERIES);
     if (!is_complete(&best))
         expand(&best, &piece, builder, formula, place, &head, range, MAX_SERIES_TERMS);
-    for (enum small kind = 0; kind < SMALL_KINDS && formula->expr->count <= MAX_POWERED_NODES; kind++)
-        if (falls_short(&best))
-            expand_in_powers(&best, &none, &builder->range, formula, kind);
+    const bool cancels = best.kind == PIECE_NONE && !interval_sign(range);
+    if ((cancels || falls_short(&best)) && formula->expr->count <= MAX_POWERED_NODES)
+        expand_in_powers(&best, none, &builder->range, formula);
     return best;
+}
+
+/* Whether cancellation may be why the evaluated formula got no piece: it has a decay, or not even a sign. */
+static bool may_cancel(const struct evaluator *evaluator, const struct formula *formula, const struct piece *none)
+{
+    for (node_id id = 0; id <= formula->root; id++)
+        if (evaluator->states[id].epoch == evaluator->epoch && evaluator->states[id].decay &&
+            evaluator->states[id].varies)
+            return true;
+    const struct node_state *const root = &evaluator->states[formula->root];
+    return !spans_binades(none) && root->standing == VALUE_KNOWN &&
+           !interval_sign(enclosure_range(&evaluator->domain, root->value));
+}
+
+static bool has_fast_wave(const struct evaluator *evaluator, const struct formula *formula)
+{
+    for (node_id id = 0; id <= formula->root; id++) {
+        const struct node *const node = &formula->expr->nodes[id];
+        const struct node_state *const state = &evaluator->states[id];
+        if ((node->op == OP_SIN || node->op == OP_COS) && state->epoch == evaluator->epoch && state->varies &&
+            state->standing == VALUE_KNOWN &&
+            interval_bottom(enclosure_range(&evaluator->domain, evaluator->states[node->operand[0]].value)) >=
+                FAST_WAVE_EXPONENT)
+            return true;
+    }
+    return false;
+}
+
+struct piece piece_build(struct piece_builder *builder, const struct formula *formula, struct place place,
+                         struct piece_cell cell)
+{
+    place = place_over(&builder->range, place, cell);
+    const enum standing standing = evaluate(&builder->range, formula, &place)->standing;
+    struct piece none = piece_over(cell);
+    none.final = has_fast_wave(&builder->range, formula);
+    struct piece piece = none;
+    if (standing == VALUE_UNDEFINED) {
+        piece.kind = PIECE_UNDEFINED;
+        return piece;
+    }
+    if (standing == VALUE_KNOWN)
+        piece = fit_formula(builder, formula, place, &none);
+    const bool wanting = (standing == VALUE_KNOWN && falls_short(&piece)) ||
+                         (piece.kind == PIECE_NONE && may_cancel(&builder->range, formula, &none));
+    struct formula normal;
+    if (!wanting || none.final || !normal_form(&builder->range, formula, &place, &normal))
+        return piece;
+    const struct piece other = fit_formula(builder, &normal, place, &none);
+    expr_free(normal.expr);
+    return other.kind != PIECE_NONE || !is_short(&none) ? other : piece;
 }

@@ -10,10 +10,20 @@ struct piece_builder {
 
 void piece_builder_free(struct piece_builder *builder);
 
-/* For the floats in [lo, hi], which lie in one binade, within `step` of `centre`; `step` is a power of two.
- * `place` names the ranging input and fixes the others. PIECE_NONE asks for a shorter range. */
-struct piece piece_build(struct piece_builder *builder, const struct formula *formula, struct place place, double lo,
-                         double hi, double centre, double step);
+/* The inputs that a piece is to cover. */
+struct piece_cell {
+    double near, far; /* of one sign: the first input, and the real just past the last */
+    int precision;    /* of the inputs */
+};
+
+/* A piece of kind PIECE_NONE with the cell's extent. A cell is either whole binades, or a power of two long. */
+struct piece piece_over(struct piece_cell cell);
+/* `place` names the ranging input and fixes the others. PIECE_NONE asks for a shorter cell. Over several binades, a
+ * piece is only a head and a constant. */
+struct piece piece_build(struct piece_builder *builder, const struct formula *formula, struct place place,
+                         struct piece_cell cell);
+/* Resets the evaluator, and gives the place the cell's reals for its range. */
+struct place place_over(struct evaluator *evaluator, struct place place, struct piece_cell cell);
 
 /* Gives the piece the head of `value`, if doubles can evaluate it exactly on multiples of `grain` up to `size`. */
 bool piece_set_head(struct piece *piece, const struct enclosure *value, double grain, double size);

@@ -3,15 +3,18 @@
 #include "base/memory.h"
 #include "exact/doubles.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 enum {
-    LOWEST_EXPONENT = -149,
-    BINADES = 128 - LOWEST_EXPONENT,
-    FEWEST_INPUT_BITS = 4, /* a piece costs about as much as 2^4 inputs given to MPFR */
-    MAX_BRANCHES = 150000, /* 35 MB */
+    WIDEST_CELL = 1 << -LEAST_PIECE_DEPTH, /* binades */
+    WIDEST_CELLS = 3,                      /* of one sign, from 2^-256 to 2^128 */
+    LAST_WIDE_DEPTH = -2,                  /* a piece for two binades would save no more than its failures cost */
+    FEWEST_INPUT_BITS = 4,                 /* a piece costs about as much as 2^4 inputs given to MPFR, */
+    LONG_INPUT_BITS = 13,                  /* or 2^13 given to ball arithmetic */
+    MAX_BRANCHES = 150000,                 /* 35 MB */
 };
 
 struct branch {
@@ -22,18 +25,26 @@ struct branch {
 struct piece_cache {
     struct formula formula;
     struct piece_caches *owner;
-    _Atomic(struct branch *) binade[2][BINADES];
+    _Atomic(struct branch *) widest[2][WIDEST_CELLS];
 };
 
 struct piece_caches {
     struct piece_cache **items;
     size_t count;
+    struct piece_cache *functions[OP_COUNT];
     atomic_size_t branches;
 };
 
 struct piece_caches *piece_caches_new(void)
 {
-    return allocate(1, sizeof(struct piece_caches));
+    struct piece_caches *const caches = allocate(1, sizeof *caches);
+    struct expr *const expr = expr_new(KEEP_REPEATS);
+    for (enum op op = 0; op < OP_COUNT; op++)
+        if (is_smooth_function(op))
+            caches->functions[op] =
+                piece_caches_get(caches, exact_formula(expr, expr_op1(expr, op, expr_input(expr, INPUT_X))));
+    expr_free(expr);
+    return caches;
 }
 
 static void free_branch(struct branch *branch)
@@ -46,8 +57,8 @@ static void free_branch(struct branch *branch)
 void piece_caches_release(struct piece_caches *caches)
 {
     for (size_t i = 0; i < caches->count; i++)
-        for (int k = 0; k < 2 * BINADES; k++)
-            free_branch(atomic_exchange(&caches->items[i]->binade[k % 2][k / 2], NULL));
+        for (int k = 0; k < 2 * WIDEST_CELLS; k++)
+            free_branch(atomic_exchange(&caches->items[i]->widest[k % 2][k / 2], NULL));
     caches->branches = 0;
 }
 
@@ -84,16 +95,26 @@ const struct formula *piece_cache_formula(const struct piece_cache *cache)
     return &cache->formula;
 }
 
-/* The extent of the piece that holds x after `depth` halvings of its binade, with nothing else filled in. */
-static struct piece cell_of(double x, int depth)
+struct piece_cache *piece_cache_of_function(const struct piece_cache *cache, enum op function)
 {
-    const int exponent = exponent_of(x);
-    const double width = power_of_two(exponent - depth), spacing = fmax(power_of_two(exponent - 23), 0x1p-149);
-    const double near = truncated_to(x, depth), far = near + copysign(width - spacing, x);
-    return (struct piece){.lo = fmin(near, far),
-                          .hi = fmax(near, far),
-                          .centre = near + copysign(width / 2, x),
-                          .inverse_step = 2 / width};
+    return cache->owner->functions[function];
+}
+
+/* The greatest multiple of a power of two that is at most `value`. */
+static int multiple_below(int value, int power)
+{
+    return value & -power;
+}
+
+struct piece_cell piece_cell_at(double x, int depth, int precision)
+{
+    if (depth >= 0) {
+        const double near = truncated_to(x, depth);
+        return (struct piece_cell){near, near + copysign(power_of_two(exponent_of(x) - depth), x), precision};
+    }
+    const int binades = 1 << -depth, first = multiple_below(exponent_of(x), binades);
+    return (struct piece_cell){copysign(fmax(power_of_two(first), FLT_TRUE_MIN), x),
+                               copysign(power_of_two(first + binades), x), precision};
 }
 
 /* Another thread may have built the same branch meanwhile; either serves. NULL if there is no room. */
@@ -109,36 +130,82 @@ static struct branch *keep(struct piece_cache *cache, _Atomic(struct branch *) *
     return earlier;
 }
 
+static struct piece build_at(struct cursor *cursor, struct piece_builder *builder, struct piece_cell cell, int depth)
+{
+    double *const failed_at = &cursor->failed_at[depth - LEAST_PIECE_DEPTH];
+    if (*failed_at == cell.far || (depth > LAST_WIDE_DEPTH && depth < 0))
+        return piece_over(cell);
+    const struct piece piece = piece_build(builder, cursor->formula, cursor->place, cell);
+    if (piece.kind == PIECE_NONE && !piece.final)
+        *failed_at = cell.far;
+    return piece;
+}
+
+/* Which half of its cell holds x: the next bit of its exponent, or else of its fraction. */
+static bool half_of(double x, int depth)
+{
+    return depth < 0 ? exponent_of(x) >> (-depth - 1) & 1 : bits_of(x) >> (DOUBLE_FRACTION_BITS - 1 - depth) & 1;
+}
+
 static const struct piece *descend(struct cursor *cursor, struct piece_builder *builder, double x, int deepest)
 {
     struct piece_cache *const cache = cursor->cache;
-    _Atomic(struct branch *) *slot = cache ? &cache->binade[x < 0][exponent_of(x) - LOWEST_EXPONENT] : NULL;
-    for (int depth = 0;; depth++) {
+    const int precision = cache ? FLT_MANT_DIG : cursor->inputs->precision;
+    _Atomic(struct branch *) *slot =
+        cache ? &cache->widest[x < 0][(exponent_of(x) + 2 * WIDEST_CELL) / WIDEST_CELL] : NULL;
+    const bool same_binade = deepest >= 0 && cursor->binade && piece_covers(&cursor->binade->piece, x, x);
+    for (int depth = same_binade ? 0 : LEAST_PIECE_DEPTH;; depth++) {
         struct branch *branch = slot ? atomic_load(slot) : NULL;
+        if (depth == 0 && same_binade)
+            branch = cursor->binade;
         if (!branch) {
-            const struct piece cell = cursor->spare = cell_of(x, depth);
-            if (cursor->failed_centre[depth] != cell.centre)
-                cursor->spare = piece_build(builder, cursor->formula, cursor->place, cell.lo, cell.hi, cell.centre,
-                                            1 / cell.inverse_step);
-            if (cursor->spare.kind == PIECE_NONE)
-                cursor->failed_centre[depth] = cell.centre;
+            cursor->spare = build_at(cursor, builder, piece_cell_at(x, depth, precision), depth);
             branch = keep(cache, slot, &cursor->spare);
         }
         const struct piece *const piece = branch ? &branch->piece : &cursor->spare;
-        if (piece->kind != PIECE_NONE || depth == deepest)
+        if (depth == 0)
+            cursor->binade = branch;
+        if (piece->kind != PIECE_NONE || piece->final || depth == deepest)
             return piece;
-        slot = branch ? &branch->half[fabs(x) >= fabs(piece->centre)] : NULL;
+        slot = branch ? &branch->half[half_of(x, depth)] : NULL;
     }
+}
+
+static int deepest_for(const struct cursor *cursor, double x)
+{
+    if (cursor->long_only && !cursor->cache)
+        return LAST_WIDE_DEPTH;
+    const int subnormal_loss = cursor->inputs->emin - exponent_of(x);
+    return cursor->inputs->frac_bits - (subnormal_loss > 0 ? subnormal_loss : 0) -
+           (cursor->long_only ? LONG_INPUT_BITS : FEWEST_INPUT_BITS);
+}
+
+bool cursor_halves_binade(const struct cursor *cursor, double x)
+{
+    return deepest_for(cursor, x) > 0;
+}
+
+void cursor_fix(struct cursor *cursor, const double input[INPUT_COUNT])
+{
+    memcpy(cursor->place.value, input, sizeof cursor->place.value);
+    memset(cursor->failed_at, 0, sizeof cursor->failed_at);
+    cursor->piece = NULL;
 }
 
 const struct piece *cursor_find(struct cursor *cursor, struct piece_builder *builder, double x)
 {
     if (cursor->piece && piece_covers(cursor->piece, x, x))
         return cursor->piece;
-    const int subnormal_loss = cursor->inputs->emin - exponent_of(x);
-    const int deepest = cursor->inputs->frac_bits - (subnormal_loss > 0 ? subnormal_loss : 0) - FEWEST_INPUT_BITS;
-    if (deepest >= 0 && isfinite(x))
-        return cursor->piece = descend(cursor, builder, x, deepest);
-    cursor->spare = (struct piece){.lo = x, .hi = x};
-    return cursor->piece = &cursor->spare;
+    if (!(fabs(x) >= FLT_TRUE_MIN && fabs(x) <= FLT_MAX)) {
+        cursor->spare = (struct piece){.lo = x, .hi = x};
+        return cursor->piece = &cursor->spare;
+    }
+    const int deepest = deepest_for(cursor, x);
+    cursor->piece = deepest >= LEAST_PIECE_DEPTH ? descend(cursor, builder, x, deepest) : NULL;
+    /* Another binade of the same cell may be searched more deeply. */
+    if (deepest < 0 && (!cursor->piece || cursor->piece->kind == PIECE_NONE)) {
+        cursor->spare = piece_over(piece_cell_at(x, 0, FLT_MANT_DIG));
+        cursor->piece = &cursor->spare;
+    }
+    return cursor->piece;
 }

@@ -1,12 +1,14 @@
-/* The pieces of a one-input formula, built as they are first needed and shared between threads and rows. Each binade
- * is halved until a piece holds, so the piece for an input depends on nothing but the formula. */
+/* The pieces of a one-input formula, built as they are first needed and shared between threads and rows. Runs of
+ * binades, and then each binade, are halved until a piece holds, so an input's piece depends only on the formula. */
 #ifndef ACTPREC_REFERENCE_PIECE_CACHE_H
 #define ACTPREC_REFERENCE_PIECE_CACHE_H
 
 #include "reference/piece_builder.h"
 
-enum { MAX_PIECE_DEPTH = 23 };
+/* A cell at depth d is 2^-d of a binade. */
+enum { LEAST_PIECE_DEPTH = -7, MAX_PIECE_DEPTH = 23 };
 
+struct branch;
 struct piece_cache;
 struct piece_caches;
 
@@ -17,19 +19,29 @@ void piece_caches_release(struct piece_caches *caches);
 /* The cache of a formula from exact_formula, which it takes over. Not for use from several threads at once. */
 struct piece_cache *piece_caches_get(struct piece_caches *caches, struct formula formula);
 const struct formula *piece_cache_formula(const struct piece_cache *cache);
+/* Among the same caches, that of a smooth function of x. */
+struct piece_cache *piece_cache_of_function(const struct piece_cache *cache, enum op function);
 
-/* One thread's place among a formula's pieces. Start it with the first four fields. */
+/* One thread's place among a formula's pieces. Start it with the first four or five fields. */
 struct cursor {
     const struct formula *formula;
     struct piece_cache *cache; /* NULL to keep nothing */
     struct place place;
     const struct format *inputs; /* halving stops where pieces would hold too few of its values to pay */
+    bool long_only;              /* it stops sooner, where ball arithmetic would be cheaper */
     const struct piece *piece;
+    struct branch *binade; /* the last one searched */
     /* For when there is no cache, or the caches have used up their memory. */
     struct piece spare;
-    double failed_centre[MAX_PIECE_DEPTH];
+    double failed_at[MAX_PIECE_DEPTH - LEAST_PIECE_DEPTH];
 };
 
+/* The cell that holds x at a depth. */
+struct piece_cell piece_cell_at(double x, int depth, int precision);
+/* Starts afresh, with new values for the inputs that do not range. */
+void cursor_fix(struct cursor *cursor, const double input[INPUT_COUNT]);
+/* Whether a search for x may go below whole binades. */
+bool cursor_halves_binade(const struct cursor *cursor, double x);
 /* The piece that holds x, which may be PIECE_NONE. It lasts until the cursor's next search. */
 const struct piece *cursor_find(struct cursor *cursor, struct piece_builder *builder, double x);
 

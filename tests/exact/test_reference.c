@@ -95,7 +95,8 @@ TEST(no_value_is_told_from_no_decision)
         enum standing want;
     } cases[] = {{"log(x)", 0, VALUE_UNDEFINED},           {"1/(x-0.1*10)", 1, VALUE_UNDEFINED},
                  {"x^0.5", -1, VALUE_UNDEFINED},           {"x^pi", -1, VALUE_UNDEFINED},
-                 {"where(x>0,log(x),0)", -1, VALUE_KNOWN}, {"exp(log(x))-x", 3, VALUE_UNKNOWN}};
+                 {"where(x>0,log(x),0)", -1, VALUE_KNOWN}, {"sqrt(x)^2-x", 3, VALUE_UNKNOWN},
+                 {"exp(log(x))-x", -3, VALUE_UNDEFINED}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct formula typed = formula_of(cases[i].formula), exact = exact_formula(typed.expr, typed.root);
         assert_int_equal(truth_standing(truth_of(&exact, cases[i].x, "fp32")), cases[i].want);
