@@ -99,6 +99,7 @@ int main(int argc, char *argv[])
     struct error error;
     enum gate_result gate = GATE_ABSENT;
     const bool ok = arguments_parse(argc - 1, argv + 1, &arguments, &error) &&
+                    arguments_read_source(&arguments, &error) &&
                     outfile_open(&output, arguments.value[OPTION_OUTPUT], &error) &&
                     run(&arguments, output.stream, &gate, &error) && outfile_commit(&output, &error);
     if (!ok)

@@ -49,7 +49,7 @@ static bool prepare_check(struct outcome *outcome, size_t index, struct progress
     const struct suite_check *const check = &record->suite.checks[index];
     struct arguments *const arguments = &record->checks[index].arguments;
     struct sweep_setup *const setup = &record->checks[index].setup;
-    if (!suite_arguments(record->gating.suite, check, arguments, error))
+    if (!suite_arguments(record->gating.suite, check, arguments, error) || !arguments_read_source(arguments, error))
         return false;
     override(arguments, SETTING_THREADS, outcome->arguments->value[SETTING_THREADS]);
     if (arguments->command == COMMAND_MODEL)

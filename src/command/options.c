@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/names.h"
 #include "command/command.h"
+#include "syntax/excerpt.h"
 
 #include <stdlib.h>
 
@@ -154,6 +155,7 @@ void arguments_free(struct arguments *arguments)
     for (int option = 0; option < OPTION_COUNT; option++)
         free(arguments->value[option]);
     words_free(&arguments->operands);
+    free(arguments->python_code);
     *arguments = (struct arguments){0};
 }
 
@@ -179,10 +181,29 @@ char *arguments_command_line(const struct arguments *arguments)
     return text_take(&line);
 }
 
+bool arguments_read_source(struct arguments *arguments, struct error *error)
+{
+    const char *const source = arguments->value[OPTION_SOURCE];
+    if (!source)
+        return true;
+    if (!source_is_python(source))
+        return option_table[OPTION_KERNEL].commands >> arguments->command & 1 ||
+               fail_input(
+                   error,
+                   "--source '%.200s' would be compiled, and '%s' needs a formula; paste the function into --impl",
+                   source, command_table[arguments->command]->name);
+    if (arguments->value[SETTING_IMPL])
+        return fail_input(error, "--source '%.200s' and --impl both give the formula; keep one", source);
+    arguments->python_code = python_excerpt(source, error);
+    return arguments->python_code || fail_within(error, "--source");
+}
+
 void arguments_settings(const struct arguments *arguments, const char *text[SETTING_COUNT])
 {
     for (int i = 0; i < SETTING_COUNT; i++)
         text[i] = arguments->value[i];
+    if (arguments->python_code)
+        text[SETTING_IMPL] = arguments->python_code;
 }
 
 bool names_standard_output(const char *path)

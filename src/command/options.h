@@ -94,6 +94,7 @@ struct arguments {
     enum command_id command;
     char *value[OPTION_COUNT]; /* NULL if not given; "" for a flag */
     struct words operands;
+    char *python_code; /* what arguments_read_source found; it stands for --impl */
 };
 
 /* A repeated list option, such as --fmt or --fail-on, adds to the list; any other repeat is an error. */
@@ -103,6 +104,8 @@ void arguments_free(struct arguments *arguments);
  * The caller frees it. */
 char *arguments_command_line(const struct arguments *arguments);
 
+/* Reads the function that --source names, if that is in a Python file. Call it once every option is set. */
+bool arguments_read_source(struct arguments *arguments, struct error *error);
 /* Copies the settings into a request. */
 void arguments_settings(const struct arguments *arguments, const char *text[SETTING_COUNT]);
 

@@ -12,6 +12,7 @@ bool setup_open(const struct arguments *arguments, enum row_limit limit, struct 
         words_add(notes, setup->source->note);
     struct request request = {.one_row = limit == ONE_ROW, .source = setup->source, .progress = progress};
     arguments_settings(arguments, request.text);
+    request.python_source = arguments->python_code ? arguments->value[OPTION_SOURCE] : NULL;
     if (!data_open(arguments, &request, &setup->data, notes, error))
         return false;
     if (setup->data && limit == RESCALED_ROWS)

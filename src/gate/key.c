@@ -13,7 +13,8 @@ enum { PARAMETER_DIGITS = 15 };
 const char *const key_field_names[KEY_FIELD_COUNT] = {"check", "function", "up",      "format", "input",
                                                       "order", "compute",  "variant", "range",  "incoming"};
 
-static char *function_text(const struct function *function)
+/* --param is part of a definition, but for a catalogue function it belongs to the formula, which may change. */
+static char *function_text(const struct function *function, const char *param)
 {
     struct text text = {0};
     for (const char *c = function->name; *c; c++)
@@ -22,6 +23,8 @@ static char *function_text(const struct function *function)
     for (size_t i = 0; i < MAX_PARAMETERS && function->parameters[i]; i++)
         text_printf(&text, ":%s=%s", function->activation->parameters[i].name,
                     digits_rounded(function_parameter_value(function, i), PARAMETER_DIGITS).text);
+    if (param && !function->activation)
+        text_printf(&text, ":%s", param);
     return text_take(&text);
 }
 
@@ -38,7 +41,7 @@ struct key key_of(const char *check, const struct sweep *sweep, const struct row
     const bool whole = sweep->lo == -INFINITY && sweep->hi == INFINITY;
     return (struct key){{
         [KEY_CHECK] = check ? copy_string(check) : NULL,
-        [KEY_FUNCTION] = function_text(spec->function),
+        [KEY_FUNCTION] = function_text(spec->function, sweep->request.text[SETTING_PARAM]),
         [KEY_UP] = constant_text(spec->function->up),
         [KEY_INCOMING] = constant_text(spec->order == ORDER_VALUE ? NULL : spec->function->incoming),
         [KEY_FORMAT] = copy_string(spec->format.name),

@@ -1,10 +1,10 @@
 /* Reads a sweep's options, and lays out its rows. */
 #include "analysis/sweep/sweep.h"
 
+#include "analysis/sweep/remarks.h"
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/text.h"
-#include "expr/types.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -282,35 +282,6 @@ static bool set_incoming(const char *text, const struct axes *axes, struct funct
     return !text || function_set_incoming(function, text, error);
 }
 
-static void remark_on_names(struct sweep *sweep)
-{
-    const char *const *const text = sweep->request.text;
-    for (size_t i = 0; !text[SETTING_IMPL] && !sweep->run.source && i < sweep->functions.count; i++)
-        if (sweep->functions.items[i].remark)
-            words_add_once(&sweep->remarks, sweep->functions.items[i].remark);
-    for (size_t i = 0; text[SETTING_FMT] && strcasestr(text[SETTING_FMT], "float8_e4m3fn") && i < sweep->row_count; i++)
-        if (strcmp(sweep->specs[i].format.name, "e4m3") == 0)
-            words_add_once(&sweep->remarks, "PyTorch 2.10 casts an overflow to NaN in float8_e4m3fn, as here; newer "
-                                            "releases saturate, which is --fmt e4m3:sat.");
-}
-
-static void remark_on_approximations(struct sweep *sweep, bool worst_case)
-{
-    bool any = false;
-    for (size_t i = 0; i < sweep->row_count; i++)
-        any |= sweep->specs[i].implementation.text &&
-               formula_traits(&sweep->specs[i].implementation.formula).approximate_steps;
-    if (any && worst_case)
-        words_add(&sweep->remarks, "This is a worst case from the documented bounds of the approximate instructions, "
-                                   "not a measurement of hardware.");
-    else if (any)
-        words_add(
-            &sweep->remarks,
-            "Approximate instructions are taken as correctly rounded here; --approx worst gives their worst case.");
-    else if (worst_case)
-        words_add(&sweep->remarks, "--approx worst changes nothing, since the formula has no approximate instruction.");
-}
-
 bool sweep_prepare(const struct request *request, struct sweep *sweep, struct error *error)
 {
     *sweep =
@@ -327,15 +298,14 @@ bool sweep_prepare(const struct request *request, struct sweep *sweep, struct er
                                .atol = -1}};
     const char *const *const text = request->text;
     struct axes axes = {.samples = DEFAULT_SAMPLES};
-    bool ok = function_list_choose(text[SETTING_FN], text[SETTING_DEF], text[SETTING_UP], &sweep->functions, error) &&
+    bool ok = function_list_select(
+                  &(struct function_choice){text[SETTING_FN], text[SETTING_DEF], text[SETTING_UP], text[SETTING_PARAM]},
+                  &sweep->functions, error) &&
               read_numbers(sweep, &axes, error) && read_axes(request, &axes, error);
     for (size_t i = 0; ok && i < sweep->functions.count; i++)
         ok = set_incoming(text[SETTING_INCOMING], &axes, &sweep->functions.items[i], error) &&
              add_rows(sweep, &axes, &sweep->functions.items[i], error);
-    if (ok) {
-        remark_on_approximations(sweep, axes.worst_case);
-        remark_on_names(sweep);
-    }
+    ok = ok && sweep_remark(sweep, axes.worst_case, error);
     free(axes.formats.items);
     words_free(&axes.computes);
     sweep->details = allocate(sweep->row_count + 1, sizeof *sweep->details);

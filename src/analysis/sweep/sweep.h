@@ -41,6 +41,7 @@ struct request {
     struct source *source;                   /* replaces the emulation */
     const struct histogram *histogram;       /* replaces the inputs and their distribution; needs --in */
     const char *data_name;                   /* what the histogram was taken of */
+    const char *python_source;               /* the FILE:NAME that --impl was read from */
     const struct distribution *distribution; /* replaces --dist */
     struct progress *progress;
 };

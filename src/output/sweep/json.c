@@ -192,6 +192,9 @@ json_t *row_json(const struct sweep *sweep, const struct row *row)
     for (enum input_class kind = 0; kind < CLASS_COUNT; kind++)
         json_object_set_new(classes, class_names[kind], class_json(row, kind));
     json_object_set_new(json, "distribution", json_text(sweep_distribution_name(sweep)));
+    for (enum setting setting = SETTING_APPROX; setting <= SETTING_PARAM; setting++)
+        if (sweep->request.text[setting])
+            json_object_set_new(json, setting_names[setting], json_text(sweep->request.text[setting]));
     json_object_set_new(json, "range",
                         sweep->ranged ? doubles_json((const double[]){sweep->lo, sweep->hi}, 2) : json_null());
     json_object_set_new(json, "inputs", json_count(totals->inputs));

@@ -120,7 +120,12 @@ void add_row_options(struct text *text, const struct sweep *sweep, const struct 
     add_option(text, SETTING_COMPUTE,
                spec->native || spec->arithmetic.kind == ARITHMETIC_EXTERNAL ? NULL
                                                                             : arithmetic_name(&spec->arithmetic));
-    add_option(text, SETTING_IMPL, sweep->all_variants ? spec->variant : given[SETTING_IMPL]);
+    if (sweep->request.python_source) {
+        text_add(text, " --source ");
+        text_add_shell_word(text, sweep->request.python_source);
+    } else {
+        add_option(text, SETTING_IMPL, sweep->all_variants ? spec->variant : given[SETTING_IMPL]);
+    }
     add_option(text, SETTING_GRAD_IMPL, spec->order == ORDER_VALUE ? NULL : given[SETTING_GRAD_IMPL]);
     for (enum setting setting = SETTING_APPROX; setting <= SETTING_INCOMING; setting++)
         add_option(text, setting, setting == SETTING_INCOMING && spec->order == ORDER_VALUE ? NULL : given[setting]);

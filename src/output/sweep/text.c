@@ -35,7 +35,8 @@ static void print_heading(const struct page *page, const struct sweep *sweep, co
     for (enum setting i = SETTING_IMPL; i <= SETTING_GRAD_IMPL && !sweep->all_variants; i++) {
         if (given[i]) {
             text_add(&text, i == SETTING_IMPL ? "\nComputed as: " : "\nGradient as: ");
-            add_formula(&text, given[i]);
+            add_formula(&text,
+                        i == SETTING_IMPL && sweep->request.python_source ? sweep->request.python_source : given[i]);
         }
     }
     page_paragraph(page, 0, TONE_PLAIN, "", text_string(&text));
