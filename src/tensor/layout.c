@@ -320,7 +320,9 @@ static void note_columns(struct reader *reader, struct slice row, const struct l
 struct layout layout_find(struct reader *reader, const struct titles *titles, struct lines *lines)
 {
     const enum comma_reading commas = read_commas(*lines);
-    struct layout layout = {.separator = commas == COMMAS_ARE_DECIMAL ? ';' : separator_of(lines->line)};
+    struct layout layout = {.separator = separator_of(lines->line)};
+    if (commas == COMMAS_ARE_DECIMAL)
+        layout.separator = ';';
     struct header header = header_among(titles, lines->line, layout.separator);
     if (commas == COMMAS_MAY_BE_DECIMAL && layout.separator == ',' && header.width != 2 &&
         row_width(lines->line, ',') == 2)

@@ -9,6 +9,7 @@ from pathlib import Path
 from harness import PROGRAM, Case, main
 
 SOURCES = ["--kernel ./k.so:one", "--array-kernel k.so:many", "--exec ./k"]
+BUILT = {}
 GLIBC_LOADER = os.environ.get("ACTPREC_PLATFORM") not in ("musl", "posix")
 
 
@@ -24,15 +25,13 @@ def is_running(pid):
 
 
 class Kernels(Case):
-    built = {}
-
     def setUp(self):
         super().setUp()
-        if not self.built:
+        if not BUILT:
             shutil.copy(Path(__file__).with_name("kernels.c"), self.folder / "k.c")
             self.shell("cc -fno-builtin -shared -fPIC k.c -o k.so -lm && cc -fno-builtin k.c -o k -lm")
-            self.built.update({name: (self.folder / name).read_bytes() for name in ("k.so", "k")})
-        for name, content in self.built.items():
+            BUILT.update({name: (self.folder / name).read_bytes() for name in ("k.so", "k")})
+        for name, content in BUILT.items():
             (self.folder / name).write_bytes(content)
             (self.folder / name).chmod(0o755)
 
@@ -146,11 +145,11 @@ class Kernels(Case):
         self.fail(f"process {pid} lives on")
 
     def test_no_child_outlives_the_program(self):
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a child would inherit SIG_IGN from a background job
         for source in ["--kernel", "k.so:hang"], ["--exec", "sleep 100 & echo hanging $! >&2; wait"]:
             for ending in signal.SIGINT, signal.SIGKILL:
                 with subprocess.Popen([PROGRAM, "--fn=relu", "--fmt=e4m3", *source], cwd=self.folder, text=True,
-                                      stderr=subprocess.PIPE,
-                                      preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as program:
+                                      stderr=subprocess.PIPE) as program:
                     child = int(program.stderr.readline().split()[1])
                     self.assertTrue(is_running(child))
                     program.send_signal(ending)

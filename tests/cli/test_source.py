@@ -126,9 +126,10 @@ class Source(Case):
 
     def test_intrinsics_are_correctly_rounded(self):
         if not THOROUGH:
-            self.skipTest("it compiles 40 times; make verify runs it")
+            self.skipTest("it compiles 32 times; make verify runs it")
         (self.folder / "empty.cu").write_text("")
-        functions = {name: f"{name}(x)" for name in "exp exp2 log log2 sin cos tanh sqrt rsqrt rint floor".split()}
+        names = "exp", "exp2", "log", "log2", "sin", "cos", "tanh", "sqrt", "rsqrt", "rint", "floor"
+        functions = {name: f"{name}(x)" for name in names}
         for name, definition in (functions | {"rcp": "1/x", "exp10": "10^x", "log10": "log(x)/log(10)"}).items():
             for fmt, cast in ("fp16", "half"), ("bf16", "nv_bfloat16"):
                 row = self.row(f"--def {definition} --fmt {fmt} --range=-1e4:1e4 --source 'empty.cu:h{name}({cast}(x))'")

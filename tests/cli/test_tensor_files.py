@@ -145,7 +145,7 @@ class Files(Case):
                 ('"V1" "V2" "V3"\n"4" 0 1 -0.5\n"9" 256 0.015625 -7\n', "index"),
                 ("     [,1]     [,2] [,3]\n[1,]    0 1.000000 -0.5\n[2,]  256 0.015625 -7.0\n", "'[1,]'"),
                 ("         0         1    2\ntoken\n4      0.0  1.000000 -0.5\n9    256.0  0.015625 -7.0\n\n"
-                 "[2 rows x 3 columns]\n", "header", "index", "footer"),
+                 + "[2 rows x 3 columns]\n", "header", "index", "footer"),
                 ("|    |   0 | 1 | 2 |\n|---:|---:|---:|---:|\n| 4 | 0 | 1 | -0.5 |\n| 9 | 256 | 0.015625 | -7 |\n",
                  "header", "column 1"),
                 (f"Layer 3\na,b,c\n{first}\n,,\n\n{second}\n# end\n", "line 2", "2 empty rows", "1 comment"),
