@@ -5,6 +5,7 @@
 #include "command/data.h"
 #include "external/sources.h"
 #include "external/tool.h"
+#include "syntax/excerpt.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -26,12 +27,6 @@ static const char *colon_after_ending(const char *value)
     return NULL;
 }
 
-static bool is_python(const char *value)
-{
-    const char *const colon = colon_after_ending(value), *const end = colon ? colon : value + strlen(value);
-    return end - value >= 3 && strncasecmp(end - 3, ".py", 3) == 0;
-}
-
 static bool choose_option(const struct arguments *arguments, int *chosen, struct error *error)
 {
     *chosen = NO_SOURCE;
@@ -44,7 +39,7 @@ static bool choose_option(const struct arguments *arguments, int *chosen, struct
                               arguments->value[option]);
         *chosen = option;
     }
-    if (*chosen == OPTION_SOURCE && is_python(arguments->value[OPTION_SOURCE]))
+    if (*chosen == OPTION_SOURCE && source_is_python(arguments->value[OPTION_SOURCE]))
         *chosen = NO_SOURCE;
     return true;
 }
@@ -153,6 +148,11 @@ bool source_open(const struct arguments *arguments, struct source **source, stru
         return false;
     if (option == NO_SOURCE)
         return true;
+    if (!(option_table[OPTION_KERNEL].commands >> arguments->command & 1))
+        return fail_input(error,
+                          "--source '%.200s' is a compiled kernel, and this command needs a formula; paste the "
+                          "function into --impl",
+                          value[option]);
     if (option == OPTION_OUTPUTS)
         *source = open_outputs(arguments, error);
     else if (option == OPTION_EXEC)

@@ -147,9 +147,9 @@ class Source(Case):
         (self.folder / "my suite/in clude").mkdir(parents=True)
         header = self.folder / "my suite/in clude/slope.h"
         header.write_text("#define SLOPE 0\n")
-        (self.folder / "my suite/a \"b\";.c").write_text("#include <slope.h>\nfloat f(float x) { return x > 0 ? x : "
+        (self.folder / "my suite/a 'b';.c").write_text("#include <slope.h>\nfloat f(float x) { return x > 0 ? x : "
                                                          "x * SLOPE * ON; }")
-        check = {"name": "relu", "fn": "relu", "fmt": "e4m3", "source": "a \"b\";.c:f", "cflags": "'-Iin clude' -DON=1"}
+        check = {"name": "relu", "fn": "relu", "fmt": "e4m3", "source": "a 'b';.c:f", "cflags": "'-Iin clude' -DON=1"}
         (self.folder / "my suite/s.json").write_text(json.dumps({"baseline": "b.json", "checks": [check]}))
         self.actprec("check 'my suite/s.json' --update")
         self.actprec("check 'my suite/s.json'")
@@ -167,6 +167,9 @@ class Source(Case):
                                ("k.c:square --cflags '$(false)'", "$(false)"), ("k.c:square --compute fp32", "--compute")):
             with self.subTest(source):
                 self.assertNotIn(str(self.scratch), self.refused(f"--fn relu --fmt e4m3 --source {source}", *words))
+
+    def test_a_compiled_kernel_has_no_steps_to_explain(self):
+        self.refused("explain --fn relu --fmt fp16 --at 1 --source k.c:square", "--impl")
 
     def test_a_failing_environment(self):
         for env, words in ({"CC": "no-such-cc"}, "$CC"), ({"TMPDIR": "absent"}, "TMPDIR"):
