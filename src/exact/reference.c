@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "exact/normal_form.h"
-#include "expr/lexer.h"
+#include "syntax/caret.h"
 
 #include <math.h>
 #include <stdlib.h>
