@@ -75,6 +75,12 @@ class Report(Case):
         self.assertEqual((row["reached"], row["verdict"]), (None, "open"))
         self.assertIn("Open blocks pass this gate", self.text("--fmt fp16 --quick --fail-on reachable"))
 
+    def test_a_block_shows_the_stage_that_needs_the_smallest_scale(self):
+        self.save("t5", [Block(pre=[[3e4, 0, 4e4, 0]], out=[[100.0]] * 4), one_unit(1.0)])
+        text = self.text("--fmt fp16,e5m2 --quick")
+        self.assertRegex(text, r"(pre|act) reachable \S+ \S+ 2\^-1 0 \S+ out open - \S+ 2\^-8")
+        self.assertIn("In e5m2 without a scale, of 2 blocks: 1 can overflow, 0 open, 1 proved safe.", text)
+
     def test_tightening_is_spent_only_on_an_open_verdict(self):
         """Unit j is relu(z_2j) z_2j+1, so their sum is at most 32/2, which the pairs of units overstate 8 times."""
         rows = [[float(i == j) for i in range(32)] for j in range(32)]

@@ -58,7 +58,6 @@ static void add_verdict(struct summary *summary, const struct model_report *repo
             block_worst_row(report, row->block, format)->safety == safety)
             finding_add_row(finding, i);
     }
-    text_printf(&summary->text, "%s ", text);
     free(text);
 }
 
@@ -96,6 +95,22 @@ static const struct format **ranked_formats(const struct model_report *report)
     return ranked;
 }
 
+/* The first format gets all its findings, and the others a sentence each. */
+static void add_format(struct summary *summary, const struct model_report *report, const struct format *format)
+{
+    const size_t first = summary->count;
+    for (enum safety safety = SAFETY_COUNT; safety-- > 0;)
+        add_verdict(summary, report, format, safety);
+    const bool in_full = first == 0 || summary->count == first + 1;
+    for (size_t i = first; in_full && i < summary->count; i++)
+        text_printf(&summary->text, "%s ", summary->findings[i].text);
+    if (!in_full)
+        text_printf(&summary->text, "In %s%s, of %zu blocks: %zu can overflow, %zu open, %zu proved safe. ",
+                    format->name, is_scaled_format(format) ? " without a scale" : "", report->block_count,
+                    count_blocks(report, format, SAFETY_REACHABLE), count_blocks(report, format, SAFETY_OPEN),
+                    count_blocks(report, format, SAFETY_SAFE));
+}
+
 struct summary model_summary(const struct model_report *report)
 {
     struct summary summary = {0};
@@ -103,8 +118,7 @@ struct summary model_summary(const struct model_report *report)
     if (report->replaced)
         text_printf(&summary.text, "With %s as the activation, ", report->activation);
     for (size_t i = 0; i < report->formats.count; i++)
-        for (enum safety safety = SAFETY_COUNT; safety-- > 0;)
-            add_verdict(&summary, report, formats[i], safety);
+        add_format(&summary, report, formats[i]);
     for (size_t i = 0; i < report->formats.count; i++) {
         if (is_scaled_format(formats[i]))
             add_remark(&summary, report, "static_scale", say_static_scales(report, formats[i]), formats[i],

@@ -67,6 +67,15 @@ static size_t count_at_risk(const struct model_report *report, const struct form
     return report->block_count - count_blocks(report, format, SAFETY_SAFE);
 }
 
+/* The scale of the worst stage may not be enough for an open `out`, which then gets a line too. */
+static void add_block(struct grid *grid, const struct model_report *report, const struct model_row *worst)
+{
+    const struct model_row *const out = model_row_at(report, worst->block, STAGE_OUT, worst->format);
+    add_line(grid, report, worst);
+    if (model_row_safe_scale(report, out) < model_row_safe_scale(report, worst))
+        add_line(grid, report, out);
+}
+
 /* The worst blocks that fit, each by its worst stage, in the model's order. */
 static void print_blocks_at_risk(const struct page *page, const struct model_report *report,
                                  const struct format *format, size_t most)
@@ -76,7 +85,7 @@ static void print_blocks_at_risk(const struct page *page, const struct model_rep
     for (size_t block = 0; block < report->block_count && shown < most; block++) {
         const struct model_row *const row = block_worst_row(report, block, format);
         if (row->safety != SAFETY_SAFE && count_worse_blocks(report, row) < most) {
-            add_line(&grid, report, row);
+            add_block(&grid, report, row);
             shown++;
         }
     }
