@@ -76,7 +76,7 @@ static json_t *views_json(const struct outcome *outcome, struct error *error)
     json_t *const views =
         json_pack("{s:o, s:o, s:o, s:n}", "text", json_taken(text_stream_close(&memory)), "gate",
                   json_taken(outcome->gate == GATE_ABSENT ? NULL : outcome_gate_text(outcome, GATE_BRIEF)), "chart",
-                  command->chart ? chart_view(command->chart(outcome, NULL)) : json_null(), "html");
+                  command->chart ? chart_view(command->chart(outcome, "")) : json_null(), "html");
     if (!written)
         json_object_set_new(views, "text", json_null());
     if (command->add_views)

@@ -8,6 +8,8 @@
 /* Under merge, all that is known of the kernel is how the parts describe it. */
 static char *kernel_options(const struct arguments *arguments, const struct source *source)
 {
+    if (arguments->value[OPTION_CALLER])
+        return NULL;
     struct text options = {0};
     for (int option = OPTION_KERNEL; source && option <= OPTION_CFLAGS; option++) {
         if (!arguments->value[option])

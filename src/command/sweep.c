@@ -6,8 +6,6 @@
 #include "output/plot/plot.h"
 #include "shard/part.h"
 
-#include <stdlib.h>
-
 struct sweep_record {
     struct judged_sweep judged;
     struct sweep_setup setup;
@@ -84,12 +82,12 @@ static void add_views(const struct outcome *outcome, json_t *views)
                         json_pack("{s:o, s:o}", "error", error_plot, "saturation", chart_view(windows)));
 
     struct sweep_report report = judged_sweep_report(outcome);
-    char *const command_line = arguments_command_line(outcome->arguments);
+
     struct text_stream page;
     struct error ignored; /* only plots can fail */
-    html_write(text_stream_open(&page), &report, NULL, command_line, &ignored);
+    html_write(text_stream_open(&page), &report, NULL, NULL, &ignored);
     json_object_set_new(views, "html", json_taken(text_stream_close(&page)));
-    free(command_line);
+
     sweep_report_free(&report);
 }
 

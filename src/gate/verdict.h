@@ -9,7 +9,7 @@ struct check {
     const char *name; /* may be NULL */
     struct sweep *sweep;
     struct rules rules;
-    char *kernel_options; /* how a command line names the real kernel; NULL if there is none */
+    char *kernel_options; /* how a command line names the real kernel; NULL if there is none, or no command could */
 };
 
 /* One input that shows a failure. */

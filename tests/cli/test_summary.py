@@ -106,6 +106,19 @@ class Summary(Case):
         self.assertNotIn("PyTorch", self.summary("--fn sqrelu --fmt e4m3"))
 
 
+class Views(Case):
+    def test_views_hold_what_the_other_forms_print(self):
+        (self.folder / "x.txt").write_text("1\n2.5\n")
+        for line in ("--fn gelu --fmt e5m2", "--fn reglu --fmt e2m1 --max-ulp 9", "tensor x.txt --fmt e4m3", "compare relu x",
+                     "depth --fn relu --fmt e4m3 --layers 2"):
+            document = json.loads(self.actprec(line, "--views").stdout)
+            views = document.pop("views")
+            self.assertEqual(document, json.loads(self.actprec(line, "--json").stdout))
+            self.assertEqual(views["text"], self.actprec(line).stdout)
+            self.assertIn("set multiplot", views["chart"])
+            self.assertEqual(views["gate"], "Gate passed: 4 rows.\n" if "max-ulp" in line else None)
+
+
 class Files(Case):
     def test_no_command_overwrites_what_it_reads(self):
         (self.folder / "x.txt").write_text("1\n2.5\n")

@@ -147,9 +147,10 @@ static bool read_axes(const struct request *request, struct axes *axes, struct e
 static bool read_arithmetic(const char *word, bool worst_case, struct row_spec *spec, struct error *error)
 {
     static const char *const words[] = {"native", "eager", "exact"};
-    spec->arithmetic = (struct arithmetic){ARITHMETIC_FORMAT, spec->format, worst_case};
+    spec->arithmetic = (struct arithmetic){.kind = ARITHMETIC_FORMAT, .format = spec->format, .worst_case = worst_case};
     if (names_equal(word, "eager"))
-        spec->arithmetic = (struct arithmetic){ARITHMETIC_EAGER, format_named("fp32"), worst_case};
+        spec->arithmetic =
+            (struct arithmetic){.kind = ARITHMETIC_EAGER, .format = format_named("fp32"), .worst_case = worst_case};
     else if (names_equal(word, "exact"))
         spec->arithmetic.kind = ARITHMETIC_EXACT;
     else if (!names_equal(word, "native") && !format_parse_type(word, &spec->arithmetic.format, error)) {

@@ -132,7 +132,8 @@ static void add_verdict_options(struct text *command, const struct verdict *verd
 char *remark_command(const struct verdict *verdict, const struct remark *remark)
 {
     const struct row *const row = verdict->row;
-    if (!remark->witness.found)
+    if (!remark->witness.found ||
+        (row->spec->arithmetic.kind == ARITHMETIC_EXTERNAL && !verdict->check->kernel_options))
         return NULL;
     const double *const input = remark->witness.input;
     const bool special = !isfinite(input[0]), explained = row->spec->arithmetic.kind != ARITHMETIC_EXTERNAL;

@@ -51,8 +51,11 @@ static void add_head(struct text *page, const struct sweep *sweep, const char *c
     html_add_element(page, "h1", title);
     text_add(page, "\n<p class=\"note\">Each result is compared with the exact one. Chances are under ");
     html_add_text(page, sweep_distribution_name(sweep));
-    text_add(page, ". Made by actprec " ACTPREC_RELEASE " with ");
-    html_add_element(page, "code", command);
+    text_add(page, ". Made by actprec " ACTPREC_RELEASE);
+    if (command) {
+        text_add(page, " with ");
+        html_add_element(page, "code", command);
+    }
     text_add(page, "</p>\n");
     free(title);
     free(names);

@@ -7,7 +7,8 @@
 
 #include <stdio.h>
 
-/*  Without `plots` it needs no gnuplot. `command` is shown on the page. Writes nothing if it fails. */
+/*  Without `plots` it needs no gnuplot. `command` is shown on the page, unless it is NULL. Writes nothing if it fails.
+ */
 bool html_write(FILE *out, const struct sweep_report *report, const struct sweep_plots *plots, const char *command,
                 struct error *error);
 
