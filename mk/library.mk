@@ -3,7 +3,7 @@
 VERSION := $(shell sed -n 's/.*ACTPREC_RELEASE "\(.*\)"/\1/p' src/base/version.h)
 # The number rises only if a caller built against an earlier header would break.
 SONAME := libactprec.so.0
-LIBRARY_LIBS := -lmpfr -lgmp -lm -pthread
+LIBRARY_LIBS := -lmpfr -lgmp -lm -ldl -pthread
 LIBRARIES := $(BUILD)/libactprec.a $(BUILD)/libactprec.so
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 
