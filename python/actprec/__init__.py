@@ -1,0 +1,28 @@
+"""Exhaustive precision checks of activations, tensors and models in narrow number formats.
+
+Each function runs the `actprec` program, which supplies every figure and verdict. Keywords are the program's long
+options, with `_` for `-`, `in_` for `in` and `def_` for `def`.
+"""
+
+from . import _program
+from ._commands import assert_precise, explain, model, sweep, tensor
+from ._errors import InputError, ProgramError
+from ._picture import Picture
+from ._report import Report
+from ._watch import Watch, watch
+
+__all__ = [
+    "InputError",
+    "Picture",
+    "ProgramError",
+    "Report",
+    "Watch",
+    "assert_precise",
+    "explain",
+    "model",
+    "sweep",
+    "tensor",
+    "watch",
+]
+
+__version__: str = _program.version()
