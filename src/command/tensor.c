@@ -14,6 +14,7 @@ static struct tensor_request request_from(const struct arguments *arguments, str
     return (struct tensor_request){
         .quantity = {.fn = value[SETTING_FN],
                      .def = value[SETTING_DEF],
+                     .param = value[SETTING_PARAM],
                      .order = value[SETTING_ORDER],
                      .up = value[SETTING_UP],
                      .incoming = value[SETTING_INCOMING],

@@ -19,7 +19,7 @@ class Recipes(TensorCase):
     def test_the_function_comes_first(self):
         values = heavy_tailed(2000)
         self.save(values)
-        for options in "--fn sqrelu", "--def 'relu(x)*x'", "--fn reglu --up x":
+        for options in "--fn sqrelu", "--def 'relu(x)*x'", "--fn reglu --up x", "--def 'relu(x)^n' --param n=2":
             self.assertModelled([fp32(max(v, 0)**2) for v in values], (2000,), ["e4m3"], "tensor,mx", options)
 
     def test_blocks_that_cross_chunks_and_threads(self):

@@ -1,9 +1,12 @@
 """What `tensor` concludes: its verdicts, summary, text, picture and gate."""
+
 import math
 from xml.etree import ElementTree
 
 from harness import main
 from recipes import TensorCase, gaussian, heavy_tailed
+
+LAYERS = {f"block.{i}.out": gaussian(64, 1 + i) for i in range(120)}
 
 
 class Held(TensorCase):
@@ -33,23 +36,23 @@ class Held(TensorCase):
 
 
 class Summary(TensorCase):
-    LAYERS = {f"block.{i}.out": gaussian(64, 1 + i) for i in range(120)}
-
     def test_a_healthy_model_needs_no_scaling(self):
-        self.save_named(self.LAYERS)
+        self.save_named(LAYERS)
         summary = self.document("tensor m --fmt fp16")["summary"]
         self.assertRegex(summary, "^None of the 120 tensors overflows fp16.*no scaling holds all 120.*Only these")
 
     def test_overflow_comes_first_and_names_the_worst(self):
-        self.save_named(self.LAYERS | {"block.7.out": [7e4], "block.9.out": [-9e4]})
+        self.save_named(LAYERS | {"block.7.out": [7e4], "block.9.out": [-9e4]})
         document = self.document("tensor m --fmt fp16")
         self.assertRegex(document["summary"], r"^2 of 120 tensors overflow fp16.* 90,000 in block\.9\.out .*fp32")
         self.assertEqual((document["findings"][0]["kind"], document["findings"][0]["rows"]), ("overflow", [14, 18]))
-        self.assertRegex(self.actprec("tensor m --fmt fp16").stdout,
-                         r"best recipe\n  block.9.out .*\n  block.7.out (?s:.*)keep in fp32 or bf16: block.9.out, block.7")
+        self.assertRegex(
+            self.actprec("tensor m --fmt fp16").stdout,
+            r"best recipe\n  block.9.out .*\n  block.7.out (?s:.*)keep in fp32 or bf16: block.9.out, block.7",
+        )
 
     def test_infinities_come_before_that_and_are_never_held(self):
-        self.save_named(self.LAYERS | {"block.7.out": [7e4], "block.41.out": [1, math.inf]})
+        self.save_named(LAYERS | {"block.7.out": [7e4], "block.41.out": [1, math.inf]})
         document = self.document("tensor m --fmt fp16,fp32")
         self.assertRegex(document["summary"], r"^1 of 120 tensors already holds infinities or NaN.*block\.41\.out")
         self.assertFalse(any(row["held"] for row in document["results"] if row["tensor"] == "block.41.out"))
@@ -72,14 +75,14 @@ class Summary(TensorCase):
 
     def test_sixty_lines_whatever_is_asked(self):
         long = {f"{'very long name ' * 30}{i}": [math.nan] * (i < 9) + heavy_tailed(64, 99, i) for i in range(99)}
-        for tensors in self.LAYERS | {"wild": [1e5]}, long:
+        for tensors in LAYERS | {"wild": [1e5]}, long:
             self.save_named(tensors)
             for files in "m", "m m":
                 for formats in "fp16", "fp8", "all,e2m1,e2m3,e3m2,tf32,e4m3fnuz,e5m2fnuz,e2m1:sr":
                     text = self.actprec(f"tensor {files} --fmt {formats} --fail-on saturated", status=1).stdout
                     self.assertTrue(text.startswith("In short"))
                     self.assertLessEqual(text.count("\n"), 60, text)
-        self.save_named(self.LAYERS)
+        self.save_named(LAYERS)
         self.assertEqual(self.actprec("tensor m --fmt fp16 --all").stdout.count("\n  block."), 120)
 
     def test_a_block_longer_than_the_last_axis(self):
@@ -88,7 +91,7 @@ class Summary(TensorCase):
         self.assertEqual(self.actprec("tensor x.npy --scaling row,mx").stderr, "")
 
     def test_the_picture_shows_the_ceiling_and_the_recommendation(self):
-        self.save_named(self.LAYERS | {"wild": gaussian(64, 999)})
+        self.save_named(LAYERS | {"wild": gaussian(64, 999)})
         self.actprec("tensor m --fmt e4m3 --plot h.svg")
         for words in "e4m3 ceiling", "recommended: e4m3 with tensor scaling":
             self.assertIn(words, (self.folder / "h.svg").read_text())
@@ -100,11 +103,18 @@ class Summary(TensorCase):
 class Gate(TensorCase):
     def test_budgets(self):
         self.save([896, 1e-9, 1, 0])
-        for gate, status in (("--fail-on saturated", 1), ("--fail-on saturated:0.25,lost:0.25", 0),
-                             ("--fail-on lost:0.24", 1), ("--fail-on nonfinite,broken", 0), ("--fail-on unheld", 1),
-                             ("--max-relative-error 0.5", 0), ("--max-relative-error 0.49", 1)):
-            self.assertEqual(self.row(f"tensor x.npy --fmt e4m3:sat --scaling none {gate}", status=status)["passed"],
-                             not status)
+        for gate, status in (
+            ("--fail-on saturated", 1),
+            ("--fail-on saturated:0.25,lost:0.25", 0),
+            ("--fail-on lost:0.24", 1),
+            ("--fail-on nonfinite,broken", 0),
+            ("--fail-on unheld", 1),
+            ("--max-relative-error 0.5", 0),
+            ("--max-relative-error 0.49", 1),
+        ):
+            self.assertEqual(
+                self.row(f"tensor x.npy --fmt e4m3:sat --scaling none {gate}", status=status)["passed"], not status
+            )
         text = self.actprec("tensor x.npy --fmt e4m3 --scaling none --max-relative-error 9", status=1).stdout
         self.assertIn("relative error nan", text)
 
@@ -122,8 +132,10 @@ class Gate(TensorCase):
         self.save_named({"<a>": [1], "b": [1000]})
         self.actprec("tensor m --fmt e4m3 --scaling none --fail-on saturated --junit j.xml", status=1)
         cases = ElementTree.parse(self.folder / "j.xml").iter("testcase")
-        self.assertEqual({case.get("name"): case.find("failure") is None for case in cases},
-                         {"<a>, e4m3 none": True, "b, e4m3 none": False})
+        self.assertEqual(
+            {case.get("name"): case.find("failure") is None for case in cases},
+            {"<a>, e4m3 none": True, "b, e4m3 none": False},
+        )
 
 
 main()

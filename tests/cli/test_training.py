@@ -1,4 +1,5 @@
 """`tensor` on gated units, gradients and rotated tensors, over steps, and on recorded histograms."""
+
 import collections
 import json
 import math
@@ -15,8 +16,11 @@ def sigmoid(x):
 
 def rotated(values):
     signs = [1 if i in (0, 1, 2, 4, 11, 13) else -1 for i in range(16)]
-    return [fp32(math.fsum(values[run + i] * signs[i] * (-1)**bin(i & j).count("1") for i in range(16)) / 4)
-            for run in range(0, len(values), 16) for j in range(16)]
+    return [
+        fp32(math.fsum(values[run + i] * signs[i] * (-1) ** (i & j).bit_count() for i in range(16)) / 4)
+        for run in range(0, len(values), 16)
+        for j in range(16)
+    ]
 
 
 class Pairs(TensorCase):
@@ -36,8 +40,10 @@ class Pairs(TensorCase):
         swiglu = "--fn swiglu --up-file u.npy"
         self.assertStores(swiglu, lambda x, u, g: fp32(x * sigmoid(x)) * u)
         self.assertStores("--def 'u*x/(1+exp(-x))' --up-file u.npy", lambda x, u, g: fp32(x * sigmoid(x)) * u)
-        self.assertStores(f"{swiglu} --order grad --incoming-file g.npy",
-                          lambda x, u, g: fp32(fp32(sigmoid(x) * (1 + x * sigmoid(-x))) * u) * g)
+        self.assertStores(
+            f"{swiglu} --order grad --incoming-file g.npy",
+            lambda x, u, g: fp32(fp32(sigmoid(x) * (1 + x * sigmoid(-x))) * u) * g,
+        )
         self.assertStores(f"{swiglu} --order grad_up --incoming-file g.npy", lambda x, u, g: fp32(x * sigmoid(x)) * g)
         self.assertStores("--fn sqrelu --order grad --incoming 0.3", lambda x, u, g: 2 * max(x, 0) * fp32(0.3))
 
@@ -47,7 +53,7 @@ class Pairs(TensorCase):
         self.assertStores(f"{unit} --order grad_up", lambda x, u, g: max(x, 0) * (abs(u) < 2))
 
     def test_halves_in_any_layout(self):
-        rows = [self.X[start:start + 48] + self.U[start:start + 48] for start in range(0, 288, 48)]
+        rows = [self.X[start : start + 48] + self.U[start : start + 48] for start in range(0, 288, 48)]
         by_column = [value for column in zip(*rows) for value in column]
         by_row = [value for row in rows for value in row]
         for data in npy(by_row, (6, 96), ">f4"), npy(by_row, (6, 96), "<f8"), npy(by_column, (6, 96), fortran=True):
@@ -57,14 +63,17 @@ class Pairs(TensorCase):
         self.assertEqual(self.row("tensor x.npy --fn reglu --up halves --fmt bf16")["amax"], 6)
 
     def test_the_rotation(self):
-        self.assertModelled(rotated([max(x, 0) for x in self.X]), self.SHAPE, ["e2m1"], "nvfp4,block:5",
-                            "--fn relu --hadamard 16")
+        self.assertModelled(
+            rotated([max(x, 0) for x in self.X]), self.SHAPE, ["e2m1"], "nvfp4,block:5", "--fn relu --hadamard 16"
+        )
 
     def test_the_rotation_where_blocks_cross_chunks(self):
         values = [0.0] * 66_000
         values[65_400:65_688] = self.X
         self.save(values)
-        self.assertModelled([0.0] * 65_392 + rotated(values[65_392:]), (66_000,), ["e2m1"], "block:100", "--hadamard 16")
+        self.assertModelled(
+            [0.0] * 65_392 + rotated(values[65_392:]), (66_000,), ["e2m1"], "block:100", "--hadamard 16"
+        )
 
     def test_names_pair_in_natural_order(self):
         self.save_named({"l10.gate": [1], "l2.gate": [2], "up1": [100], "up03": [7]})
@@ -78,18 +87,22 @@ class Pairs(TensorCase):
 
     def test_refusals(self):
         self.save_named({"a.gate": [1, 2, 3], "b.gate": [1], "a.up": [1, 2]})
-        for line, *words in (("m --fn swiglu --tensor '*gate' --up-tensor '*up'", "b.gate", "a.up"),
-                             ("m --fn swiglu --tensor a.gate --up-tensor a.up", "a.gate", "a.up"),
-                             ("m --fn swiglu --tensor a.gate --up-tensor nothing", "--up-tensor", "nothing"),
-                             ("m --fn swiglu --up halves", "a.gate", "odd"), ("m --hadamard 16", "a.gate", "3"),
-                             ("x.npy x.npy --fn swiglu --up-file u.npy", "--up-file", "2"),
-                             ("x.npy --fn swiglu", "--up-tensor"), ("x.npy --up-file u.npy", "--up-file", "--fn"),
-                             ("x.npy --fn gelu --up-file u.npy", "--up-file", "gelu"),
-                             ("x.npy --fn swiglu --up 2 --up-file u.npy", "keep one"),
-                             ("x.npy --def 'tanh(x+u)' --up-file u.npy", "not a gated unit"),
-                             ("x.npy --fn gelu --order grad_up", "grad_up", "gelu"),
-                             ("x.npy --fn gelu --incoming 2", "--order grad"),
-                             ("x.npy --fn gelu --order grad --incoming inf", "--incoming", "inf")):
+        for line, *words in (
+            ("m --fn swiglu --tensor '*gate' --up-tensor '*up'", "b.gate", "a.up"),
+            ("m --fn swiglu --tensor a.gate --up-tensor a.up", "a.gate", "a.up"),
+            ("m --fn swiglu --tensor a.gate --up-tensor nothing", "--up-tensor", "nothing"),
+            ("m --fn swiglu --up halves", "a.gate", "odd"),
+            ("m --hadamard 16", "a.gate", "3"),
+            ("x.npy x.npy --fn swiglu --up-file u.npy", "--up-file", "2"),
+            ("x.npy --fn swiglu", "--up-tensor"),
+            ("x.npy --up-file u.npy", "--up-file", "--fn"),
+            ("x.npy --fn gelu --up-file u.npy", "--up-file", "gelu"),
+            ("x.npy --fn swiglu --up 2 --up-file u.npy", "keep one"),
+            ("x.npy --def 'tanh(x+u)' --up-file u.npy", "not a gated unit"),
+            ("x.npy --fn gelu --order grad_up", "grad_up", "gelu"),
+            ("x.npy --fn gelu --incoming 2", "--order grad"),
+            ("x.npy --fn gelu --order grad --incoming inf", "--incoming", "inf"),
+        ):
             self.refused(f"tensor {line}", *words)
 
 
@@ -127,8 +140,16 @@ class Histograms(TensorCase):
                 counts = collections.Counter(code >> 16 | (code & 0xFFFF != 0) for code in codes)
             else:
                 counts = collections.Counter(struct.unpack(f"{len(values)}H", struct.pack(f"{len(values)}e", *values)))
-            lines.append({"name": key, "format": name, "amax": max(abs(v) for v in values if math.isfinite(v)),
-                          "patterns": list(counts), "counts": list(counts.values()), **more})
+            lines.append(
+                {
+                    "name": key,
+                    "format": name,
+                    "amax": max(abs(v) for v in values if math.isfinite(v)),
+                    "patterns": list(counts),
+                    "counts": list(counts.values()),
+                    **more,
+                }
+            )
         (self.folder / "h").write_text("".join(json.dumps(line) + "\n" for line in lines))
 
     def test_sixteen_bit_elements_give_exact_figures(self):

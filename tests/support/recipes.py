@@ -1,4 +1,5 @@
 """A plain model of the scaling recipes, an element at a time, and a test case that holds `tensor` against it."""
+
 import collections
 import json
 import math
@@ -9,8 +10,13 @@ from tensors import floats, fp32, npy, safetensors
 
 FLT_MAX = fp32(3.4028234e38)
 # Fraction bits, least normal exponent, largest value.
-FORMATS = {"e4m3": (3, -6, 448), "e5m2": (2, -14, 57344), "e2m1": (1, 0, 6), "bf16": (7, -126, 255 * 2.0**120),
-           "fp16": (10, -14, 65504)}
+FORMATS = {
+    "e4m3": (3, -6, 448),
+    "e5m2": (2, -14, 57344),
+    "e2m1": (1, 0, 6),
+    "bf16": (7, -126, 255 * 2.0**120),
+    "fp16": (10, -14, 65504),
+}
 
 
 def exponent(value):
@@ -20,9 +26,13 @@ def exponent(value):
 def chance_away(steps, negative, mode):
     fraction = steps % 1
     if mode.startswith("sr"):
-        return math.floor(fraction * 2**int(mode[2:])) / 2**int(mode[2:]) if mode[2:] else fraction
-    return {"rna": fraction >= 0.5, "rtz": 0, "up": fraction > 0 and not negative,
-            "down": fraction > 0 and negative}.get(mode, round(steps) > steps)
+        return math.floor(fraction * 2 ** int(mode[2:])) / 2 ** int(mode[2:]) if mode[2:] else fraction
+    return {
+        "rna": fraction >= 0.5,
+        "rtz": 0,
+        "up": fraction > 0 and not negative,
+        "down": fraction > 0 and negative,
+    }.get(mode, round(steps) > steps)
 
 
 def outcomes(value, name):
@@ -30,10 +40,17 @@ def outcomes(value, name):
     layout, _, mode = name.partition(":")
     bits, emin, most = FORMATS[layout]
     size = min(abs(value), 2.0**200)
-    step = 2.0**(max(exponent(size), emin) - bits)
+    step = 2.0 ** (max(exponent(size), emin) - bits)
     away, below = chance_away(size / step, value < 0, mode), size // step * step
-    return [(chance, math.copysign(0 if mode == "ftz" and rounded < 2.0**emin else min(rounded, most), value),
-             rounded > most) for chance, rounded in ((1 - away, below), (away, below + step)) if chance]
+    return [
+        (
+            chance,
+            math.copysign(0 if mode == "ftz" and rounded < 2.0**emin else min(rounded, most), value),
+            rounded > most,
+        )
+        for chance, rounded in ((1 - away, below), (away, below + step))
+        if chance
+    ]
 
 
 def quotient(a, b):
@@ -49,12 +66,12 @@ def scaling(recipe, most, amax, whole):
     if recipe.startswith("mx"):
         ratio = fp32(amax * fp32(1 / most))
         power = exponent(amax) - exponent(most) if recipe == "mx" else math.ceil(math.log2(ratio)) if ratio else -127
-        return 2.0**-max(power, -127), 2.0**max(power, -127)
+        return 2.0 ** -max(power, -127), 2.0 ** max(power, -127)
     if recipe.startswith("static"):
         scale = fp32(float(recipe[7:]))
     else:
         scale = 1 if recipe == "none" or not amax else quotient(most, amax)
-    scale = 2.0**exponent(scale) if recipe.endswith("pow2") else scale
+    scale = 2.0 ** exponent(scale) if recipe.endswith("pow2") else scale
     return scale, 1 / scale
 
 
@@ -76,7 +93,7 @@ def blocks(values, shape, recipe):
 
 def model(values, shape, name, recipe, rule=None):
     if recipe == "nvfp4":
-        name = "e2m1" + name[name.index(":"):] * (":sr" in name)
+        name = "e2m1" + name[name.index(":") :] * (":sr" in name)
     most, whole, sums = FORMATS[name.split(":")[0]][2], max(map(abs, values)), collections.Counter()
     for block in blocks(values, shape, recipe):
         amax = max(map(abs, block))
@@ -87,13 +104,21 @@ def model(values, shape, name, recipe, rule=None):
                 sums["lost"] += chance * (stored * unit == 0)
                 sums["lost_mass"] += chance * (stored * unit == 0) * abs(value)
                 sums["excess"] += chance * (abs(stored * unit) - abs(value))
-                sums["squares"] += chance * (stored * unit - value)**2
+                sums["squares"] += chance * (stored * unit - value) ** 2
     mass, nonzeros = math.fsum(map(abs, values)), len(values) - values.count(0)
-    return {"amax": whole, "headroom": most / whole, "true_zero": values.count(0), "broken": 0,
-            "saturated": sums["saturated"], "saturated_share": sums["saturated"] / nonzeros,
-            "lost": sums["lost"], "lost_share": sums["lost"] / nonzeros, "lost_mass": sums["lost_mass"] / mass,
-            "bias": sums["excess"] / mass,
-            "relative_error": math.sqrt(sums["squares"] / math.fsum(v * v for v in values))}
+    return {
+        "amax": whole,
+        "headroom": most / whole,
+        "true_zero": values.count(0),
+        "broken": 0,
+        "saturated": sums["saturated"],
+        "saturated_share": sums["saturated"] / nonzeros,
+        "lost": sums["lost"],
+        "lost_share": sums["lost"] / nonzeros,
+        "lost_mass": sums["lost_mass"] / mass,
+        "bias": sums["excess"] / mass,
+        "relative_error": math.sqrt(sums["squares"] / math.fsum(v * v for v in values)),
+    }
 
 
 def heavy_tailed(count, scale=1.0, seed=0):

@@ -48,6 +48,9 @@ static bool prepare(struct tensor_analysis *analysis, struct error *error)
         !storage_list_parse(&storages, &analysis->storages, error) ||
         !threads_parse(request->threads, &analysis->threads, error))
         return false;
+    const struct function *const function = analysis->quantity.functions.items;
+    if (function && !function_review_code(function, NULL, NULL, &analysis->notes, error))
+        return false;
     for (size_t i = 0; i < analysis->storages.count; i++)
         analysis->storages.items[i].limits = held_limits_for(&analysis->storages.items[i]);
     return !analysis->recorded || check_recorded(analysis, error);

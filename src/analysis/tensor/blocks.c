@@ -1,11 +1,14 @@
 #include "analysis/tensor/blocks.h"
 
-#include "base/memory.h"
+static uint64_t side_within(uint64_t side, uint64_t length)
+{
+    return size_max(1, size_min(side, length));
+}
 
 struct block_grid block_grid_of(const struct tensor *tensor, const struct recipe *recipe)
 {
     const uint64_t rows = tensor->rank > 1 ? tensor->shape[tensor->rank - 2] : 1, columns = tensor_row_length(tensor);
-    const uint64_t height = size_min(recipe->height, rows), width = size_min(recipe->width, columns);
+    const uint64_t height = side_within(recipe->height, rows), width = side_within(recipe->width, columns);
     return (struct block_grid){rows, columns, height, width, (rows - 1) / height + 1, (columns - 1) / width + 1};
 }
 

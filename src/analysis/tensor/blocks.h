@@ -3,6 +3,7 @@
 #ifndef ACTPREC_ANALYSIS_TENSOR_BLOCKS_H
 #define ACTPREC_ANALYSIS_TENSOR_BLOCKS_H
 
+#include "base/memory.h"
 #include "tensor/recipe.h"
 #include "tensor/tensor.h"
 
@@ -10,6 +11,17 @@
 struct element_range {
     uint64_t first, end;
 };
+
+/* Part number `index` of a range that is cut into parts of `size`. */
+static inline struct element_range part_of(struct element_range range, uint64_t size, size_t index)
+{
+    return (struct element_range){range.first + index * size, size_min(range.first + (index + 1) * size, range.end)};
+}
+
+static inline size_t parts_in(struct element_range range, uint64_t size)
+{
+    return (range.end - range.first - 1) / size + 1;
+}
 
 struct block_grid {
     uint64_t rows, columns; /* the last two axes */
@@ -39,7 +51,7 @@ static inline struct block_run block_run_after(const struct block_grid *grid, st
     const uint64_t first = run.elements.end, left = run.row_end - first;
     if (left == 0)
         return block_run_at(grid, first);
-    return (struct block_run){run.block + 1, {first, first + (left < grid->width ? left : grid->width)}, run.row_end};
+    return (struct block_run){run.block + 1, {first, first + size_min(left, grid->width)}, run.row_end};
 }
 
 #endif

@@ -149,7 +149,7 @@ INLINE vec by_sign(bits negative, double if_positive, double if_negative)
 INLINE vec chance_of_rounding_away(const struct cast_format *format, vec fraction, bits negative, bits closest_is_away)
 {
     if (format->stochastic)
-        return only_if(fraction > 0, format->draws ? multiple_below(fraction, splat(1 / format->draws)) : fraction);
+        return only_if(fraction > 0, format->draws > 0 ? multiple_below(fraction, splat(1 / format->draws)) : fraction);
     if (format->rounding == ROUND_NEAREST_EVEN)
         return only_if(closest_is_away, splat(1));
     if (format->rounding == ROUND_NEAREST_AWAY)

@@ -1,59 +1,23 @@
-/* Activations are computed a chunk at a time and never kept. A block's scale needs its largest magnitude first. For a
- * small block that is found in the chunk, widened to whole blocks. Larger ones are scanned beforehand, a section of
- * the tensor at a time, and so is the whole tensor if a scale depends on that.
- *
- * Tasks depend on the tensor's size alone and are summed in order, so the thread count changes no bit. */
+/* Values are computed a chunk at a time and never kept, so they are computed again wherever a scale must be found
+ * beforehand. Tasks depend on the tensor's size alone and are summed in order, so the thread count changes no bit. */
 #include "analysis/tensor/pass.h"
 
 #include "analysis/tensor/figures.h"
-#include "analysis/tensor/scale_rule.h"
-#include "analysis/tensor/stream.h"
+#include "analysis/tensor/quantizer.h"
 #include "base/memory.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { MOST_TASKS = 2048, SECTION = 1 << 24, NEAR_REACH = CHUNK / 4 };
-enum { WIDENED_CHUNK = CHUNK + 2 * (NEAR_REACH + HADAMARD_SIZE) + CAST_GROUP };
-
-/* The largest magnitudes of the blocks in a range; under --scale-rule, once they are all known, their multipliers. */
-struct block_table {
-    struct element_range elements;
-    uint64_t first_block, count;
-    float *entries;
-};
-
-/* Where a storage's scales come from. */
-enum scope { SCOPE_TENSOR, SCOPE_CHUNK, SCOPE_SECTION };
-
-/* A storage, as it applies to the tensor in hand. */
-struct quantizer {
-    const struct storage *storage;
-    struct cast_format format;
-    struct program rule;
-    enum scope scope;
-    float tensor_amax;
-    struct block_grid grid;
-    struct block_table section;
-};
-
-/* One thread's part of a quantizer. */
-struct quantizer_state {
-    struct emulator *rule;
-    double least_unit, most_unit;
-};
+enum { MOST_TASKS = 2048, SECTION = 1 << 24 };
 
 struct thread_state {
     struct stream *stream;
     struct bin_counter *counter;
     struct quantizer_state *quantizers;
     float amax;
-    struct element_range loaded;
-    bool finite; /* all of the chunk in hand is */
-    float values[WIDENED_CHUNK], entries[WIDENED_CHUNK];
-    struct scalings scalings;
+    struct chunk_buffers buffers;
 };
 
 struct tensor_pass {
@@ -92,7 +56,8 @@ bool tensor_pass_new(const struct tensor_analysis *analysis, struct tensor_pass 
     bool ok = true;
     for (size_t i = 0; ok && i < pass->count; i++) {
         const struct storage *const storage = &analysis->storages.items[i];
-        pass->quantizers[i] = (struct quantizer){.storage = storage, .format = cast_format_for(storage)};
+        pass->quantizers[i] =
+            (struct quantizer){.storage = storage, .loops = pass->loops, .format = cast_format_for(storage)};
         pass->needs_amax |= storage->recipe.tensor_amax == TENSOR_AMAX_CURRENT;
         pass->needs_bins |= storage->recipe.kind == RECIPE_NONE;
         ok = !storage->by_formula || scale_rule_compile(analysis->request.storages.scale_rule, storage->format.max,
@@ -140,28 +105,18 @@ void tensor_pass_free(struct tensor_pass *pass)
     free(pass);
 }
 
-/* Part number `index` of a range that is cut into parts of `size`. */
-static struct element_range part_of(struct element_range range, uint64_t size, size_t index)
-{
-    return (struct element_range){range.first + index * size, size_min(range.first + (index + 1) * size, range.end)};
-}
-
-static size_t parts_in(struct element_range range, uint64_t size)
-{
-    return (range.end - range.first - 1) / size + 1;
-}
-
 static struct element_range whole_tensor(const struct tensor_pass *pass)
 {
     return (struct element_range){0, pass->operands->result.count};
 }
 
-/* The range with all the blocks of that scope that it touches, in whole runs of the rotation. */
-static struct element_range widened(const struct tensor_pass *pass, struct element_range range, enum scope scope)
+/* The range with all the blocks that it touches whose scales have that source, in whole runs of the rotation. */
+static struct element_range widened(const struct tensor_pass *pass, struct element_range range,
+                                    enum scale_source source)
 {
     struct element_range wide = range;
     for (size_t i = 0; i < pass->count; i++) {
-        if (pass->quantizers[i].scope == scope) {
+        if (pass->quantizers[i].source == source) {
             const struct element_range blocks = block_grid_enclose(&pass->quantizers[i].grid, range);
             wide = (struct element_range){size_min(wide.first, blocks.first), size_max(wide.end, blocks.end)};
         }
@@ -172,100 +127,10 @@ static struct element_range widened(const struct tensor_pass *pass, struct eleme
 
 static void load_values(const struct tensor_pass *pass, struct thread_state *state, struct element_range range)
 {
-    state->loaded = range;
-    stream_run(state->stream, pass->operands, range, state->values);
+    state->buffers.loaded = range;
+    stream_run(state->stream, pass->operands, range, state->buffers.values);
     for (size_t i = range.end - range.first; i % CAST_GROUP; i++)
-        state->values[i] = NAN;
-}
-
-/* It has no entries yet. */
-static struct block_table table_around(const struct block_grid *grid, struct element_range range)
-{
-    const struct element_range elements = block_grid_enclose(grid, range);
-    const uint64_t first = block_run_at(grid, elements.first).block;
-    return (struct block_table){elements, first, block_run_at(grid, elements.end - 1).block - first + 1, NULL};
-}
-
-/* Takes in those of the table's elements that are loaded. */
-static void raise_entries(const struct tensor_pass *pass, const struct thread_state *state,
-                          const struct block_grid *grid, struct block_table *table)
-{
-    const uint64_t first = size_max(state->loaded.first, table->elements.first);
-    const uint64_t end = size_min(state->loaded.end, table->elements.end);
-    for (struct block_run run = block_run_at(grid, first); run.elements.first < end; run = block_run_after(grid, run)) {
-        const float amax = pass->loops->largest_magnitude(state->values + (run.elements.first - state->loaded.first),
-                                                          size_min(run.elements.end, end) - run.elements.first);
-        float *const entry = &table->entries[run.block - table->first_block];
-        *entry = amax > *entry ? amax : *entry;
-    }
-}
-
-static void complete_table(const struct quantizer_state *state, struct block_table *table)
-{
-    if (state->rule)
-        scale_rule_apply(state->rule, table->entries, table->count);
-}
-
-static struct scaling scaling_from(const struct quantizer *quantizer, struct quantizer_state *state, float entry)
-{
-    const struct storage *const storage = quantizer->storage;
-    const struct scaling scaling =
-        storage->by_formula ? recipe_scaling_by(&storage->recipe, entry)
-                            : recipe_scaling(&storage->recipe, &storage->format, entry, quantizer->tensor_amax);
-    if ((entry > 0 || quantizer->scope == SCOPE_TENSOR) && scaling.unit > 0 && scaling.unit < INFINITY) {
-        state->least_unit = scaling.unit < state->least_unit ? scaling.unit : state->least_unit;
-        state->most_unit = scaling.unit > state->most_unit ? scaling.unit : state->most_unit;
-    }
-    return scaling;
-}
-
-static struct block_table table_for(const struct tensor_pass *pass, struct thread_state *state, size_t storage,
-                                    struct element_range chunk)
-{
-    const struct quantizer *const quantizer = &pass->quantizers[storage];
-    if (quantizer->scope == SCOPE_SECTION)
-        return quantizer->section;
-    struct block_table table = {.count = 1, .entries = state->entries};
-    table.entries[0] = quantizer->tensor_amax;
-    if (quantizer->scope == SCOPE_CHUNK) {
-        table = table_around(&quantizer->grid, chunk);
-        table.entries = memset(state->entries, 0, table.count * sizeof *table.entries);
-        raise_entries(pass, state, &quantizer->grid, &table);
-    }
-    complete_table(&state->quantizers[storage], &table);
-    return table;
-}
-
-static void fill_scalings(const struct tensor_pass *pass, struct thread_state *state, size_t storage,
-                          const struct block_table *table, struct element_range batch)
-{
-    const struct quantizer *const quantizer = &pass->quantizers[storage];
-    const struct block_grid *const grid = &quantizer->grid;
-    for (struct block_run run = block_run_at(grid, batch.first); run.elements.first < batch.end;
-         run = block_run_after(grid, run)) {
-        const float entry = table->entries[run.block - table->first_block];
-        pass->loops->fill(&state->scalings, run.elements.first - batch.first,
-                          size_min(run.elements.end, batch.end) - batch.first,
-                          scaling_from(quantizer, &state->quantizers[storage], entry));
-    }
-}
-
-static void cast_chunk(const struct tensor_pass *pass, struct thread_state *state, size_t storage,
-                       struct element_range chunk, struct cast_sums *sums)
-{
-    const struct quantizer *const quantizer = &pass->quantizers[storage];
-    const struct block_table table = table_for(pass, state, storage, chunk);
-    if (quantizer->scope == SCOPE_TENSOR)
-        pass->loops->fill(&state->scalings, 0, CAST_BATCH,
-                          scaling_from(quantizer, &state->quantizers[storage], table.entries[0]));
-    for (size_t i = 0; i < parts_in(chunk, CAST_BATCH); i++) {
-        const struct element_range batch = part_of(chunk, CAST_BATCH, i);
-        if (quantizer->scope != SCOPE_TENSOR)
-            fill_scalings(pass, state, storage, &table, batch);
-        const struct cast_batch elements = {state->values + (batch.first - state->loaded.first), NULL, &state->scalings,
-                                            batch.end - batch.first, state->finite};
-        pass->loops->cast(&quantizer->format, &elements, sums);
-    }
+        state->buffers.values[i] = NAN;
 }
 
 static bool cast_task(void *context, size_t thread, size_t index, struct error *error)
@@ -277,15 +142,16 @@ static bool cast_task(void *context, size_t thread, size_t index, struct error *
     const size_t task = range.first / pass->task_size;
     for (size_t i = 0; i < parts_in(range, CHUNK); i++) {
         const struct element_range chunk = part_of(range, CHUNK, i);
-        load_values(pass, state, widened(pass, chunk, SCOPE_CHUNK));
-        float *const values = state->values + (chunk.first - state->loaded.first);
+        load_values(pass, state, widened(pass, chunk, SCALES_FROM_CHUNK));
+        float *const values = state->buffers.values + (chunk.first - state->buffers.loaded.first);
         const struct moments moments = pass->loops->moments(values, chunk.end - chunk.first);
         moments_add(&pass->moments[task], &moments);
-        state->finite = moments.finite == chunk.end - chunk.first;
+        state->buffers.finite = moments.finite == chunk.end - chunk.first;
         if (pass->needs_bins)
             bin_counter_add(state->counter, values, chunk.end - chunk.first);
         for (size_t storage = 0; storage < pass->count; storage++)
-            cast_chunk(pass, state, storage, chunk, &pass->sums[task * pass->count + storage]);
+            quantizer_cast(&pass->quantizers[storage], &state->quantizers[storage], &state->buffers, chunk,
+                           &pass->sums[task * pass->count + storage]);
         progress_advance(pass->analysis->request.progress, chunk.end - chunk.first);
     }
     return true;
@@ -299,8 +165,8 @@ static bool scan_blocks_task(void *context, size_t thread, size_t index, struct 
     load_values(pass, state, part_of(pass->scanned, CHUNK, index));
     pthread_mutex_lock(&pass->lock);
     for (struct quantizer *quantizer = pass->quantizers; quantizer < pass->quantizers + pass->count; quantizer++)
-        if (quantizer->scope == SCOPE_SECTION)
-            raise_entries(pass, state, &quantizer->grid, &quantizer->section);
+        if (quantizer->source == SCALES_FROM_SECTION)
+            quantizer_scan(quantizer, &state->buffers);
     pthread_mutex_unlock(&pass->lock);
     return true;
 }
@@ -310,16 +176,15 @@ static bool run_section(struct tensor_pass *pass, struct error *error)
     const size_t threads = pass->analysis->threads;
     bool scans = false;
     for (struct quantizer *quantizer = pass->quantizers; quantizer < pass->quantizers + pass->count; quantizer++) {
-        if (quantizer->scope == SCOPE_SECTION) {
-            quantizer->section = table_around(&quantizer->grid, pass->section);
-            quantizer->section.entries = allocate(quantizer->section.count, sizeof(float));
+        if (quantizer->source == SCALES_FROM_SECTION) {
+            quantizer_begin_section(quantizer, pass->section);
             scans = true;
         }
     }
-    pass->scanned = widened(pass, pass->section, SCOPE_SECTION);
+    pass->scanned = widened(pass, pass->section, SCALES_FROM_SECTION);
     bool ok = !scans || parallel_for(threads, parts_in(pass->scanned, CHUNK), scan_blocks_task, pass, error);
     for (size_t i = 0; i < pass->count; i++)
-        complete_table(&state_of(pass, 0)->quantizers[i], &pass->quantizers[i].section);
+        quantizer_end_scans(&pass->quantizers[i], &state_of(pass, 0)->quantizers[i]);
     ok = ok && parallel_for(threads, parts_in(pass->section, pass->task_size), cast_task, pass, error);
     for (size_t i = 0; i < pass->count; i++) {
         free(pass->quantizers[i].section.entries);
@@ -333,9 +198,9 @@ static bool scan_amax_task(void *context, size_t thread, size_t index, struct er
     (void)error;
     struct tensor_pass *const pass = context;
     struct thread_state *const state = state_of(pass, thread);
-    const size_t n =
-        stream_run_largest(state->stream, pass->operands, part_of(whole_tensor(pass), CHUNK, index), state->values);
-    state->amax = fmaxf(state->amax, pass->loops->largest_magnitude(state->values, n));
+    const size_t n = stream_run_largest(state->stream, pass->operands, part_of(whole_tensor(pass), CHUNK, index),
+                                        state->buffers.values);
+    state->amax = fmaxf(state->amax, pass->loops->largest_magnitude(state->buffers.values, n));
     return true;
 }
 
@@ -369,14 +234,10 @@ static uint64_t prepare_quantizers(struct tensor_pass *pass, const struct tensor
     for (struct quantizer *quantizer = pass->quantizers; quantizer < pass->quantizers + pass->count; quantizer++) {
         const struct recipe *const recipe = &quantizer->storage->recipe;
         const bool delayed = recipe->tensor_amax == TENSOR_AMAX_REMEMBERED;
-        quantizer->tensor_amax = delayed ? remembered_amax(result, recipe->history) : amax;
-        if (!recipe->width)
-            continue;
-        quantizer->grid = block_grid_of(&pass->operands->result, recipe);
-        const uint64_t reach = block_grid_reach(&quantizer->grid);
-        quantizer->scope = reach <= NEAR_REACH ? SCOPE_CHUNK : SCOPE_SECTION;
-        if (quantizer->scope == SCOPE_SECTION)
-            section = size_max(section, size_max(reach, SECTION));
+        quantizer_prepare(quantizer, &pass->operands->result,
+                          delayed ? remembered_amax(result, recipe->history) : amax);
+        if (quantizer->source == SCALES_FROM_SECTION)
+            section = size_max(section, size_max(block_grid_reach(&quantizer->grid), SECTION));
     }
     return parts_in((struct element_range){0, section ? section : whole_tensor(pass).end}, pass->task_size) *
            pass->task_size;

@@ -112,11 +112,14 @@ static bool read_function(const struct quantity_request *request, struct quantit
     quantity->paired = quantity->halves || partner_given(&request->up_tensors);
     if (request->up && partner_given(&request->up_tensors))
         return fail_input(error, "--up '%.200s' and %s both give u; keep one", request->up, up_option(request));
+    if (request->param && !request->fn && !request->def)
+        return fail_input(error, "--param '%.200s' needs a function from --def", request->param);
     if (!request->fn && !request->def)
         return !up_option(request) ||
                fail_input(error, "%s needs a gated unit from --fn, such as swiglu", up_option(request));
-    if (!function_list_choose(request->fn, request->def, quantity->halves ? NULL : request->up, &quantity->functions,
-                              error))
+    const struct function_choice choice = {
+        .fn = request->fn, .def = request->def, .up = quantity->halves ? NULL : request->up, .param = request->param};
+    if (!function_list_select(&choice, &quantity->functions, error))
         return false;
     if (quantity->functions.count > 1)
         return fail_input(error, "--fn: '%.200s' names several functions; tensor takes one at a time", request->fn);

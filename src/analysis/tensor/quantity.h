@@ -15,7 +15,7 @@ struct partner_request {
 
 /* The options' texts, NULL where not given. */
 struct quantity_request {
-    const char *fn, *def, *order, *up, *incoming, *hadamard;
+    const char *fn, *def, *param, *order, *up, *incoming, *hadamard;
     struct partner_request up_tensors, incoming_tensors;
 };
 

@@ -32,7 +32,7 @@ static bool place_amax(struct bins *bins, float amax, struct error *error)
     for (struct bin *bin = bins->items; bin < bins->items + bins->count; bin++)
         top = !top || fabsf(bin->value) > fabsf(top->value) ? bin : top;
     const struct format bf16 = format_named("bf16");
-    if (!(fabs((top ? fabs(top->value) : 0) - amax) <= format_spacing(&bf16, amax)))
+    if (!(fabsf((top ? fabsf(top->value) : 0) - amax) <= format_spacing(&bf16, amax)))
         return fail_input(error, "amax is not in the highest bin");
     if (!top)
         return true;

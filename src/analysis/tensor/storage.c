@@ -88,7 +88,7 @@ static bool add_storages(const struct storage_request *request, const struct for
 /* Beside other formats, --scaling is theirs; beside a preset alone, it would go unheard. */
 static bool check_preset(const struct storage_request *request, const struct preset *preset, struct error *error)
 {
-    return !preset || !request->recipes || strchr(request->formats, ',') ||
+    return !preset || !request->recipes || !request->formats || strchr(request->formats, ',') ||
            names_equal(request->recipes, preset->recipe) ||
            fail_input(error, "--fmt %s is %s under %s; for --scaling '%.200s', write --fmt %s", preset->name,
                       preset->format, preset->recipe, request->recipes, preset->format);
