@@ -188,17 +188,15 @@ static void gate_log(FILE *out, const struct outcome *outcome, enum gate_detail 
     struct gate_cases cases = gate_cases(outcome);
     page_write(&page, cases.failed ? TONE_BAD : TONE_GOOD, cases.headline);
     fputc('\n', out);
-    gate_cases_free(&cases);
     gate_print_verdicts(out, &record->gating.gate, detail);
-    for (size_t i = 0; i < record->suite.count; i++) {
-        const struct outcome *const model = &record->checks[i].model;
-        if (model->gate == GATE_FAILED || (model->record && detail == GATE_WITH_CHECKS)) {
-            fputc('\n', out);
-            page_paragraph(&page, 0, model->gate == GATE_FAILED ? TONE_BAD : TONE_GOOD,
-                           model->gate == GATE_FAILED ? "FAIL" : "ok", model_name(record, i));
-            model_command.gate_log(out, model, GATE_BRIEF);
-        }
+    for (size_t i = record->gating.gate.verdict_count; i < cases.count; i++) {
+        if (!cases.items[i].message)
+            continue;
+        fputc('\n', out);
+        page_paragraph(&page, VERDICT_COLUMN, TONE_BAD, "FAIL", cases.items[i].title);
+        page_paragraph(&page, VERDICT_COLUMN, TONE_PLAIN, "", cases.items[i].account);
     }
+    gate_cases_free(&cases);
 }
 
 static bool write_text(FILE *out, const struct outcome *outcome, struct error *error)

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { INDENT = 8 };
-
 static void print_taken(const struct page *page, int indent, enum tone tone, const char *label, char *text)
 {
     page_paragraph(page, indent, tone, label, text);
@@ -47,11 +45,12 @@ static void print_verdict(const struct page *page, const struct verdict *verdict
 {
     const bool failed = verdict->failures.count > 0;
     fputc('\n', page->out);
-    print_taken(page, INDENT, failed ? TONE_BAD : TONE_GOOD, failed ? "FAIL" : "Better", key_title(&verdict->key));
+    print_taken(page, VERDICT_COLUMN, failed ? TONE_BAD : TONE_GOOD, failed ? "FAIL" : "Better",
+                key_title(&verdict->key));
     if (failed)
-        print_taken(page, INDENT, TONE_PLAIN, "", verdict_account(verdict));
+        print_taken(page, VERDICT_COLUMN, TONE_PLAIN, "", verdict_account(verdict));
     for (size_t i = 0; i < verdict->improvements.count; i++)
-        print_taken(page, INDENT, TONE_GOOD, failed && i == 0 ? "Better" : "",
+        print_taken(page, VERDICT_COLUMN, TONE_GOOD, failed && i == 0 ? "Better" : "",
                     remark_sentence(verdict, &verdict->improvements.items[i]));
 }
 
@@ -80,8 +79,8 @@ void gate_print_verdicts(FILE *out, const struct gate *gate, enum gate_detail de
         for (size_t k = 0; k < gate->checks[i].rules.waivers.count; k++) {
             const struct waiver *const waiver = &gate->checks[i].rules.waivers.items[k];
             fputs(printed++ ? "" : "\n", out);
-            print_taken(&page, INDENT, waiver->needed ? TONE_FAINT : TONE_WARNING, waiver->needed ? "Waived" : "Unused",
-                        waiver_sentence(&gate->checks[i], waiver));
+            print_taken(&page, VERDICT_COLUMN, waiver->needed ? TONE_FAINT : TONE_WARNING,
+                        waiver->needed ? "Waived" : "Unused", waiver_sentence(&gate->checks[i], waiver));
         }
     }
 }

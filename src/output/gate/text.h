@@ -5,6 +5,8 @@
 #include "gate/gate.h"
 #include "output/gate/cases.h"
 
+enum { VERDICT_COLUMN = 8 };
+
 /* The outcome, the failures, the improvements and the waivers; in detail, a line for each check too. */
 void gate_print(FILE *out, const struct gate *gate, enum gate_detail detail);
 
