@@ -122,6 +122,15 @@ class Plots(harness.Case):
         self.assertClose(normal_above(21 / safe), risk, 1e-4)
         self.assertEqual(risk, 1e-6)
 
+    def test_saturation_rescales_the_users_data(self):
+        data = [0, 0, -3, 0.5, 2, 10]
+        (self.folder / "x.txt").write_text("\n".join(map(str, data)))
+        overflow, _, ((safe, _),) = self.series(f"--fn sqrelu --fmt e4m3 {ONE_ROW} --kind saturation --data x.txt")
+        self.assertClose(safe, math.sqrt(464) / 10, 1e-3)
+        for factor, share in overflow:
+            bounds = [sum(x * factor * slack > math.sqrt(464) for x in data) / 6 for slack in (0.999, 1.001)]
+            self.assertTrue(bounds[0] - 1e-4 <= share <= bounds[1] + 1e-4, (factor, share))
+
     def test_a_window_ends_at_one_percent_and_at_the_risk(self):
         # (1/32 + 1/512) / 0.025069 and 21 / 4.7534; for ReLU the inputs give out: 2^-10 / 0.025069 and 464 / 4.8916.
         texts = self.texts("--fn sqrelu,relu --fmt e4m3 --order value --kind saturation")

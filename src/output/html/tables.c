@@ -21,11 +21,12 @@ static const struct row_finding *worst_in(const struct sweep_report *report, con
 static void add_overview_cell(struct text *page, const struct sweep_report *report, const struct function *function,
                               const char *format)
 {
-    double error = NAN, safe = NAN;
+    double error = NAN;
+    struct window tightest = {.hi = INFINITY};
     for (struct group group = {0}; next_group(report->sweep, function, &group);) {
         if (strcmp(group.lead->spec->format.name, format) == 0) {
             error = fmax(error, totals_max_ulp(&group.lead->tally.totals));
-            safe = fmin(safe, group.lead->window.hi);
+            tightest = group.lead->window.hi < tightest.hi ? group.lead->window : tightest;
         }
     }
     const struct row_finding *const worst = worst_in(report, function, format);
@@ -43,9 +44,9 @@ static void add_overview_cell(struct text *page, const struct sweep_report *repo
     }
     if (!isnan(error))
         text_printf(page, "<small>max %s ULP</small>", digits_ulp(error).text);
-    if (isfinite(safe))
-        text_printf(page, "<small>overflows from %s %s</small>", distribution_size_name(&report->sweep->distribution),
-                    digits_rounded(safe, 3).text);
+    if (isfinite(tightest.hi))
+        text_printf(page, "<small>%s from %s %s</small>", tightest.inputs_limit ? "inputs overflow" : "overflows",
+                    distribution_size_name(&report->sweep->distribution), digits_rounded(tightest.hi, 3).text);
     text_add(page, "</td>");
 }
 

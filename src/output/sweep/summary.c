@@ -311,18 +311,24 @@ static void add_overview(struct text *text, const struct sweep_report *report)
                      told_function(report->items)->label, sentence);
         free(sentence);
     }
-    enum severity *const worst = allocate(functions->count, sizeof *worst);
+    struct row_finding *const worst = allocate(functions->count, sizeof *worst);
     for (size_t i = 0; i < functions->count; i++)
-        worst[i] = SEVERITY_NOTE;
+        worst[i].severity = SEVERITY_NOTE;
     for (size_t i = report->count; i-- > 0;)
-        worst[told_function(&report->items[i]) - functions->items] = report->items[i].worst->severity;
+        worst[told_function(&report->items[i]) - functions->items] = *report->items[i].worst;
     for (enum severity severity = SEVERITY_NONFINITE; severity <= SEVERITY_NOTE; severity++) {
         struct words names = {0};
         for (size_t i = 0; i < functions->count; i++)
-            if (worst[i] == severity)
+            if (worst[i].severity == severity)
                 words_add(&names, functions->items[i].label);
         add_functions(text, openings[severity], &names);
     }
+    struct words narrow = {0};
+    for (size_t i = 0; i < functions->count; i++)
+        if (is_likely(&worst[i]) && !worst[i].leads && !report->sweep->all_variants &&
+            has_fp32_lead(report->sweep, &functions->items[i]))
+            words_add(&narrow, functions->items[i].label);
+    add_functions(text, "Computing in fp32 does better for", &narrow);
     free(worst);
 }
 
