@@ -123,7 +123,7 @@ static node_id exact_double(struct expr *expr, double value)
     return id;
 }
 
-/* The cache for a step as a function of its one operand. `exponent` is an exact constant's node, or NO_NODE. */
+/* The cache for a step as a function of its operands. `exponent` is an exact constant's node, or NO_NODE. */
 static struct piece_cache *cache_for(struct compiler *compiler, const struct step *step, node_id exponent)
 {
     struct expr *const expr = expr_new(SHARE_REPEATS);
@@ -131,6 +131,8 @@ static struct piece_cache *cache_for(struct compiler *compiler, const struct ste
     node_id root;
     if (step->op != OP_POW)
         root = expr_op1(expr, step->op, x);
+    else if (step->operand[1] != NO_STEP)
+        root = expr_op2(expr, OP_POW, x, expr_input(expr, INPUT_U));
     else if (step->constant_base)
         root = expr_op2(expr, OP_POW, exact_double(expr, step->constant), x);
     else if (exponent != NO_NODE)
@@ -182,6 +184,7 @@ static struct step power_step(struct compiler *compiler, const struct node *node
         step.cache = cache_for(compiler, &step, NO_NODE);
     } else {
         step.operand[1] = exponent;
+        step.pair_cache = cache_for(compiler, &step, NO_NODE);
     }
     return step;
 }

@@ -31,6 +31,7 @@ struct step {
     bool stores; /* it keeps the result of the step before in a type narrower than its arithmetic */
     const struct annotation *annotation; /* of an approximate step */
     struct piece_cache *cache;           /* for a transcendental function of one operand */
+    struct piece_cache *pair_cache;      /* for a power of two operands: the formula x^u */
     node_id node;                        /* the node of `expr` that it computes or stores */
 };
 
