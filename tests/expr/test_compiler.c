@@ -82,8 +82,19 @@ TEST(untyped_formulas_compile_to_what_they_say)
     }
 }
 
+TEST(typed_formulas_compile_to_what_they_say)
+{
+    uint64_t seed = 2;
+    for (int i = 0; i < FORMULAS * effort(); i++) {
+        char *text = random_typed_formula(&seed, 4, 1);
+        compare_with_naive(&seed, text, i % 3 == 0);
+        free(text);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(untyped_formulas_compile_to_what_they_say)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(untyped_formulas_compile_to_what_they_say),
+                                       cmocka_unit_test(typed_formulas_compile_to_what_they_say)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

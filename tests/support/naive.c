@@ -1,7 +1,7 @@
 #include "support/naive.h"
 
 #include "base/memory.h"
-#include "expr/parse.h"
+#include "catalog/function.h"
 #include "support/check.h"
 
 #include <stdlib.h>
@@ -10,13 +10,15 @@
 
 struct formula formula_of(const char *text)
 {
-    struct expr *expr = expr_new(KEEP_REPEATS);
-    const struct binding x = {"x", expr_input(expr, INPUT_X)};
+    struct function function;
+    struct implementation implementation = {0};
     struct error error;
-    const node_id root = expr_parse(expr, text, &x, 1, &error);
-    if (root == NO_NODE)
+    if (!function_parse("relu", &function, &error) ||
+        !function_implement(&function, ORDER_VALUE, text, NULL, &implementation, &error))
         fail_msg("%s", error.message);
-    return (struct formula){expr, root};
+    function_free(&function);
+    free(implementation.text);
+    return implementation.formula;
 }
 
 /* By way of the smaller of it and its complement, so that truncation stays below 1. */

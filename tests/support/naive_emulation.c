@@ -4,6 +4,7 @@
 #include "support/check.h"
 #include "support/naive.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum { PRECISION = 192 };
@@ -53,6 +54,7 @@ static void promote(struct value *result, enum op op, const struct value *const 
                     const struct naive_arithmetic *arithmetic)
 {
     const int first = op == OP_WHERE, arity = op_table[op].arity;
+    assert(arity <= MAX_OPERANDS);
     bool counts = false, typed = false;
     struct format format = arithmetic->stored;
     for (int k = first; k < arity; k++) {

@@ -18,7 +18,15 @@ static const char patterns[] =
     "(@+@) (@-@) (@*@) (@/@) (@+#) (#-@) (#*@) (@/#) (#/@) (-@) (@)^2 (@)^3 (@)^-1 (@)^-2 abs(@)^0.3 (@)^1.5 2^(@) "
     "exp(@) exp(-@) exp2(@) expm1(@) log(@) log2(@) log1p(@) sqrt(@) rsqrt(@) tanh(@) sinh(@) cosh(@) erf(@) erfc(@) "
     "sigmoid(@) relu(@) abs(@) min(@,#) max(@,@) clamp(@,-1,2.5) fma(@,@,#) where(@>#,@,@) (@*(@<=#)) (@+(@!=#)) "
-    "(@+floor(@)) (@-rint(@)) (@+bf16(@)) pow(abs(@),@)";
+    "(@+floor(@)) (@-rint(@)) (@+bf16(@)) pow(abs(@),@) sin(@) cos(@) atan(@) (@+ceil(@)) (@-trunc(@)) (@+roundf(@)) "
+    "fmin(@,@) fmax(@,#) copysign(@,@) ldexp(@,3) ldexp(@,floor(tanh(@)*4))";
+
+static const char typed_patterns[] =
+    "(@).float() (@).half() (@).bfloat16() (@).double() (@).to(x.dtype) (@).type_as(@) (@).to(torch.float8_e5m2) "
+    "(@*(float)#) (@+(double)#) (@)^((float)3) F.silu(@) F.softplus(@) F.gelu(@) F.relu6(@) __expf(@) "
+    "where((@>#)&(@<#),@,-inf) (@*(!(@>#))) min(@,inf)";
+
+static const char *const input_lists[] = {"x", "x u", "x u v"};
 
 static void add_formula(struct text *text, uint64_t *seed, int depth, const char *branches, const char *leaves)
 {
@@ -36,9 +44,17 @@ static void add_formula(struct text *text, uint64_t *seed, int depth, const char
 
 char *random_formula(uint64_t *seed, int depth, int inputs)
 {
-    static const char *const leaves[] = {"x", "x u", "x u v"};
     struct text text = {0};
-    add_formula(&text, seed, depth, patterns, leaves[inputs - 1]);
+    add_formula(&text, seed, depth, patterns, input_lists[inputs - 1]);
+    return text_take(&text);
+}
+
+char *random_typed_formula(uint64_t *seed, int depth, int inputs)
+{
+    char *branches = string_printf("%s %s %s", patterns, typed_patterns, typed_patterns);
+    struct text text = {0};
+    add_formula(&text, seed, depth, branches, input_lists[inputs - 1]);
+    free(branches);
     return text_take(&text);
 }
 

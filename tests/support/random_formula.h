@@ -8,6 +8,8 @@
 
 /* A formula in the first `inputs` of x, u and v. The caller frees it. */
 char *random_formula(uint64_t *seed, int depth, int inputs);
+/* The same, with conversions, framework calls and infinities, which only an emulation tells from mathematics. */
+char *random_typed_formula(uint64_t *seed, int depth, int inputs);
 /* One whose parts have equal leading terms near zero or far from it. */
 char *random_cancelling_formula(uint64_t *seed, int depth);
 /* One of the names with random modifiers. The caller frees it. */
