@@ -32,14 +32,14 @@ static bool write_text(FILE *out, const struct outcome *outcome, struct error *e
 {
     (void)error;
     const struct explain_record *const record = outcome->record;
-    explanation_write_text(out, &record->explanation);
+    explanation_write_text(out, &record->setup.sweep, &record->explanation);
     return true;
 }
 
 static json_t *document(const struct outcome *outcome)
 {
     const struct explain_record *const record = outcome->record;
-    struct summary summary = explanation_summary(&record->explanation);
+    struct summary summary = explanation_summary(&record->setup.sweep, &record->explanation);
     json_t *const json =
         document_json(json_pack("[o]", explanation_json(&record->setup.sweep, &record->explanation)), &summary);
     summary_free(&summary);

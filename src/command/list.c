@@ -20,14 +20,15 @@ struct list_record {
     struct piece_caches *caches;
 };
 
-static bool read_functions(const char *given, bool everything, struct function_list *functions, struct error *error)
+static bool read_functions(const char *const text[SETTING_COUNT], bool everything, struct function_list *functions,
+                           struct error *error)
 {
     struct text all = {0};
     for (size_t i = 0; i < catalog_size; i++)
         text_printf(&all, "%s%s", i ? "," : "", catalog[i].name);
-    const bool ok = (!given && !everything) ||
-                    function_list_parse(given ? given : text_string(&all), functions, error) ||
-                    fail_within(error, "--fn");
+    const struct function_choice choice = {.fn = everything ? text_string(&all) : text[SETTING_FN],
+                                           .param = text[SETTING_PARAM]};
+    const bool ok = !choice.fn || function_list_select(&choice, functions, error);
     text_free(&all);
     return ok;
 }
@@ -66,17 +67,19 @@ static bool read_language(const struct arguments *arguments, enum language *lang
                "--emit needs --fn, and takes no --fmt, --json or --csv: what has no type in the code is in fp32");
 }
 
-static bool compile_code(const struct arguments *arguments, struct list_record *record, struct error *error)
+static bool compile_code(const char *const text[SETTING_COUNT], struct list_record *record, struct words *notes,
+                         struct error *error)
 {
-    if (!read_language(arguments, &record->language, error))
-        return false;
     const struct format in = record->language == LANGUAGE_C ? format_named("fp32") : caller_format();
     record->caches = piece_caches_new();
     record->routines = allocate(record->functions.count, sizeof *record->routines);
     bool ok = true;
-    for (size_t i = 0; ok && i < record->functions.count; i++)
-        ok = routines_compile(&record->functions.items[i], arguments->value[SETTING_IMPL],
-                              arguments->value[SETTING_GRAD_IMPL], &in, record->caches, &record->routines[i], error);
+    const char *const impl = text[SETTING_IMPL], *const grad_impl = text[SETTING_GRAD_IMPL];
+    for (size_t i = 0; ok && i < record->functions.count; i++) {
+        const struct function *const function = &record->functions.items[i];
+        ok = routines_compile(function, impl, grad_impl, &in, record->caches, &record->routines[i], error) &&
+             function_review_code(function, impl, grad_impl, notes, error);
+    }
     return ok;
 }
 
@@ -93,12 +96,19 @@ static bool run(const struct arguments *arguments, struct progress *progress, st
 {
     (void)progress;
     struct list_record *const record = outcome->record;
-    char *const *const value = arguments->value;
-    record->everything = !value[SETTING_FN] && !value[SETTING_FMT];
-    record->variant = value[SETTING_IMPL] && !names_equal(value[SETTING_IMPL], "all") ? value[SETTING_IMPL] : NULL;
-    return read_functions(value[SETTING_FN], record->everything, &record->functions, error) &&
-           read_formats(value[SETTING_FMT], record->everything, &record->formats, error) &&
-           (value[OPTION_EMIT] ? compile_code(arguments, record, error) : list_variants(record, error));
+    const bool emits = arguments->value[OPTION_EMIT] != NULL;
+    if (arguments->value[OPTION_SOURCE] && !(emits && arguments->python_code))
+        return fail_input(error, "--source: list takes only a .py file, and only with --emit");
+    const char *text[SETTING_COUNT];
+    arguments_settings(arguments, text);
+    record->everything = !text[SETTING_FN] && !text[SETTING_FMT];
+    record->variant = text[SETTING_IMPL] && !names_equal(text[SETTING_IMPL], "all") ? text[SETTING_IMPL] : NULL;
+    if (!read_functions(text, record->everything, &record->functions, error) ||
+        !read_formats(text[SETTING_FMT], record->everything, &record->formats, error))
+        return false;
+    if (!emits)
+        return list_variants(record, error);
+    return read_language(arguments, &record->language, error) && compile_code(text, record, &outcome->notes, error);
 }
 
 static void release(void *memory)

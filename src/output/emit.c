@@ -1,9 +1,15 @@
 #include "output/emit.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const gradient_suffixes[INPUT_COUNT] = {"_grad", "_grad_up", "_grad_v"};
+static const char *gradient_suffix(int input)
+{
+    static const char *const suffixes[INPUT_COUNT] = {"_grad", "_grad_up", "_grad_v"};
+    assert(input < INPUT_COUNT);
+    return suffixes[input];
+}
 
 /* `pattern` for each input, with its name for each $, and commas between. The caller frees it. */
 static char *for_each_input(const struct routines *routines, const char *pattern)
@@ -43,7 +49,7 @@ static bool add_c(struct text *out, const struct routines *routines, struct erro
 {
     bool ok = add_c_function(out, routines, "", &routines->value, error);
     for (int k = 0; ok && k < routines->input_count; k++)
-        ok = add_c_function(out, routines, gradient_suffixes[k], &routines->gradient[k], error);
+        ok = add_c_function(out, routines, gradient_suffix(k), &routines->gradient[k], error);
     return ok;
 }
 
@@ -87,7 +93,7 @@ static void add_autograd_function(struct text *out, const struct routines *routi
                 "        return ",
                 name, inputs, inputs, name, inputs, inputs);
     for (int k = 0; k < routines->input_count; k++)
-        text_printf(out, "%s(g.float() * _%s%s(%s)).to(%s.dtype)", k ? ", " : "", name, gradient_suffixes[k], inputs,
+        text_printf(out, "%s(g.float() * _%s%s(%s)).to(%s.dtype)", k ? ", " : "", name, gradient_suffix(k), inputs,
                     input_names[k]);
     text_add(out, "\n");
 }
@@ -97,7 +103,7 @@ static bool add_torch(struct text *out, const struct routines *routines, struct 
     const char *const name = routines->function->name;
     bool ok = add_torch_steps(out, routines, "", &routines->value, error);
     for (int k = 0; ok && k < routines->input_count; k++)
-        ok = add_torch_steps(out, routines, gradient_suffixes[k], &routines->gradient[k], error);
+        ok = add_torch_steps(out, routines, gradient_suffix(k), &routines->gradient[k], error);
     char *const inputs = for_each_input(routines, "$");
     add_autograd_function(out, routines, inputs);
     add_python_head(out, routines, "actprec_", "");

@@ -93,8 +93,9 @@ static void add_outcome(struct text *text, const struct explanation *explanation
     const struct row_spec *const spec = explanation->spec;
     const struct classification *const classified = &explanation->classified;
     char *const arithmetic = arithmetic_words(spec);
-    text_printf(text, "The %s of %.300s in %s (%s) at ", order_words(spec->order), spec->function->label,
-                spec->format.name, arithmetic);
+    text_printf(text, "The %s of %.300s in %s (%s%s) at ", order_words(spec->order), spec->function->label,
+                spec->format.name, explanation->traits.typed ? "the code's own types; where it has none, " : "",
+                arithmetic);
     free(arithmetic);
     add_input(text, spec, explanation->input);
     text_printf(text, " gives %s", shown(explanation->computed).text);
@@ -114,28 +115,19 @@ static void add_outcome(struct text *text, const struct explanation *explanation
         text_add(text, ", which is correctly rounded.");
 }
 
-static void add_finding(struct summary *summary, const char *kind, const char *sentences)
-{
-    text_printf(&summary->text, " %s", sentences);
-    finding_add_row(summary_add_finding(summary, kind, "%s", sentences), 0);
-}
-
-struct summary explanation_summary(const struct explanation *explanation)
+struct summary explanation_summary(const struct sweep *sweep, const struct explanation *explanation)
 {
     struct summary summary = {0};
     add_outcome(&summary.text, explanation);
     if (explanation->cause != CAUSE_NONE) {
         struct text cause = {0};
         add_cause(&cause, explanation);
-        add_finding(&summary, cause_names[explanation->cause], text_string(&cause));
+        text_printf(&summary.text, " %s", text_string(&cause));
+        finding_add_row(summary_add_finding(&summary, cause_names[explanation->cause], "%s", text_string(&cause)), 0);
         text_free(&cause);
     }
-    if (explanation->traits.approximate_steps > 0)
-        add_finding(
-            &summary, "approximate",
-            explanation->spec->arithmetic.worst_case
-                ? "This is the worst case that the approximate steps' bounds allow, not a measurement."
-                : "The approximate steps are taken as correctly rounded; --approx worst gives their worst case.");
+    for (size_t i = 0; i < sweep->remarks.count; i++)
+        text_printf(&summary.text, " %s", sweep->remarks.items[i]);
     return summary;
 }
 
@@ -155,11 +147,11 @@ static void add_step_row(struct grid *grid, const struct explanation *explanatio
         grid_cell(grid, tone, "%s", step->format->name);
 }
 
-void explanation_write_text(FILE *out, const struct explanation *explanation)
+void explanation_write_text(FILE *out, const struct sweep *sweep, const struct explanation *explanation)
 {
     static const char *const headings[] = {"", "Step", "Exact", "Rounded", "Rel. error", "Type"};
     const struct page page = page_on(out);
-    struct summary summary = explanation_summary(explanation);
+    struct summary summary = explanation_summary(sweep, explanation);
     summary_print(&page, text_string(&summary.text));
     summary_free(&summary);
     if (explanation->count == 0)

@@ -6,8 +6,8 @@
 #include "output/findings.h"
 
 /* The caller frees it. */
-struct summary explanation_summary(const struct explanation *explanation);
-void explanation_write_text(FILE *out, const struct explanation *explanation);
+struct summary explanation_summary(const struct sweep *sweep, const struct explanation *explanation);
+void explanation_write_text(FILE *out, const struct sweep *sweep, const struct explanation *explanation);
 json_t *explanation_json(const struct sweep *sweep, const struct explanation *explanation);
 
 #endif
