@@ -69,6 +69,10 @@ class Summary(TensorCase):
         self.assertIn("use a loss scale from 2^12 to 2^24", self.document(line + "fp16")["summary"])
         self.assertIn("No one loss scale", self.document(line + "e4m3")["summary"])
 
+    def test_a_name_that_would_read_as_a_number_is_quoted(self):
+        self.save_named({"0": [1], "1": [7e4]})
+        self.assertIn("70,000 in '1'", self.document("tensor m --fmt fp16")["summary"])
+
     def test_nothing_is_praised_on_zeros(self):
         self.save([-1, -2])
         self.assertEqual([f["kind"] for f in self.document("tensor x.npy --fn relu")["findings"]], ["nothing_measured"])

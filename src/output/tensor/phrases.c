@@ -1,5 +1,6 @@
 #include "output/tensor/phrases.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 
@@ -34,7 +35,8 @@ static struct phrase shortened(const char *name)
 
 struct phrase phrase_tensor(const struct tensor_result *result)
 {
-    return shortened(result->label);
+    const struct phrase name = shortened(result->label);
+    return isdigit((unsigned char)*name.text) ? phrase_printf("'%s'", name.text) : name;
 }
 
 struct phrase phrase_tensor_at_step(const struct tensor_result *result)
@@ -60,6 +62,8 @@ struct phrase phrase_storage(const struct tensor_report *report, size_t storage)
 struct phrase phrase_stage(const struct tensor_report *report)
 {
     const struct quantity *const quantity = &report->analysis.quantity;
+    if (report->analysis.recorded)
+        return phrase_printf("as recorded");
     if (!quantity->description)
         return phrase_printf("%s", quantity->rotated ? "after the rotation" : "with no activation applied");
     return phrase_printf("%s %s%s", quantity->order == ORDER_VALUE ? "after" : "in",

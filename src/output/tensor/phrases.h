@@ -11,7 +11,7 @@ struct phrase {
 
 struct phrase phrase_printf(const char *pattern, ...) PRINTF_LIKE(1, 2);
 
-/* A very long name loses its middle. */
+/* A very long name loses its middle, and one that would read as a number is quoted. */
 struct phrase phrase_tensor(const struct tensor_result *result);
 /* With its step, if the tensor has others. */
 struct phrase phrase_tensor_at_step(const struct tensor_result *result);
