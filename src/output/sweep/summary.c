@@ -49,6 +49,11 @@ static bool is_likely_lead_fault(const struct row_finding *finding)
     return is_likely_formula_fault(finding) && finding->leads;
 }
 
+static bool is_likely_error(const struct row_finding *finding)
+{
+    return is_likely(finding) && finding->kind == FINDING_ERROR;
+}
+
 static bool is_likely_limit(const struct row_finding *finding)
 {
     return is_likely(finding) && !is_formula_fault(finding);
@@ -158,6 +163,11 @@ static void tell_formula(struct paragraph *paragraph, const struct measured *mea
 {
     struct told_finding *const likely = worst_that(paragraph, is_likely_formula_fault);
     tell(paragraph, likely);
+    /* A rare wrong sign or lost result may be the least of it, as when the code computes another function. */
+    struct told_finding *const error = worst_that(paragraph, is_likely_error);
+    if (error && likely->worst->severity == SEVERITY_ERROR && error->worst->leads &&
+        error->worst->chance >= WINDOW_UNDERFLOW)
+        tell(paragraph, error);
     if (paragraph->sweep->all_variants) {
         const struct row *const best = best_variant(paragraph->sweep, paragraph->function);
         if (best) {
