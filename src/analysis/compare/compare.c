@@ -11,6 +11,8 @@
 #include <stdlib.h>
 
 /* An infinite end of the range stands for `far`, which is beyond every format. */
+static const double default_end = 64, far = 0x1p128;
+
 /* Frees the formula. */
 static double value_at(struct formula formula, double x)
 {
@@ -21,8 +23,6 @@ static double value_at(struct formula formula, double x)
     return value;
 }
 
-static const double default_end = 64, far = 0x1p128;
-
 static size_t name_length(const char *text)
 {
     size_t length = 0;
@@ -32,18 +32,19 @@ static size_t name_length(const char *text)
     return length;
 }
 
-/* One word, perhaps with parameters, is meant as a name unless it is also a formula, as "x" and "x-1" are. */
+/* One word, perhaps with parameters, is meant as a name; but one without them may be a formula, as "x" is. */
 static bool read_function(const char *text, struct function *function, struct error *error)
 {
-    if (function_define(text, function, error))
-        return true;
     const char *end = text;
     while (name_length(end) > 0)
         end += name_length(end) + (end[name_length(end)] == '-');
     if (end == text || (*end && *end != ':'))
-        return false;
+        return function_define(text, function, error);
+    if (function_parse(text, function, error))
+        return true;
     function_free(function);
-    return function_parse(text, function, error);
+    struct error as_formula;
+    return !*end && function_define(text, function, &as_formula);
 }
 
 static bool check_one_input(const struct function *function, struct error *error)
