@@ -257,12 +257,6 @@ bool function_list_select(const struct function_choice *choice, struct function_
     return true;
 }
 
-bool function_list_choose(const char *fn, const char *def, const char *up, struct function_list *list,
-                          struct error *error)
-{
-    return function_list_select(&(struct function_choice){fn, def, up, NULL}, list, error);
-}
-
 void function_list_free(struct function_list *list)
 {
     for (size_t i = 0; i < list->count; i++)

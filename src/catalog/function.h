@@ -47,9 +47,6 @@ struct function_choice {
 };
 
 bool function_list_select(const struct function_choice *choice, struct function_list *list, struct error *error);
-/* The same without --param. */
-bool function_list_choose(const char *fn, const char *def, const char *up, struct function_list *list,
-                          struct error *error);
 void function_list_free(struct function_list *list);
 
 /* Whether it is known to be monotonic far from zero, so that one far point gives its limit. */

@@ -67,31 +67,34 @@ static void add(struct search *search, const struct syntax *statement, bool plai
     APPEND(search->found.items, search->found.count, (struct binder){statement, search->outermost, plain});
 }
 
-static void visit_assignment(struct search *search, const struct syntax *node, bool certain)
+static void visit_assignment(struct search *search, const struct syntax *node)
 {
     const struct syntax *const target = node->children[0];
-    if (target->kind == SYNTAX_CHAIN ? may_change(search, node->first) : names(node->first, node->token, search->name))
-        if (target->kind != SYNTAX_NAME || token_is(target->token, search->name))
-            add(search, node, certain && target->kind == SYNTAX_NAME && token_is(node->token, "="));
+    if (may_change(search, node->first))
+        add(search, node, false);
+    else if ((target->kind == SYNTAX_NAME && token_is(target->token, search->name)) ||
+             (target->kind == SYNTAX_TUPLE && names(node->first, node->token, search->name)))
+        add(search, node, token_is(node->token, "="));
 }
 
-static void visit(struct search *search, const struct syntax *node, bool certain)
+static void visit(struct search *search, const struct syntax *node)
 {
     const bool is_definition = node->kind == SYNTAX_FUNCTION || node->kind == SYNTAX_CLASS;
     if ((is_definition || node->kind == SYNTAX_IMPORT) && token_is(node->token, search->name)) {
         search->imported |= node->kind == SYNTAX_IMPORT;
-        add(search, node, certain);
+        add(search, node, true);
     } else if (node->kind == SYNTAX_ASSIGN) {
-        visit_assignment(search, node, certain);
+        visit_assignment(search, node);
     } else if ((is_definition && declares_global(node, search->name)) ||
-               (node->kind == SYNTAX_EXPRESSION && may_change(search, node->first)) ||
+               (node->kind == SYNTAX_EXPRESSION && may_change(search, node->first) &&
+                token_find(node->first, node->end, "(")) ||
                (node->kind == SYNTAX_UNREAD && line_may_bind(node->first, search->name))) {
         add(search, node, false);
     }
     if (node->kind != SYNTAX_BLOCK && node->kind != SYNTAX_IF && node->kind != SYNTAX_UNREAD)
         return;
     for (size_t i = node->kind == SYNTAX_IF ? 1 + is_main_guard(node) : 0; i < node->count; i++)
-        visit(search, node->children[i], certain && node->kind == SYNTAX_BLOCK);
+        visit(search, node->children[i]);
 }
 
 struct binders binders_of(const struct syntax *block, const char *name)
@@ -99,7 +102,7 @@ struct binders binders_of(const struct syntax *block, const char *name)
     struct search search = {.name = name};
     for (size_t i = 0; i < block->count; i++) {
         search.outermost = block->children[i];
-        visit(&search, search.outermost, true);
+        visit(&search, search.outermost);
     }
     return search.found;
 }

@@ -7,7 +7,7 @@
 struct binder {
     const struct syntax *statement;
     const struct syntax *outermost; /* the statement of the block itself that holds it */
-    bool plain;                     /* it always runs, and is a definition, an import or `NAME = value` */
+    bool plain;                     /* it is a definition, an import or an assignment with "=" */
 };
 
 struct binders {

@@ -161,6 +161,14 @@ static char *cut_out(const struct tree *tree, const char *name, struct error *er
     return text;
 }
 
+char *python_excerpt_of(const char *source, const char *name, struct error *error)
+{
+    struct tree tree;
+    char *const text = tree_parse_python(source, &tree, error) ? cut_out(&tree, name, error) : NULL;
+    tree_free(&tree);
+    return text;
+}
+
 char *python_excerpt(const char *file_and_name, struct error *error)
 {
     const size_t length = path_length(file_and_name);
@@ -168,13 +176,10 @@ char *python_excerpt(const char *file_and_name, struct error *error)
         error_set(error, STATUS_BAD_INPUT, "'%.200s' names no function; give FILE:NAME", file_and_name);
         return NULL;
     }
-    char *const path = copy_bytes(file_and_name, length), *const source = read_source(path, error), *text = NULL;
-    struct tree tree = {0};
-    if (source && tree_parse_python(source, &tree, error))
-        text = cut_out(&tree, file_and_name + length + 1, error);
+    char *const path = copy_bytes(file_and_name, length), *const source = read_source(path, error);
+    char *const text = source ? python_excerpt_of(source, file_and_name + length + 1, error) : NULL;
     if (source && !text)
         error_prefix(error, "%.200s", path);
-    tree_free(&tree);
     free(source);
     free(path);
     return text;

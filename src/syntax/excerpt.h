@@ -11,5 +11,7 @@ bool source_is_python(const char *file_and_name);
 /* Code that stands alone, as --impl takes it, in a new string; NULL on failure. NAME is a function, a class or
  * CLASS.METHOD. */
 char *python_excerpt(const char *file_and_name, struct error *error);
+/* The same from a file's text. */
+char *python_excerpt_of(const char *source, const char *name, struct error *error);
 
 #endif

@@ -10,7 +10,8 @@
  *   sum        = product { ("+" | "-") product }
  *   product    = unary { ("*" | "/" | "//" | "%" | "@") unary }
  *   unary      = ("+" | "-" | "!" | "~" | "(" type ")") unary | postfix [ ("^" | "**") unary ]
- *   postfix    = primary { ("." | "::") NAME | "(" [ argument { "," argument } [","] ] ")" | "[" ... "]" }
+ *   postfix    = primary { ("." | "::") NAME | "(" [ argument { "," argument } [","] ] ")" | "[" ... "]" | types }
+ *   types      = "<" NAME { "," NAME } ">"                             before a call, in a whole function of C++
  *   argument   = [NAME "="] expression
  *   primary    = NUMBER | STRING | ["::"] NAME | "(" list ")" | "[" list "]" | "static_cast" "<" type ">" primary
  *
@@ -122,8 +123,25 @@ static struct syntax *call(struct parser *parser)
     return closed(parser, node, ")", "',' or ')'");
 }
 
+/* The ">" of f<float, T>(...), or NULL. */
+static const struct token *end_of_template_arguments(const struct parser *parser)
+{
+    const struct token *token = parser->token;
+    if (!parser_in(parser, DIALECT_C) || !token_is(token, "<"))
+        return NULL;
+    while ((token == parser->token || token_is(token, ",")) && token[1].kind == TOKEN_NAME)
+        token += 2;
+    return token_is(token, ">") && token_is(token + 1, "(") ? token : NULL;
+}
+
 static struct syntax *postfix_link(struct parser *parser)
 {
+    const struct token *const closing = end_of_template_arguments(parser);
+    if (closing) {
+        struct syntax *const types = syntax_new(parser, SYNTAX_TYPES, parser->token);
+        parser->token = closing + 1;
+        return types;
+    }
     if (token_is(parser->token, "("))
         return call(parser);
     const struct token *const token = parser_take(parser);
@@ -143,7 +161,8 @@ static struct syntax *chain_from(struct parser *parser, struct syntax *first)
 
 static bool at_postfix_link(const struct parser *parser)
 {
-    return token_among(parser->token, ". ::") || (token_among(parser->token, "( [") && !may_start_statement(parser));
+    return token_among(parser->token, ". ::") || end_of_template_arguments(parser) ||
+           (token_among(parser->token, "( [") && !may_start_statement(parser));
 }
 
 static struct syntax *postfix(struct parser *parser)

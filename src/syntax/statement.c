@@ -172,6 +172,11 @@ static struct syntax *any_statement(struct parser *parser)
     const bool python = parser_in(parser, DIALECT_PYTHON);
     if (python && token_among(start, "def class @"))
         return parse_definition(parser);
+    if (parser_in(parser, DIALECT_C) && token_is(start, "struct") && start[1].kind == TOKEN_NAME &&
+        token_is(start + 2, "{") && token_is(start + 3, "}")) {
+        parser->token += 4; /* an empty one is only a tag */
+        return syntax_new(parser, SYNTAX_BLOCK, start);
+    }
     for (size_t i = 0; i < COUNT_OF(unread_constructs); i++)
         if (token_among(start, unread_constructs[i].words) && !token_among(start + 1, assignments))
             return parser_refuse(parser, start,

@@ -27,6 +27,7 @@ enum syntax_kind {
     SYNTAX_MEMBER,    /* a link: the name after "." or "::" */
     SYNTAX_CALL,      /* a link: "("; the arguments */
     SYNTAX_SUBSCRIPT, /* a link: "[", whose content is not parsed */
+    SYNTAX_TYPES,     /* a link: the "<" of a template's arguments, which are every other token after it */
     SYNTAX_KEYWORD,   /* an argument: its name; its value */
 
     SYNTAX_BLOCK,      /* "{" if it is a scope of C; the statements */

@@ -43,7 +43,8 @@ static void unify_in_c(struct lowering *lowering, enum op op, struct value *oper
     }
 }
 
-/* PyTorch has a default type for a real result whose tensors are all conditions or integers: 0.1*(x>0) is fp32. */
+/* PyTorch and Triton have a default type for a real result whose tensors are all conditions or integers: 0.1*(x>0) is
+ * fp32. */
 static bool takes_default_type(enum op op, const struct value *operands, int count, bool under_tensor_condition)
 {
     bool tensor = under_tensor_condition, real = !keeps_integers(op);
@@ -59,7 +60,7 @@ static bool takes_default_type(enum op op, const struct value *operands, int cou
 static enum number_type unify_loosely(struct lowering *lowering, enum op op, struct value *operands, int count,
                                       enum number_type type, bool under_tensor_condition)
 {
-    if (lowering->frame->framework == LIBRARY_TORCH &&
+    if (lowering->frame->framework & (LIBRARY_TORCH | LIBRARY_TRITON) &&
         takes_default_type(op, operands, count, under_tensor_condition)) {
         for (int i = 0; i < count; i++)
             if (operands[i].tensor || op == OP_WHERE)

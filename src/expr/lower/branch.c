@@ -125,15 +125,35 @@ static enum flow execute_both(struct lowering *lowering, const struct syntax *st
 static bool is_bounds_check(const struct lowering *lowering, const struct syntax *statement)
 {
     const struct syntax *const body = statement->children[1];
-    return lowering->frame->is_kernel && statement->count == 2 && body->kind == SYNTAX_BLOCK && body->count == 1 &&
+    return statement->count == 2 && body->kind == SYNTAX_BLOCK && body->count == 1 &&
            body->children[0]->kind == SYNTAX_RETURN && body->children[0]->count == 0 && lowering->load_count == 0;
+}
+
+/* A kernel may choose between ways of addressing by a flag that has no value. What either way sets is opaque. */
+static enum flow execute_unknown(struct lowering *lowering, const struct syntax *statement, struct value condition)
+{
+    struct record *const variables = lowering->frame->variables;
+    const size_t exit_count = lowering->frame->exit_count;
+    for (size_t side = 1; side < statement->count; side++) {
+        const struct branch branch =
+            run_branch(lowering, statement->children[side], expr_fraction(lowering->expr, 1, 1));
+        if (branch.flow != FLOW_ONWARD || lowering->frame->exit_count != exit_count ||
+            !lowering_spend(lowering, statement->token, 4 * variables->count)) {
+            require_number(lowering, condition);
+            return FLOW_FAILED;
+        }
+        for (size_t i = 0; i < branch.left->count; i++)
+            if (i >= branch.entered->count || !same_values(branch.left->items[i].value, branch.entered->items[i].value))
+                record_set(variables, branch.left->items[i].name, condition);
+    }
+    return FLOW_ONWARD;
 }
 
 enum flow execute_if(struct lowering *lowering, const struct syntax *statement)
 {
     const struct value condition = evaluate_expression(lowering, statement->children[0]);
-    if (condition.kind == VALUE_OPAQUE && is_bounds_check(lowering, statement))
-        return FLOW_ONWARD;
+    if (condition.kind == VALUE_OPAQUE && lowering->frame->is_kernel)
+        return is_bounds_check(lowering, statement) ? FLOW_ONWARD : execute_unknown(lowering, statement, condition);
     const enum decision decision = decide(lowering, condition);
     if (decision == DECISION_FAILED)
         return FLOW_FAILED;

@@ -300,6 +300,30 @@ static struct value with_arguments(struct lowering *lowering, struct value calle
     return callee;
 }
 
+/* Anything else that is opaque could be a type. */
+static bool is_shape(struct value value)
+{
+    return value.kind == VALUE_NUMBER || value.kind == VALUE_TUPLE ||
+           (value.kind == VALUE_OPAQUE && token_among(value.token, "shape size numel"));
+}
+
+/* The elements stay the same but no longer line up with those of other tensors, so these may not be read again. */
+static struct value reshape(struct lowering *lowering, const struct token *name, struct value value,
+                            const struct record *shape)
+{
+    for (size_t i = 0; i < shape->count; i++)
+        if (!is_shape(shape->items[i].value))
+            return refuse(
+                lowering, name,
+                "this is read only with a shape, never with a type whose bits it would show; " RUN_IT_INSTEAD);
+    value = require_number(lowering, value);
+    if (value.kind == VALUE_NUMBER && value_varies(lowering, value)) {
+        memset(lowering->overwritten, true, lowering->tensor_count * sizeof *lowering->overwritten);
+        value.tensor = tensor_new(lowering);
+    }
+    return lowering_spend(lowering, name, lowering->tensor_count / 256) ? value : no_value();
+}
+
 /* Those that take any arguments. False for any other. */
 static bool call_python_s_own(struct lowering *lowering, struct value callee, const struct record *arguments,
                               struct value *result)
@@ -313,6 +337,11 @@ static bool call_python_s_own(struct lowering *lowering, struct value callee, co
         result->library = LIBRARY_LAYER;
     } else if (token_is(name, "partial") && (first == VALUE_BUILTIN || first == VALUE_FUNCTION)) {
         *result = with_arguments(lowering, arguments->items->value, arguments, 1);
+    } else if (callee.library & LIBRARY_METHOD &&
+               token_among(name, "reshape view flatten squeeze unsqueeze expand reshape_as view_as expand_as")) {
+        *result = reshape(lowering, name, callee.record->items->value, arguments);
+    } else if (callee.library & LIBRARY_METHOD && token_among(name, "size dim numel stride")) {
+        *result = opaque_value(name, "is not known: the code is read for one element, of any shape");
     } else if (token_is(name, "super")) {
         *result = opaque_value(name, "is not followed; paste the method that it reaches");
     } else if (token_among(name, "print device_print static_print device_assert static_assert")) {
@@ -336,8 +365,6 @@ struct value call_builtin(struct lowering *lowering, struct value callee, const 
     if (find_callee(lowering, callee.token->text, callee.library, &found)) {
         struct call call = {.name = callee.token, .library = callee.library, .builtin = &found.builtin};
         result = call_found(lowering, &found, &call, all);
-    } else if (callee.library & LIBRARY_METHOD && token_among(callee.token, "size dim numel stride")) {
-        result = opaque_value(callee.token, "is not known: the code is read for one element, of any shape");
     } else if (holds_tensor(all) || !(lowering_in(lowering, DIALECT_PYTHON) || lowering->frame->is_kernel)) {
         result = refuse_unknown(lowering, callee.token, true);
     } else {

@@ -130,28 +130,47 @@ static struct value subscript(struct lowering *lowering, struct value owner, con
                   "half, or run the code: " RUN_IT_INSTEAD);
 }
 
+static struct value with_types(struct lowering *lowering, struct value function, const struct syntax *link)
+{
+    if (function.kind != VALUE_FUNCTION)
+        return refuse(lowering, link->token, "template arguments are read only for a function that is pasted too");
+    function.record = record_new(lowering);
+    const struct token *parameter = function.definition->first + 1; /* the "<" or "," before it */
+    for (const struct token *argument = link->token; !token_is(argument, ">"); argument += 2, parameter += 3) {
+        const struct value type = value_of_c_type(lowering, argument + 1);
+        if (type.kind == VALUE_FAILED)
+            return type;
+        if (!token_among(parameter, "< ,") || !token_among(parameter + 1, "typename class"))
+            return refuse(lowering, argument + 1, "the template has no such parameter");
+        record_add(function.record, parameter[2].text, type);
+    }
+    return function;
+}
+
 static struct value apply_link(struct lowering *lowering, struct value value, const struct syntax *link)
 {
     if (link->kind == SYNTAX_OPERATOR)
         return operator_link(lowering, value, link);
     if (link->kind == SYNTAX_MEMBER)
         return value_of_member(lowering, value, link->token);
+    if (link->kind == SYNTAX_TYPES)
+        return with_types(lowering, value, link);
     if (link->kind == SYNTAX_SUBSCRIPT)
         return subscript(lowering, value, link);
     const struct record *const arguments = evaluate_children(lowering, link);
     return arguments ? call_value(lowering, value, arguments, ROLE_HELPER) : no_value();
 }
 
-static struct value chain(struct lowering *lowering, const struct syntax *node)
+struct value evaluate_chain(struct lowering *lowering, const struct syntax *node, size_t count)
 {
     const struct syntax *const head = node->children[0];
     const enum syntax_kind next = node->children[1]->kind;
     struct value value;
-    if (head->kind == SYNTAX_NAME && (next == SYNTAX_CALL || next == SYNTAX_MEMBER))
-        value = value_of_name(lowering, head->token, next == SYNTAX_CALL ? USE_CALLED : USE_QUALIFIER);
+    if (head->kind == SYNTAX_NAME && (next == SYNTAX_CALL || next == SYNTAX_TYPES || next == SYNTAX_MEMBER))
+        value = value_of_name(lowering, head->token, next == SYNTAX_MEMBER ? USE_QUALIFIER : USE_CALLED);
     else
         value = evaluate_expression(lowering, head);
-    for (size_t i = 1; i < node->count && value.kind != VALUE_FAILED; i++)
+    for (size_t i = 1; i < count && value.kind != VALUE_FAILED; i++)
         value = apply_link(lowering, value, node->children[i]);
     return value;
 }
@@ -181,7 +200,7 @@ static struct value evaluate_kind(struct lowering *lowering, const struct syntax
     if (node->kind == SYNTAX_CHOICE)
         return choice(lowering, node);
     if (node->kind == SYNTAX_CHAIN)
-        return chain(lowering, node);
+        return evaluate_chain(lowering, node, node->count);
     return node->kind == SYNTAX_FUNCTION ? lambda(lowering, node) : refuse(lowering, node->token, "this has no value");
 }
 

@@ -51,13 +51,16 @@ static struct value assign(struct lowering *lowering, const struct syntax *targe
         target->kind == SYNTAX_CHAIN && target->count == 2 && target->children[0]->kind == SYNTAX_NAME;
     if (target->kind == SYNTAX_NAME || (one_link && is_element_index(lowering, last_child(target))))
         return assign_name(lowering, target->token, value);
-    const struct variable *const owner = one_link ? record_find(lowering->frame->variables, target->token->text) : NULL;
-    if (!owner || owner->value.kind != VALUE_OBJECT || last_child(target)->kind != SYNTAX_MEMBER ||
-        lowering->open_branches > 0)
+    struct value owner = none_value(target->token);
+    if (target->kind == SYNTAX_CHAIN && lowering_in(lowering, DIALECT_PYTHON))
+        owner = evaluate_chain(lowering, target, target->count - 1);
+    if (owner.kind == VALUE_FAILED || owner.kind == VALUE_OPAQUE)
+        return owner;
+    if (owner.kind != VALUE_OBJECT || last_child(target)->kind != SYNTAX_MEMBER || lowering->open_branches > 0)
         return refuse(lowering, target->token,
                       "assigning to a part of something is not read; write where(condition, a, b), or run the "
                       "code: " RUN_IT_INSTEAD);
-    record_set(owner->value.record, last_child(target)->token->text, value);
+    record_set(owner.record, last_child(target)->token->text, value);
     return value;
 }
 

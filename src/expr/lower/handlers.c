@@ -109,8 +109,7 @@ struct value handle_tensor(struct lowering *lowering, struct call *call)
     if (has_axis || type.kind != VALUE_TYPE || type.node != NO_NODE)
         return convert(lowering, value, type);
     if (type.type != TYPE_FLOAT)
-        return refuse(lowering, type.token,
-                      "a constant tensor is read only as float32 or x.dtype; write a plain number");
+        return opaque_value(call->name, "is read only as float32 or x.dtype; write a plain number");
     value.type = TYPE_UNTYPED;
     return round_constant(lowering, value, "fp32");
 }

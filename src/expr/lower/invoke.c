@@ -8,7 +8,7 @@
 /* These compile, tune or register a function, and leave its results alone. */
 static const char neutral_decorators[] =
     "staticmethod classmethod jit njit script compile autotune heuristics vectorize function export no_grad "
-    "inference_mode jit_fuser custom_fwd custom_op custom_jvp custom_vjp libentry pointwise_dynamic override "
+    "inference_mode jit_fuser custom_fwd libentry pointwise_dynamic override "
     "use_kernel_forward_from_hub use_kernel_func_from_hub register register_module register_keras_serializable";
 
 /* The last name of a decorator's path; for partial(jax.jit, ...), that of its first argument. */
@@ -195,10 +195,10 @@ static struct value invoke(struct lowering *lowering, struct value callee, const
     if (!lowering_spend(lowering, callee.token, (size_t)(function->end - function->first)) ||
         !check_decorators(lowering, function))
         return no_value();
-    struct record *const all = record_new(lowering);
-    record_extend(all, callee.record);
-    record_extend(all, arguments);
     struct frame *const caller = lowering->frame, frame = frame_open(lowering, function);
+    struct record *const all = record_new(lowering);
+    record_extend(function->type ? frame.variables : all, callee.record); /* in C, a template's types */
+    record_extend(all, arguments);
     lowering->frame = &frame;
     const struct value result =
         bind_parameters(lowering, &callee, all, role) ? run_body(lowering, last_child(function), role) : no_value();
@@ -220,6 +220,15 @@ static bool find_method(struct lowering *lowering, struct value object, const ch
     return false;
 }
 
+/* When __init__ cannot be read to its end, nothing that the class sets has a known value, but --param can give one. */
+static void forget_attributes(struct value object)
+{
+    object.record->count = 0;
+    for (const struct token *token = object.definition->first; token < object.definition->end; token++)
+        if (token_is(token, ".") && token[1].kind == TOKEN_NAME && token_among(token + 2, "= : ,"))
+            record_set(object.record, token[1].text, opaque_value(token + 1, "is not known"));
+}
+
 struct value instantiate(struct lowering *lowering, struct value class, const struct record *arguments, enum role role)
 {
     const struct value object = {
@@ -230,7 +239,10 @@ struct value instantiate(struct lowering *lowering, struct value class, const st
     if (!find_method(lowering, object, "__init__", &constructor))
         return arguments && arguments->count ? opaque_value(class.token, "has no __init__ for its arguments") : object;
     const struct value result = call_value(lowering, constructor, arguments, role);
-    return result.kind == VALUE_NONE ? object : require_number(lowering, result);
+    if (result.kind == VALUE_NONE || role != ROLE_CONSTRUCTOR)
+        return result.kind == VALUE_NONE ? object : require_number(lowering, result);
+    forget_attributes(object);
+    return object;
 }
 
 static struct value method_to_call(struct lowering *lowering, struct value object)
@@ -267,6 +279,8 @@ static struct value call_kind(struct lowering *lowering, struct value callee, co
         return instantiate(lowering, callee, arguments, role);
     if (callee.kind == VALUE_OBJECT)
         return call_value(lowering, method_to_call(lowering, callee), arguments, role);
+    if (callee.kind == VALUE_STRING && callee.token->kind == TOKEN_NAME) /* --param my_tanh=tanh */
+        return call_value(lowering, value_of_called_name(lowering, callee.token), arguments, role);
     if (callee.kind == VALUE_OPAQUE)
         return call_opaque(lowering, callee, arguments, role);
     if (callee.kind == VALUE_BUILTIN && role == ROLE_ENTRY) {

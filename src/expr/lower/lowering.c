@@ -32,8 +32,8 @@ struct value require_number(struct lowering *lowering, struct value value)
         return refuse(lowering, value.token, "a value in the output's type can only be stored; convert it last");
     if (is_overwritten(lowering, value))
         return refuse(lowering, value.token,
-                      "'%.100s' may have been changed in place under another name; write 't = t * a' for 't *= a' "
-                      "and 't.mul_(a)'",
+                      "'%.100s' is read after a change in place, or a reshaping, under another name; write 't = t * a' "
+                      "for 't *= a', and leave shapes alone",
                       value.token->text);
     return value;
 }
@@ -148,4 +148,5 @@ void lowering_free(struct lowering *lowering)
         free(record);
     }
     free(lowering->overwritten);
+    free(lowering->words);
 }

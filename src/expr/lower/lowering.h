@@ -38,11 +38,13 @@ struct lowering {
     unsigned home; /* the library of bare names */
     struct frame *frame;
     struct record *globals, *records;
-    bool *overwritten; /* for each tensor, whether an operation in place has changed it */
+    struct token *words; /* the values of --param that are words */
+    bool *overwritten;   /* for each tensor, whether an operation in place has changed it */
     size_t tensor_count, work;
     int depth, open_branches;
 
     const struct token *input_alias; /* in a formula: the unbound name that stands for x */
+    const struct token *euler;       /* a bare e that was taken for the constant */
     bool reads_x;
     const struct token *element_index;         /* the i of x[i] */
     const struct token *pointers[INPUT_COUNT]; /* those that a kernel has loaded from */
@@ -89,6 +91,8 @@ struct value refuse_unknown(struct lowering *lowering, const struct token *name,
 
 /* evaluate.c */
 struct value evaluate_expression(struct lowering *lowering, const struct syntax *node);
+/* The first `count` children of a chain. */
+struct value evaluate_chain(struct lowering *lowering, const struct syntax *node, size_t count);
 bool is_element_index(struct lowering *lowering, const struct syntax *link);
 
 /* operators.c */

@@ -1,6 +1,7 @@
 /* What a name stands for: a variable, something of the module, an input or parameter, or something of a library. */
 #include "expr/lower/library.h"
 
+#include "base/memory.h"
 #include "base/names.h"
 #include "syntax/bindings.h"
 
@@ -37,8 +38,9 @@ bool take_input(struct lowering *lowering, enum input input, const struct token 
     return true;
 }
 
-static struct value user_parameter_value(struct lowering *lowering, const struct token *name, const char *text)
+static struct value user_parameter_value(struct lowering *lowering, const struct token *name, size_t index)
 {
+    const char *const text = lowering->reading->parameters.values.items[index];
     if (word_among(text, "True true False false"))
         return constant_value(name, expr_fraction(lowering->expr, word_among(text, "True true"), 1), TYPE_BOOL);
     if (word_among(text, "None"))
@@ -48,7 +50,11 @@ static struct value user_parameter_value(struct lowering *lowering, const struct
     place_nodes(lowering, first, name);
     if (node != NO_NODE)
         return constant_value(name, node, TYPE_UNTYPED);
-    return (struct value){.kind = VALUE_STRING, .token = name, .text = text, .length = strlen(text)};
+    if (!lowering->words)
+        lowering->words = allocate(MAX_USER_PARAMETERS, sizeof *lowering->words);
+    struct token *const word = &lowering->words[index];
+    *word = (struct token){.kind = TOKEN_NAME, .text = text, .offset = name->offset, .length = strlen(text)};
+    return (struct value){.kind = VALUE_STRING, .token = word, .text = text, .length = word->length};
 }
 
 bool find_user_parameter(struct lowering *lowering, const struct token *name, struct value *value)
@@ -57,7 +63,7 @@ bool find_user_parameter(struct lowering *lowering, const struct token *name, st
     for (size_t i = 0; i < parameters->names.count; i++) {
         if (token_is(name, parameters->names.items[i])) {
             lowering->choices->parameters_used |= UINT64_C(1) << i;
-            *value = user_parameter_value(lowering, name, parameters->values.items[i]);
+            *value = user_parameter_value(lowering, name, i);
             return true;
         }
     }
@@ -87,14 +93,15 @@ static struct value value_of_imports(struct lowering *lowering, const struct bin
         const struct value value = statement->kind == SYNTAX_IMPORT ? value_of_import(lowering, statement) : no_value();
         first = i == 0 ? value : first;
         if (value.kind == VALUE_FAILED || !library_names_agree(first, value))
-            return opaque_value(name, "is bound more than once, or only under some conditions; keep one plain "
+            return opaque_value(name, "is bound or changed more than once; keep one plain "
                                       "definition, or " GIVE_IT_A_VALUE);
     }
     return first;
 }
 
 /* The block's statements see nothing of the function that is being read. */
-static struct value value_of_statement(struct lowering *lowering, const struct syntax *statement)
+static struct value value_of_statement(struct lowering *lowering, const struct syntax *statement,
+                                       const struct token *name)
 {
     if (statement->kind != SYNTAX_ASSIGN)
         return (struct value){.kind = statement->kind == SYNTAX_CLASS ? VALUE_CLASS : VALUE_FUNCTION,
@@ -102,9 +109,12 @@ static struct value value_of_statement(struct lowering *lowering, const struct s
                               .definition = statement};
     struct frame *const caller = lowering->frame, frame = frame_open(lowering, NULL);
     lowering->frame = &frame;
-    const struct value value = evaluate_expression(lowering, statement->children[1]);
+    const bool assigned = execute(lowering, statement) != FLOW_FAILED;
     lowering->frame = caller;
-    return value;
+    const struct variable *const variable = record_find(frame.variables, name->text);
+    if (!assigned)
+        return no_value();
+    return variable ? variable->value : opaque_value(name, "is changed in a way that is not read; " GIVE_IT_A_VALUE);
 }
 
 bool find_in_block(struct lowering *lowering, const struct syntax *block, const struct token *name, struct value *value)
@@ -115,7 +125,7 @@ bool find_in_block(struct lowering *lowering, const struct syntax *block, const 
     }
     const struct binders binders = binders_of(block, name->text);
     if (binders.count == 1 && binders.items->plain && binders.items->statement->kind != SYNTAX_IMPORT)
-        *value = value_of_statement(lowering, binders.items->statement);
+        *value = value_of_statement(lowering, binders.items->statement, name);
     else if (binders.count > 0)
         *value = value_of_imports(lowering, &binders, name);
     free(binders.items);
@@ -141,9 +151,17 @@ static bool find_global(struct lowering *lowering, const struct token *name, str
         *value = known->value;
         return true;
     }
-    if (!lowering_in(lowering, DIALECT_PYTHON) || !find_in_block(lowering, lowering->tree->root, name, value))
+    if (!lowering_in(lowering, DIALECT_PYTHON))
         return false;
-    record_add(lowering->globals, name->text, *value);
+    const size_t slot = lowering->globals->count;
+    record_add(lowering->globals, name->text, opaque_value(name, "is defined through itself"));
+    if (!find_in_block(lowering, lowering->tree->root, name, value)) {
+        lowering->globals->count = slot;
+        return false;
+    }
+    if (value->kind == VALUE_FAILED && !find_user_parameter(lowering, name, value))
+        error_prefix(lowering->error, "in '%.40s'", name->text);
+    lowering->globals->items[slot].value = value->kind == VALUE_FAILED ? opaque_value(name, "is not read") : *value;
     return true;
 }
 
@@ -232,7 +250,8 @@ static struct value value_of_unbound(struct lowering *lowering, const struct tok
 {
     const bool formula = lowering_in(lowering, DIALECT_FORMULA), python = lowering_in(lowering, DIALECT_PYTHON);
     struct value value;
-    if (use != USE_CALLED && find_free(lowering, name, &value))
+    if (use == USE_CALLED ? !is_builtin(lowering, name->text) && find_user_parameter(lowering, name, &value)
+                          : find_free(lowering, name, &value))
         return value;
     if (use == USE_QUALIFIER && token_among(name, "self ctx"))
         return (struct value){.kind = VALUE_OBJECT, .token = name, .record = record_new(lowering)};
@@ -240,9 +259,12 @@ static struct value value_of_unbound(struct lowering *lowering, const struct tok
         return value;
     if (use == USE_CALLED)
         return value_of_called_name(lowering, name);
-    if ((formula && find_in_other_case(lowering, name, &value)) ||
-        find_constant(lowering, lowering->home, name, &value))
+    if (formula && find_in_other_case(lowering, name, &value))
         return value;
+    if (find_constant(lowering, lowering->home, name, &value)) {
+        lowering->euler = names_equal(name->text, "e") ? name : lowering->euler;
+        return value;
+    }
     if (token_is(name, "float") && !lowering->tree->looks_like_c)
         return type_value(name, TYPE_DOUBLE); /* Python's, as in x.astype(float) */
     if (find_format_type(name, &value))
@@ -285,7 +307,7 @@ static struct value attribute_of(struct lowering *lowering, struct value object,
         record_add(value.record, NULL, object);
     }
     if (value.kind == VALUE_OPAQUE && !find_user_parameter(lowering, name, &value) && attribute)
-        return opaque_value(name, "is learnt, or set from something that is not read; " GIVE_IT_A_VALUE);
+        return opaque_value(name, "is learnt, or __init__ sets it in a way that is not read; " GIVE_IT_A_VALUE);
     return value;
 }
 

@@ -83,6 +83,17 @@ static struct value floor_divide(struct lowering *lowering, const struct token *
     return convert(lowering, apply_op(lowering, token, OP_FLOOR, &exact), type_of(lowering, quotient));
 }
 
+/* The instruction is approximate, and has no 16-bit form. */
+static struct value divide_in_triton(struct lowering *lowering, const struct token *token, struct value left,
+                                     struct value right)
+{
+    struct value operands[] = {left, right};
+    for (size_t i = 0; i < 2; i++)
+        if (operands[i].type == TYPE_HALF || operands[i].type == TYPE_BFLOAT)
+            operands[i] = convert(lowering, operands[i], type_value(token, TYPE_FLOAT));
+    return apply_intrinsic(lowering, token, intrinsic_find("div_full"), operands);
+}
+
 static bool is_word_or_none(struct value value)
 {
     return value.kind == VALUE_NONE || value.kind == VALUE_STRING;
@@ -133,7 +144,7 @@ static struct value apply_to_numbers(struct lowering *lowering, const struct tok
         return refuse(lowering, token, "the operator '%s' is not read here; write it out, or run the code: %s", symbol,
                       RUN_IT_INSTEAD);
     if (op == OP_DIV && triton)
-        return apply_intrinsic(lowering, token, intrinsic_find("div_full"), (struct value[]){left, right});
+        return divide_in_triton(lowering, token, left, right);
     return apply_op(lowering, token, op, (struct value[]){left, right});
 }
 

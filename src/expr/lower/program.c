@@ -91,6 +91,10 @@ static struct value lower_formula(struct lowering *lowering)
     const struct value value = run_body(lowering, lowering->tree->root, ROLE_ENTRY);
     if (value.kind != VALUE_FAILED && lowering->input_alias && lowering->reads_x)
         return refuse_unknown(lowering, lowering->input_alias, false);
+    struct value x;
+    if (value.kind != VALUE_FAILED && lowering->euler && !*lowering->choices->input[INPUT_X] && !lowering->reads_x &&
+        find_given(lowering, "x", lowering->euler, &x))
+        return refuse(lowering, lowering->euler, "'e' is Euler's number, which leaves no input; call the input x");
     return value;
 }
 

@@ -65,7 +65,7 @@ struct value {
     size_t length;                   /* of a string */
     unsigned library;                /* of a library or a builtin */
     const struct syntax *definition; /* of a function, a class, or an object's class */
-    struct record *record;           /* a tuple's items, an object's attributes, or arguments that are already bound */
+    struct record *record;           /* a tuple's items, an object's attributes, or arguments or types already bound */
 };
 
 struct variable {

@@ -1,2 +1,0 @@
-/* The former home of syntax/caret.h. */
-#include "syntax/caret.h"
