@@ -14,6 +14,9 @@
 
 static const char assignments[] = "= += -= *= /= //= **= %= &= |= ^= <<= >>=";
 
+/* Outside a def, `softplus:beta=2` is more likely a misplaced --fn than an annotated assignment. */
+static const char annotations[] = "Tensor tensor Array ndarray constexpr float float32 float16 bfloat16 int bool Final";
+
 static const struct {
     const char *words, *construct;
 } unread_constructs[] = {
@@ -107,6 +110,10 @@ static struct syntax *assignment_or_expression(struct parser *parser)
         return NULL;
     if (target->kind == SYNTAX_NAME && token_is(parser->token, ":")) {
         parser_skip_to(parser, "= ;");
+        if (!parser_in(parser, DIALECT_PYTHON) && !token_find(start + 1, parser->token, annotations))
+            return parser_refuse(parser, start + 1,
+                                 "no type that is known follows this ':'. A catalogue function's parameters go with "
+                                 "--fn, as in --fn softplus:beta=2");
         if (!token_is(parser->token, "=") || parser->token->indent != start->indent)
             return parser_unexpected(parser, "'='");
     }

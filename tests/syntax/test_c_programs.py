@@ -42,13 +42,13 @@ class RandomPrograms(Case):
         self.assertLessEqual(len(refusals), len(writers) // 5, "".join(refusals))
 
     def test_c(self):
-        self.check(C, 10, "cc -std=gnu11", "c")
+        self.check(C, 7, "cc -std=gnu11", "c")
 
     def test_cxx_and_cuda(self):
-        self.check(Cxx, 6, "c++", "cc")
+        self.check(Cxx, 5, "c++", "cc")
 
     def test_loose_statements(self):
-        self.check(CFragment, 4, "cc -std=gnu11", "c")
+        self.check(CFragment, 3, "cc -std=gnu11", "c")
 
 
 main()

@@ -24,7 +24,8 @@ static struct value joined(struct lowering *lowering, const struct token *token,
     if (same_values(then, otherwise) || then.kind == VALUE_OPAQUE || otherwise.kind == VALUE_OPAQUE)
         return then.kind == VALUE_OPAQUE ? then : otherwise;
     const bool numbers = then.kind == VALUE_NUMBER && otherwise.kind == VALUE_NUMBER;
-    const bool typed = type_is_real(then.type) || type_is_real(otherwise.type);
+    const bool typed =
+        lowering_in(lowering, DIALECT_PYTHON) && (type_is_real(then.type) || type_is_real(otherwise.type));
     if (!numbers || (typed && then.tensor && otherwise.tensor && then.type != otherwise.type))
         return opaque_value(token,
                             "gives a variable two types, and that is used afterwards; convert it in both branches");
