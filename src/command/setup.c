@@ -1,5 +1,6 @@
 #include "command/setup.h"
 
+#include "base/names.h"
 #include "command/data.h"
 #include "command/kernel.h"
 
@@ -17,7 +18,10 @@ bool setup_open(const struct arguments *arguments, enum row_limit limit, struct 
         return false;
     if (setup->data && limit == RESCALED_ROWS)
         data_as_distribution(setup->data, arguments, &request);
-    return sweep_prepare(&request, &setup->sweep, error);
+    if (sweep_prepare(&request, &setup->sweep, error))
+        return true;
+    return request.python_source && name_after(error->message, "--impl") &&
+           fail_within(error, "--source %.200s", request.python_source);
 }
 
 void setup_close(struct sweep_setup *setup)

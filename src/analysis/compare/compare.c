@@ -32,19 +32,25 @@ static size_t name_length(const char *text)
     return length;
 }
 
-/* One word, perhaps with parameters, is meant as a name; but one without them may be a formula, as "x" is. */
-static bool read_function(const char *text, struct function *function, struct error *error)
+/* One word, perhaps with parameters. */
+static bool looks_like_name(const char *text)
 {
     const char *end = text;
     while (name_length(end) > 0)
         end += name_length(end) + (end[name_length(end)] == '-');
-    if (end == text || (*end && *end != ':'))
+    return end > text && (!*end || *end == ':');
+}
+
+/* What looks like a name is meant as one, unless it is none and is a formula without parameters, as "x" is. */
+static bool read_function(const char *text, struct function *function, struct error *error)
+{
+    if (!looks_like_name(text))
         return function_define(text, function, error);
     if (function_parse(text, function, error))
         return true;
     function_free(function);
     struct error as_formula;
-    return !*end && function_define(text, function, &as_formula);
+    return !strchr(text, ':') && function_define(text, function, &as_formula);
 }
 
 static bool check_one_input(const struct function *function, struct error *error)
@@ -95,13 +101,15 @@ static bool read_family(const struct compare_request *request, struct function *
                                               "--fit: '%.200s' is not open in '%.200s'; use the name in the "
                                               "formula without giving it a value",
                                               request->fit, request->a);
+    if (looks_like_name(request->a))
+        return fail_within(error, "A");
     /* Any value shows whether the parameter was all that the formula lacked; this one is unlikely to be a pole. */
     struct function member;
     struct error bound_error;
     const bool defined = family_member(family, M_SQRT2, &member, &bound_error);
     const bool ok = defined && check_one_input(&member, error);
     function_free(&member);
-    if (!defined && strpbrk(request->a, "()*/+^"))
+    if (!defined)
         *error = bound_error;
     return ok || fail_within(error, "A");
 }
