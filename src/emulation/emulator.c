@@ -1,6 +1,7 @@
 #include "emulation/emulator.h"
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "emulation/range.h"
 
 #include <math.h>
@@ -63,6 +64,24 @@ static struct planned *operand_of(const struct emulator *emulator, const struct 
     return &emulator->steps[emulator->steps[step->operand[step->operand[k] == NO_STEP ? 0 : k]].source];
 }
 
+static bool are_one_value(const struct planned *a, const struct planned *b)
+{
+    return a == b || (range_is_constant(&a->range) && range_is_constant(&b->range) &&
+                      bits_of(a->range.lo) == bits_of(b->range.lo));
+}
+
+/* Whether the plan has made a step's first two operands one value, or one operation on the same values. */
+static bool has_equal_operands(const struct emulator *emulator, const struct step *step)
+{
+    const struct planned *const a = operand_of(emulator, step, 0), *const b = operand_of(emulator, step, 1);
+    const struct step *const first = a->operation.step, *const second = b->operation.step;
+    bool equal =
+        first->op == second->op && op_is(first->op, FAMILY_ARITHMETIC) && format_equal(&first->format, &second->format);
+    for (int k = 0; equal && k < MAX_OPERANDS; k++)
+        equal = are_one_value(operand_of(emulator, first, k), operand_of(emulator, second, k));
+    return equal || a == b;
+}
+
 static void find_ranges(struct emulator *emulator, const struct place *place, double lo, double hi)
 {
     int input_precision = 0;
@@ -86,6 +105,8 @@ static void find_ranges(struct emulator *emulator, const struct place *place, do
             const int choice = range_choice(&planned->operation, operand);
             if (choice != NO_CHOICE)
                 planned->source = operand_of(emulator, step, choice)->source;
+            else if (range_cancels(step, operand[0]) && has_equal_operands(emulator, step))
+                planned->range = range_cancelled(&planned->operation, &emulator->scratch, operand[0]);
             else
                 planned->range = range_of(&planned->operation, &emulator->scratch, operand, input_precision);
         }

@@ -14,7 +14,8 @@
 
 enum { CORNERS = 1 << MAX_OPERANDS };
 
-static const struct range unknown = {.lo = NAN, .hi = NAN, .unknown = true}, zero_or_one = {.lo = 0, .hi = 1}, within_one = {.lo = -1, .hi = 1};
+static const struct range unknown = {.lo = NAN, .hi = NAN, .unknown = true}, zero_or_one = {.lo = 0, .hi = 1},
+                          within_one = {.lo = -1, .hi = 1};
 
 bool range_is_constant(const struct range *range)
 {
@@ -65,6 +66,17 @@ static struct range at_corners(struct operation *operation, struct scratch *scra
     if (count <= 2 && isnan(result[0]) && isnan(result[count - 1]))
         return (struct range){.lo = NAN, .hi = NAN};
     return hull(result, count);
+}
+
+bool range_cancels(const struct step *step, const struct range *operand)
+{
+    return (step->op == OP_SUB || (step->op == OP_DIV && least_size(operand) > 0)) && isfinite(greatest_size(operand));
+}
+
+struct range range_cancelled(struct operation *operation, struct scratch *scratch, const struct range *operand)
+{
+    const struct range one_value = {.lo = operand->lo, .hi = operand->lo};
+    return at_corners(operation, scratch, (const struct range *const[]){&one_value, &one_value, &one_value}, true);
 }
 
 static double slope_of(const struct operands *of, const struct range *result, int input_precision)

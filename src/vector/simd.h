@@ -25,6 +25,8 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 8")
 
+enum { CHAINS = 4 }; /* vectors to work on at once, where each step must wait for the last */
+
 typedef double vec __attribute__((vector_size(8 * WIDTH)));
 typedef float vec_float __attribute__((vector_size(4 * WIDTH)));
 typedef int64_t bits __attribute__((vector_size(8 * WIDTH))); /* also a comparison's result: all ones, or none */

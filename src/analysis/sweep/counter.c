@@ -98,33 +98,32 @@ static uint64_t note_classes(struct counter *counter, struct span span, const st
     return count;
 }
 
-/* A tie goes to the lower input. The inputs before the ranging one arrive in order. */
+static struct peak peak_at(const struct counter *counter, double error, double x, double y)
+{
+    struct peak peak = {error, {counter->input[INPUT_X], counter->input[INPUT_U], counter->input[INPUT_V]}, y};
+    peak.input[counter->job->ranging] = x;
+    return peak;
+}
+
 static bool beats(const struct counter *counter, const struct peak *peak, double error, double x)
 {
-    if (error_exceeds(error, peak->error))
-        return true;
-    const enum input ranging = counter->job->ranging;
-    return x < peak->input[ranging] && !error_exceeds(peak->error, error) &&
-           memcmp(peak->input, counter->input, ranging * sizeof(double)) == 0;
+    if (error_exceeds(peak->error, error))
+        return false;
+    const struct peak rival = peak_at(counter, error, x, 0);
+    return peak_beats(&rival, peak);
 }
 
 static void offer(const struct counter *counter, struct peak *peak, double error, double x, double y)
 {
-    if (!beats(counter, peak, error, x))
-        return;
-    *peak = (struct peak){error, {counter->input[0], counter->input[1], counter->input[2]}, y};
-    peak->input[counter->job->ranging] = x;
+    if (beats(counter, peak, error, x))
+        *peak = peak_at(counter, error, x, y);
 }
 
 static void offer_nonfinite(const struct counter *counter, const struct classification *classified, double x)
 {
-    if (!(classified->classes & 1U << CLASS_SPURIOUS_NONFINITE))
-        return;
-    double distance = fabs(x);
-    for (enum input k = INPUT_X; k < counter->job->ranging; k++)
-        distance += fabs(counter->input[k]);
-    /* Of x and -x, the positive one wins. */
-    offer(counter, &counter->tally->totals.nonfinite, (x > 0 ? 1 + 0x1p-30 : 1) / (distance + 0x1p-200), x, 0);
+    if (classified->classes & 1U << CLASS_SPURIOUS_NONFINITE)
+        offer(counter, &counter->tally->totals.nonfinite,
+              nearness_to_zero(peak_at(counter, 0, x, 0).input, counter->job->ranging), x, 0);
 }
 
 void counter_offer(struct counter *counter, const struct classification *classified, double x, double y)

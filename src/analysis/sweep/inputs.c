@@ -30,6 +30,14 @@ bool inputs_are_dense(const struct inputs *inputs)
     return !inputs->histogram && inputs->count > MOST_KEPT;
 }
 
+bool inputs_are_symmetric(const struct inputs *inputs)
+{
+    for (uint64_t i = 0; inputs->weights && i < inputs->count; i++)
+        if (fabs(inputs->weights[i] - inputs->weights[inputs->count - 1 - i]) > 1e-9 * inputs->weights[i])
+            return false;
+    return inputs->weights != NULL;
+}
+
 void inputs_load(struct inputs *inputs)
 {
     if (inputs->values || inputs->histogram || inputs_are_dense(inputs))

@@ -28,6 +28,8 @@ struct inputs *inputs_new(const struct format *format, const struct distribution
 void inputs_free(struct inputs *inputs);
 /* Whether they are a whole format with too many values to keep, such as fp32. */
 bool inputs_are_dense(const struct inputs *inputs);
+/* Whether they are kept, and each weighs as its negative does. */
+bool inputs_are_symmetric(const struct inputs *inputs);
 /* Rows can run only while `values` and `weights` are loaded, as they are in new inputs. Either call may be repeated. */
 void inputs_load(struct inputs *inputs);
 void inputs_unload(struct inputs *inputs);

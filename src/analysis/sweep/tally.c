@@ -19,10 +19,24 @@ static void merge_share(struct share *share, struct share more)
     share->probability = fmin(share->probability + more.probability, 1);
 }
 
-static void merge_peak(struct peak *peak, const struct peak *later)
+static bool comes_before(const double a[INPUT_COUNT], const double b[INPUT_COUNT])
 {
-    if (later->error >= 0 && error_exceeds(later->error, peak->error))
-        *peak = *later;
+    int k = 0;
+    while (k < INPUT_COUNT - 1 && a[k] == b[k])
+        k++;
+    return a[k] < b[k];
+}
+
+bool peak_beats(const struct peak *peak, const struct peak *other)
+{
+    return error_exceeds(peak->error, other->error) ||
+           (!error_exceeds(other->error, peak->error) && comes_before(peak->input, other->input));
+}
+
+static void merge_peak(struct peak *peak, const struct peak *other)
+{
+    if (other->error >= 0 && peak_beats(other, peak))
+        *peak = *other;
 }
 
 void reversals_merge(struct reversals *reversals, const struct reversals *more)
@@ -62,6 +76,24 @@ void totals_merge(struct totals *totals, const struct totals *later)
     merge_peak(&totals->worst_abs, &later->worst_abs);
     merge_peak(&totals->nonfinite, &later->nonfinite);
     merge_peak(&totals->worst_unexcused, &later->worst_unexcused);
+}
+
+double nearness_to_zero(const double input[INPUT_COUNT], enum input ranging)
+{
+    const double distance = fabs(input[INPUT_X]) + fabs(input[INPUT_U]) + fabs(input[INPUT_V]);
+    return (input[ranging] > 0 ? 1 + 0x1p-30 : 1) / (distance + 0x1p-200);
+}
+
+struct totals totals_mirrored(struct totals totals, enum input ranging)
+{
+    struct peak *const peaks[] = {&totals.worst, &totals.worst_abs, &totals.worst_unexcused, &totals.nonfinite};
+    for (size_t i = 0; i < COUNT_OF(peaks); i++) {
+        peaks[i]->input[ranging] *= -1;
+        peaks[i]->y *= -1;
+    }
+    if (totals.nonfinite.error >= 0)
+        totals.nonfinite.error = nearness_to_zero(totals.nonfinite.input, ranging);
+    return totals;
 }
 
 double totals_max_ulp(const struct totals *totals)

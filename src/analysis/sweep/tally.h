@@ -74,8 +74,9 @@ struct tally {
 };
 
 struct totals totals_empty(void);
-/* `later` holds later inputs, so it wins no ties. */
 void totals_merge(struct totals *totals, const struct totals *later);
+/* For an odd function of several inputs: the same with the last input negated. */
+struct totals totals_mirrored(struct totals totals, enum input ranging);
 /* These are NaN where the figure does not exist. */
 ACCESSOR double totals_max_ulp(const struct totals *totals);
 ACCESSOR double totals_mean_ulp(const struct totals *totals);
@@ -91,6 +92,11 @@ static inline bool error_exceeds(double error, double other)
 {
     return error > other * (1 + 0x1p-40);
 }
+
+/* A tie goes to the lower input. */
+bool peak_beats(const struct peak *peak, const struct peak *other);
+/* The error of a `nonfinite` peak. Of two that differ only in the sign of the ranging input, the positive one wins. */
+double nearness_to_zero(const double input[INPUT_COUNT], enum input ranging);
 
 void runs_add(struct runs *runs, struct span span);
 

@@ -43,34 +43,64 @@ static struct cell cell_of(const struct totals *totals)
     return cell;
 }
 
+/* The values of the last input are tallied in columns: those of the map; or the negative ones and the zeros, if the
+ * positive ones mirror them; or else just one. */
+static size_t cut_columns(const struct walker *walker, bool map, struct span columns[MAP_CELLS])
+{
+    const struct inputs *const inputs = walker->spec->inputs;
+    const uint64_t negatives = inputs_below(inputs, 0);
+    size_t count = 0;
+    while (map && count < MAP_CELLS && map_part((struct span){0, inputs->count - 1}, count, &columns[count]))
+        count++;
+    if (!map && walker->mirrors)
+        columns[count++] = (struct span){0, negatives - 1};
+    if (!map)
+        columns[count++] = walker->mirrors ? (struct span){negatives, inputs->count - 1 - negatives}
+                                           : (struct span){0, inputs->count - 1};
+    return count;
+}
+
+static void mirror_strips(struct strips *strips, size_t from, uint32_t last_position)
+{
+    for (size_t i = strips->count; i-- > from;) {
+        const struct strip strip = strips->items[i];
+        APPEND(strips->items, strips->count,
+               (struct strip){
+                   {strip.position[0], strip.position[1]}, last_position - strip.last, last_position - strip.first});
+    }
+}
+
 void walk_tuples(struct walker *walker, const struct row_detail *detail, struct segment *segment)
 {
     const struct row_spec *const spec = walker->spec;
-    const struct span all = {0, spec->inputs->count - 1};
-    struct span columns[MAP_CELLS] = {all}, part;
-    size_t column_count = 1;
-    for (size_t j = 0; detail->map && map_part(all, j, &part); j++) {
-        columns[j] = part;
-        column_count = j + 1;
-    }
+    const uint64_t values = spec->inputs->count, middles = spec->input_count == 3 ? values : 1;
+    const bool mirrored = walker->mirrors && !detail->map;
+    struct span columns[MAP_CELLS];
+    const size_t column_count = cut_columns(walker, detail->map, columns);
     struct tally *const tallies = allocate(column_count, sizeof *tallies);
     for (size_t j = 0; j < column_count; j++)
         tallies[j].totals = totals_empty();
     walker->counter.strips = &segment->strips;
-    const uint64_t middles = spec->input_count == 3 ? spec->inputs->count : 1;
     for (uint64_t i = 0; i < span_length(segment->span) * middles; i++) {
         fix_inputs(walker, (const uint64_t[INPUT_COUNT]){segment->span.first + i / middles, i % middles});
         worker_fix(walker->worker, walker->counter.input);
+        const size_t earlier_strips = segment->strips.count;
         for (size_t j = 0; j < column_count; j++) {
             walker->counter.tally = &tallies[j];
-            walk_column(walker, columns[j], walker->batch_y ? walker->batch_y + i * spec->inputs->count : NULL);
+            walk_column(walker, columns[j], walker->batch_y ? walker->batch_y + i * values : NULL);
         }
+        if (mirrored)
+            mirror_strips(&segment->strips, earlier_strips, (uint32_t)values - 1);
     }
     segment->cells = detail->map ? allocate(MAP_CELLS, sizeof *segment->cells) : NULL;
     for (size_t j = 0; j < column_count; j++) {
         tally_merge(&segment->tally, &tallies[j]);
         if (segment->cells)
             segment->cells[j] = cell_of(&tallies[j].totals);
+    }
+    if (mirrored) {
+        const struct totals positives = totals_mirrored(tallies[0].totals, walker->job->ranging);
+        totals_merge(&segment->tally.totals, &positives);
     }
     free(tallies);
 }

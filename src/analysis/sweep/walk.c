@@ -3,6 +3,7 @@
 #include "analysis/sweep/walk.h"
 
 #include "base/memory.h"
+#include "engine/symmetry.h"
 #include "vector/bits.h"
 
 #include <math.h>
@@ -23,6 +24,8 @@ struct walker *walker_new(const struct row_spec *spec, const struct run_options 
     counter_start(&walker->counter, job, spec->inputs, options->atol);
     walker->finder = (struct reversal_finder){.reference = piece_cache_formula(spec->reference), .format = job->out};
     walker->counts_reversals = spec->input_count == 1 && (options->reversals || format_width(job->in) < 32);
+    walker->mirrors = spec->input_count > 1 && spec->arithmetic.kind != ARITHMETIC_EXTERNAL && job_is_odd(job) &&
+                      inputs_are_symmetric(spec->inputs);
     if (spec->arithmetic.kind == ARITHMETIC_EXTERNAL) {
         walker->batch_x = allocate(source_arity(options->source) * MAX_BATCH, sizeof(float));
         walker->batch_y = allocate(MAX_BATCH, sizeof(float));

@@ -15,6 +15,7 @@ struct walker {
     struct worker *worker;
     struct counter counter;
     bool counts_reversals;
+    bool mirrors; /* with several inputs: the positive values of the last repeat the negative ones */
     struct reversal_finder finder;
     struct pattern *patterns; /* see repeat.c */
     float *batch_x, *batch_y; /* for a real kernel */

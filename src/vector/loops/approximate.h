@@ -6,8 +6,6 @@
 #include "vector/lanes.h"
 #include "vector/simd.h"
 
-enum { CHAINS = 4 };
-
 /* Several vectors at once, because each step of Horner's rule waits for the last. */
 INLINE void horner(const double *coefficient, int terms, const vec t[CHAINS], vec sum[CHAINS])
 {

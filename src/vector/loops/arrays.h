@@ -10,9 +10,12 @@ enum { PARTS = LANE_GROUP / WIDTH }; /* the vectors in a group of lanes */
 static void ramp(double *out, double first, double step, size_t n)
 {
     vec index = lane_numbers();
-    /* Subtracting keeps a constant -0, where adding 0 would not. */
-    for (size_t i = 0; i < n; i += WIDTH, index += WIDTH)
-        store(out + i, first - index * (0 - step));
+    for (size_t i = 0; i < n; i += (size_t)CHAINS * WIDTH, index += CHAINS * WIDTH) {
+        /* Subtracting keeps a constant -0, where adding 0 would not. */
+        UNROLLED
+        for (size_t j = 0; j < CHAINS; j++)
+            store(out + i + j * WIDTH, first - (index + (double)(j * WIDTH)) * (0 - step));
+    }
 }
 
 static struct extent extent(const double *values, size_t n)

@@ -1,0 +1,10 @@
+/* Whether negating the ranging input negates y and r, as the u of a gated unit does. docs/shortcuts.md argues it. */
+#ifndef ACTPREC_ENGINE_SYMMETRY_H
+#define ACTPREC_ENGINE_SYMMETRY_H
+
+#include "engine/worker.h"
+
+/* If so, the two inputs have the same classes and errors. Not for y from outside. */
+bool job_is_odd(const struct job *job);
+
+#endif
