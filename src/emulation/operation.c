@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "reference/ball/evaluator.h"
 #include "vector/window.h"
 
 #include <math.h>
@@ -28,6 +29,7 @@ struct operation operation_for(const struct program *program, const struct step 
 
 void operation_free(struct operation *operation)
 {
+    ball_evaluator_free(operation->balls);
     free(operation->cursor);
 }
 
@@ -41,6 +43,37 @@ static double plain_result(struct operation *operation, struct scratch *scratch,
     return operation->last_result;
 }
 
+static void from_plain(struct operation *operation, struct scratch *scratch, const double *const operand[MAX_OPERANDS],
+                       double *out, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        out[i] = plain_result(operation, scratch, (const double[]){operand[0][i], operand[1][i], operand[2][i]});
+}
+
+/* For a function of `a` alone, or of `b` too. Zeros, infinities and NaN have rules that are not those of the reals. */
+static void from_balls(struct operation *operation, struct scratch *scratch, const struct piece_cache *cache,
+                       const double *a, const double *b, double *out, size_t n)
+{
+    if (!operation->balls)
+        operation->balls =
+            ball_evaluator_new(cache, 1U << INPUT_X | (b ? 1U << INPUT_U : 0), scratch->lanes, &scratch->builder);
+    ball_evaluator_run(operation->balls, (const double *const[INPUT_COUNT]){a, b}, n, &operation->step->format,
+                       rounding_accuracy, out, scratch->rest);
+    for (size_t i = 0; i < n; i++)
+        if (!isnormal(out[i]) || !isnormal(a[i]) || (b && !isnormal(b[i])))
+            out[i] = plain_result(operation, scratch, (const double[MAX_OPERANDS]){a[i], b ? b[i] : 0});
+}
+
+/* A float times so small a power of two is exact in a double. */
+static void scale_by_powers(struct operation *operation, struct scratch *scratch, const double *a, const double *b,
+                            double *out, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        out[i] = fabs(b[i]) < PROXY_EXPONENT / 2.0 && b[i] == (int)b[i]
+                     ? a[i] * power_of_two((int)b[i])
+                     : plain_result(operation, scratch, (const double[MAX_OPERANDS]){a[i], b[i]});
+}
+
 static bool has_polynomial(const struct piece *piece)
 {
     return piece->kind == PIECE_PLAIN || piece->kind == PIECE_HEADED;
@@ -49,6 +82,10 @@ static bool has_polynomial(const struct piece *piece)
 static void from_piece(struct operation *operation, struct scratch *scratch, const struct piece *piece, const double *a,
                        double *out, size_t n)
 {
+    if (piece->kind == PIECE_NONE && piece->lo < piece->hi) {
+        from_balls(operation, scratch, operation->step->cache, a, NULL, out, n);
+        return;
+    }
     if (!has_polynomial(piece)) {
         for (size_t i = 0; i < n; i++)
             out[i] = plain_result(operation, scratch, (const double[MAX_OPERANDS]){a[i]});
@@ -81,8 +118,7 @@ static bool from_window(struct operation *operation, struct scratch *scratch, co
             window_shorten(window, window_tolerance * fabs(window->coefficient[0]));
         }
     }
-    return window->kind != PIECE_NONE &&
-           scratch->lanes->approximate(window, a, out, scratch->rest, scratch->margin, n) > window->bound;
+    return window->kind != PIECE_NONE && scratch->lanes->evaluate_rounded(window, &operation->rounder, a, out, n);
 }
 
 static void from_pieces(struct operation *operation, struct scratch *scratch, const double *a, double lo, double hi,
@@ -90,12 +126,9 @@ static void from_pieces(struct operation *operation, struct scratch *scratch, co
 {
     for (size_t done = 0, count; done < n; done += count) {
         const struct piece *const piece = cursor_find(operation->cursor, &scratch->builder, a[done]);
-        bool whole = piece_covers(piece, lo, hi);
-        if (!whole && done == 0 && piece_covers(piece, a[n - 1], a[n - 1])) {
-            const struct extent extent = scratch->lanes->extent(a, n);
-            whole = !extent.nans && piece_covers(piece, extent.lo, extent.hi);
-        }
-        count = whole ? n - done : piece_reach(piece, a + done, n - done);
+        count = piece_covers(piece, lo, hi)
+                    ? n - done
+                    : size_max(1, scratch->lanes->leading_within(a + done, n - done, piece->lo, piece->hi));
         from_piece(operation, scratch, piece, a + done, out + done, count);
     }
 }
@@ -105,14 +138,19 @@ void operation_run(struct operation *operation, struct scratch *scratch, const d
 {
     const struct step *const step = operation->step;
     operation_loop *const loop = scratch->lanes->operations[step->op];
-    if (step->scalar || !(step->cache || loop)) {
-        for (size_t i = 0; i < n; i++)
-            out[i] = plain_result(operation, scratch, (const double[]){operand[0][i], operand[1][i], operand[2][i]});
-    } else if (step->cache) {
-        if (!from_window(operation, scratch, operand[0], lo, hi, out, n))
-            from_pieces(operation, scratch, operand[0], lo, hi, out, n);
-        scratch->lanes->round(&operation->rounder, out, out, n);
-    } else {
+    if (step->scalar) {
+        from_plain(operation, scratch, operand, out, n);
+    } else if (loop) {
         loop(&operation->rounder, operand, out, n);
+    } else if (!step->cache || !from_window(operation, scratch, operand[0], lo, hi, out, n)) {
+        if (step->cache)
+            from_pieces(operation, scratch, operand[0], lo, hi, out, n);
+        else if (step->pair_cache)
+            from_balls(operation, scratch, step->pair_cache, operand[0], operand[1], out, n);
+        else if (step->op == OP_LDEXP)
+            scale_by_powers(operation, scratch, operand[0], operand[1], out, n);
+        else
+            from_plain(operation, scratch, operand, out, n);
+        scratch->lanes->round(&operation->rounder, out, out, n);
     }
 }

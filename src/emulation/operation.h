@@ -18,6 +18,7 @@ struct operation {
     struct rounder rounder;
     bool holds_operands; /* the step's format has every value that its operands can have */
     struct cursor *cursor;
+    struct ball_evaluator *balls; /* made when an operand first has no piece */
     struct piece window; /* of the function on the last range of its operand; PIECE_NONE if no piece covers that */
     /* The last operands that went to the plain emulation; narrow formats repeat them for whole blocks. */
     bool has_last;

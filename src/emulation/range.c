@@ -7,11 +7,6 @@
 
 #include <math.h>
 
-/* The tests lower this, to show that they notice. */
-#ifndef LEAST_SCALED
-#define LEAST_SCALED 1.0 /* times the smallest normal number */
-#endif
-
 enum { CORNERS = 1 << MAX_OPERANDS };
 
 static const struct range unknown = {.lo = NAN, .hi = NAN, .unknown = true}, zero_or_one = {.lo = 0, .hi = 1},
@@ -98,7 +93,7 @@ static double degree_of(const struct operands *of, const struct range *result)
         return 0;
     const struct format *const format = &of->step->format;
     const double degree = range_rules[of->step->op].degree ? range_rules[of->step->op].degree(of) : (double)NAN;
-    const bool normal = least_size(result) > LEAST_SCALED * format->min_normal && greatest_size(result) < format->max;
+    const bool normal = least_size(result) > format->min_normal && greatest_size(result) < format->max;
     return degree == 0 || (normal && degree == rint(degree)) ? degree : (double)NAN;
 }
 

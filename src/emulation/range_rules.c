@@ -2,11 +2,6 @@
 
 #include "vector/bits.h"
 
-/* The tests raise this, to show that they notice. */
-#ifndef ABSORBED_SHARE
-#define ABSORBED_SHARE 0.25 /* of the distance to a neighbour */
-#endif
-
 static bool is_below(const struct range *a, const struct range *b)
 {
     return at_most(a->hi, b->lo);
@@ -53,7 +48,7 @@ static bool rounds_back(const struct operands *of, const struct range *a, double
 {
     const struct format *const format = &of->step->format;
     return of->held && rounds_to_nearest(format->rounding) && least_size(a) > 0 &&
-           share < ABSORBED_SHARE * power_of_two(-format->precision);
+           share < power_of_two(-format->precision) / 4;
 }
 
 static int choose_minuend(const struct operands *of)
@@ -105,6 +100,11 @@ static bool within_a_quarter_turn(const struct operands *of)
     const double fewest = least_size(of->a) * M_2_PI * (1 - 0x1p-50),
                  most = greatest_size(of->a) * M_2_PI * (1 + 0x1p-50);
     return has_one_sign(of->a) && most - floor(fewest) < 1;
+}
+
+static bool with_finite_exponent(const struct operands *of)
+{
+    return isfinite(greatest_size(of->b));
 }
 
 static bool when_apart(const struct operands *of)
@@ -201,6 +201,7 @@ const struct range_rule range_rules[OP_COUNT] = {
     [OP_MUL] = {with_no_zero_times_infinity, .scaled = times_power, .degree = product_degree},
     [OP_DIV] = {away_from_zero, .scaled = over_power, .degree = quotient_degree},
     [OP_FMA] = {away_from_zero, .degree = fma_degree},
+    [OP_LDEXP] = {with_finite_exponent},
     [OP_POW] = {with_one_constant, .degree = power_degree},
     [OP_NEG] = {away_from_zero, .scaled = negated, .degree = common_degree},
     [OP_CAST] = {away_from_zero, .scaled = same, .degree = common_degree},

@@ -5,14 +5,8 @@
 
 #include <math.h>
 
-/* The tests loosen each condition through these, to show that they notice. */
-#ifndef NEGLIGIBLE_TAIL
-#define NEGLIGIBLE_TAIL 0x1p-54 /* of the head: nearer than any head comes to a grid point that it misses */
-#endif
-#ifndef DOUBT_FACTOR
-#define DOUBT_FACTOR 1.0
-#endif
-
+/* Of a head: nearer than any head comes to a grid point that it misses. */
+static const double negligible_tail = 0x1p-54;
 /* In ULP. */
 static const double accurate_enough = 0x1p-22, negligible_error = 0x1p-26;
 
@@ -121,7 +115,7 @@ bool gauge_for(const struct piece *piece, const struct format *out, double lo, d
     *gauge = (struct gauge){.terms = window.terms,
                             .middle = half,
                             .scale = sign_of(r->lo) / spacing,
-                            .doubt = (window.bound / spacing + 0x1p-52) * DOUBT_FACTOR};
+                            .doubt = window.bound / spacing + 0x1p-52};
     double unit = gauge->scale;
     for (int k = 0; k < window.terms; k++, unit /= half)
         gauge->coefficient[k] = window.coefficient[k] * unit;
@@ -146,7 +140,7 @@ static bool is_monomial(const struct piece *piece, const struct format *out, dou
             return false;
     const double least = fmin(head_size(piece, lo), head_size(piece, hi));
     return least >= 2 * out->min_normal && 2 * fmax(head_size(piece, lo), head_size(piece, hi)) <= out->max &&
-           (piece->bound == 0 || (piece->sign && piece->tail_size <= NEGLIGIBLE_TAIL * least));
+           (piece->bound == 0 || (piece->sign && piece->tail_size <= negligible_tail * least));
 }
 
 double degree_of_pieces(const struct piece *near, const struct piece *far, const struct format *out, double lo,

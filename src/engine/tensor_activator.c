@@ -1,20 +1,19 @@
-/* The reference is quick on inputs that share a piece. So wide elements are grouped by their leading bits, and a group
- * is halved until one piece covers it. Narrow elements have few bit patterns, each of which is worked out once. */
+/* The floats that share their leading 16 bits make a cell, which gets one short polynomial when it is first met. An
+ * element that the polynomial leaves in doubt goes to the reference. Narrow elements have few bit patterns, each of
+ * which is worked out once. */
 #include "engine/tensor_activator.h"
 
 #include "base/memory.h"
 #include "format/values.h"
 #include "reference/fast_reference.h"
+#include "vector/cell_table.h"
+#include "vector/window.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { GROUP_BITS = 12 /* the sign, the exponent and three more */, GROUPS = 1 << GROUP_BITS, NARROW_BITS = 16 };
-enum { CEILING_PRECISION = 128 };
-
-struct element {
-    uint32_t bits, place;
-};
+enum { NARROW_BITS = 16, RECENT_BITS = 8 };
+enum { SLOT_UNSEEN, SLOT_NO_POLYNOMIAL, FIRST_FREE_SLOT };
 
 struct memo {
     struct format format;
@@ -25,13 +24,22 @@ struct memo {
 };
 
 struct activator {
+    double x[LANE_ARRAY], value[LANE_ARRAY], rest[LANE_ARRAY];
+    const struct lanes *lanes;
     struct format fp32;
     struct fast_reference *reference;
     struct memo *memo;
-    float ceiling[GROUPS]; /* above every magnitude of the function in the group; 0 until it is needed */
-    uint32_t group_end[GROUPS];
-    struct element elements[CHUNK];
-    double x[LANE_ARRAY], value[LANE_ARRAY], rest[LANE_ARRAY];
+    struct cell_table table;
+    size_t cell_count;
+    uint32_t slot[CELLS];
+    uint32_t headroom[CELLS]; /* that of the cell's largest result, or less */
+    float elements[LANE_ARRAY], above[LANE_ARRAY], below[LANE_ARRAY];
+    /* What the reference gave lately. Real tensors repeat zero above all. */
+    struct {
+        bool known;
+        uint32_t bits;
+        float result;
+    } recent[1 << RECENT_BITS];
 };
 
 struct activator *activator_new(struct piece_cache *cache, const struct lanes *lanes)
@@ -40,6 +48,10 @@ struct activator *activator_new(struct piece_cache *cache, const struct lanes *l
     activator->fp32 = format_named("fp32");
     if (cache)
         activator->reference = fast_reference_new(cache, INPUT_X, &activator->fp32, &activator->fp32, lanes);
+    activator->lanes = lanes;
+    activator->table.slot = activator->slot;
+    while (activator->cell_count < FIRST_FREE_SLOT)
+        APPEND(activator->table.cells, activator->cell_count, (struct cell_polynomial){.field[CELL_DOUBT] = INFINITY});
     return activator;
 }
 
@@ -48,15 +60,9 @@ void activator_free(struct activator *activator)
     if (activator) {
         fast_reference_free(activator->reference);
         free(activator->memo);
+        free(activator->table.cells);
     }
     free(activator);
-}
-
-static uint32_t float_bits(float value)
-{
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
 }
 
 static double float_of(uint32_t bits)
@@ -66,84 +72,81 @@ static double float_of(uint32_t bits)
     return value;
 }
 
-/* Within the piece that the fast reference has planned, the order of its inputs is of no account. */
-static void run_planned(struct activator *activator, const struct element *elements, size_t n, float *results)
+/* An integer that falls as a magnitude rises. */
+static uint32_t headroom_of(float magnitude)
 {
-    for (size_t done = 0; done < n; done += BLOCK) {
-        const size_t count = size_min(BLOCK, n - done);
-        for (size_t i = 0; i < count; i++)
-            activator->x[i] = float_of(elements[done + i].bits);
-        /* The loops run on past the end, where stale inputs would only raise false doubts. */
-        for (size_t i = count; i < count + LANE_SLACK; i++)
-            activator->x[i] = activator->x[0];
-        fast_reference_run(activator->reference, activator->x, count, activator->value, activator->rest);
-        for (size_t i = 0; i < count; i++)
-            results[elements[done + i].place] = (float)activator->value[i];
-    }
+    return ~bits_of_float(magnitude);
 }
 
-/* Moves the elements that lack the bit to the front, and counts them. */
-static size_t partition(struct element *elements, size_t n, uint32_t bit)
+static struct cell_polynomial polynomial_of(struct piece window, float ceiling)
 {
-    size_t front = 0;
-    for (size_t i = 0; i < n; i++) {
-        const struct element element = elements[i];
-        elements[i] = elements[front];
-        elements[front] = element;
-        front += !(element.bits & bit);
-    }
-    return front;
+    /* The bound would hide the sign of a value that rounds to zero. */
+    if (window.sign && ceiling == 0)
+        return (struct cell_polynomial){{window.sign * LEAST_KNOWN_ERROR}};
+    window_truncate(&window, CELL_TERMS);
+    struct cell_polynomial cell = {.field[CELL_DOUBT] = window.bound};
+    double unit = 1;
+    for (int k = 0; k < window.terms; k++, unit *= copysign(2.0 / LAST_OFFSET, window.lo))
+        cell.field[k] = window.coefficient[k] * unit;
+    return cell;
 }
 
-static bool plan(struct activator *activator, uint32_t least, uint32_t most)
+static void meet_cell(struct activator *activator, uint32_t number)
 {
-    const double near = float_of(least), far = float_of(most);
-    return fast_reference_plan(activator->reference, fmin(near, far), fmax(near, far)) != NULL;
-}
-
-/* For finite elements whose bits differ only in the lowest `free_bits`. */
-static void run_group(struct activator *activator, struct element *elements, size_t n, int free_bits, float *results)
-{
-    const uint32_t first = elements[0].bits, mask = (UINT32_C(1) << free_bits) - 1;
-    if (plan(activator, first & ~mask, first | mask)) {
-        run_planned(activator, elements, n, results);
+    const double near = float_of(number << OFFSET_BITS), far = float_of(number << OFFSET_BITS | LAST_OFFSET);
+    const double lo = fmin(near, far), hi = fmax(near, far);
+    const struct piece *const piece =
+        near != 0 && isfinite(near) ? fast_reference_plan(activator->reference, lo, hi) : NULL;
+    activator->slot[number] = SLOT_NO_POLYNOMIAL;
+    if (!piece || piece->kind == PIECE_UNDEFINED)
         return;
-    }
-    uint32_t differing = 0;
-    for (size_t i = 0; i < n; i++)
-        differing |= elements[i].bits ^ first;
-    if (differing) {
-        const int bit = 31 - __builtin_clz(differing);
-        const size_t front = partition(elements, n, UINT32_C(1) << bit);
-        run_group(activator, elements, front, bit, results);
-        run_group(activator, elements + front, n - front, bit, results);
-        return;
-    }
-    run_planned(activator, elements, 1, results);
-    for (size_t i = 1; i < n; i++)
-        results[elements[i].place] = results[elements[0].place];
+    const struct piece window = piece_window(piece, (struct straight_line){0, 0}, lo, hi);
+    const struct bounds values = window_bounds(&window, 0);
+    const float ceiling = (float)fmax(fabs(values.lo), fabs(values.hi));
+    activator->headroom[number] = headroom_of(ceiling);
+    activator->slot[number] = (uint32_t)activator->cell_count;
+    APPEND(activator->table.cells, activator->cell_count, polynomial_of(window, ceiling));
 }
 
-/* Replaces each finite value by the function's. */
+static float from_reference(struct activator *activator, uint32_t bits)
+{
+    const uint32_t hash = bits * UINT32_C(2654435761) >> (32 - RECENT_BITS); /* Knuth's multiplicative one */
+    if (!activator->recent[hash].known || activator->recent[hash].bits != bits) {
+        for (size_t i = 0; i < LANE_SLACK; i++)
+            activator->x[i] = float_of(bits);
+        fast_reference_run(activator->reference, activator->x, 1, activator->value, activator->rest);
+        activator->recent[hash].known = true;
+        activator->recent[hash].bits = bits;
+        activator->recent[hash].result = (float)activator->value[0];
+    }
+    return activator->recent[hash].result;
+}
+
+/* An element that is not finite stays as it is. */
+static float function_at(struct activator *activator, float x)
+{
+    if (activator->slot[cell_number(x)] == SLOT_UNSEEN)
+        meet_cell(activator, cell_number(x));
+    float elements[LANE_GROUP] = {x}, below[LANE_GROUP], above[LANE_GROUP];
+    activator->lanes->evaluate_cells(&activator->table, elements, below, above, 1);
+    if (bits_of_float(below[0]) == bits_of_float(above[0]))
+        return below[0];
+    return isfinite(x) ? from_reference(activator, bits_of_float(x)) : x;
+}
+
 static void apply(struct activator *activator, float *values, size_t n)
 {
-    if (!activator->reference || n == 0)
-        return;
-    uint32_t *const end = memset(activator->group_end, 0, sizeof activator->group_end);
-    for (size_t i = 0; i < n; i++)
-        end[float_bits(values[i]) >> (32 - GROUP_BITS)]++;
-    for (uint32_t group = 0, start = 0; group < GROUPS; group++) {
-        const uint32_t size = end[group];
-        end[group] = start;
-        start += size;
+    for (size_t done = 0; activator->reference && done < n; done += BLOCK) {
+        const size_t count = size_min(BLOCK, n - done), bytes = count * sizeof *values;
+        float *const below = activator->below, *const above = activator->above;
+        activator->lanes->evaluate_cells(&activator->table, memcpy(activator->elements, values + done, bytes), below,
+                                         above, count);
+        const bool certain = memcmp(below, above, bytes) == 0;
+        for (size_t i = 0; !certain && i < count; i++)
+            if (bits_of_float(below[i]) != bits_of_float(above[i]))
+                below[i] = function_at(activator, activator->elements[i]);
+        memcpy(values + done, below, bytes);
     }
-    for (uint32_t i = 0; i < n; i++) {
-        const uint32_t bits = float_bits(values[i]);
-        activator->elements[end[bits >> (32 - GROUP_BITS)]++] = (struct element){bits, i};
-    }
-    for (uint32_t group = 0, start = 0; group < GROUPS; start = end[group++])
-        if (end[group] > start && isfinite(float_of(activator->elements[start].bits)))
-            run_group(activator, activator->elements + start, end[group] - start, 32 - GROUP_BITS, values);
 }
 
 static struct memo *memo_for(struct activator *activator, const struct format *format)
@@ -189,29 +192,7 @@ void activator_run(struct activator *activator, const struct tensor *tensor, uin
     }
 }
 
-static float find_ceiling(struct fast_reference *reference, uint32_t group)
-{
-    const double near = float_of(group << (32 - GROUP_BITS)), far = float_of(((group + 1) << (32 - GROUP_BITS)) - 1);
-    if (near == 0 || !isfinite(near))
-        return INFINITY;
-    struct evaluator *const evaluator = &reference->builder.range;
-    evaluator_reset(evaluator, CEILING_PRECISION);
-    const struct place place = {.range = interval_between(&evaluator->arena, fmin(near, far), fmax(near, far))};
-    const struct node_state *const state = evaluate(evaluator, reference->cursor.formula, &place);
-    return state->standing != VALUE_KNOWN
-               ? INFINITY
-               : nextafterf((float)interval_magnitude(enclosure_range(&evaluator->domain, state->value)), INFINITY);
-}
-
-static float ceiling_at(struct activator *activator, float x)
-{
-    const uint32_t group = float_bits(x) >> (32 - GROUP_BITS);
-    if (activator->ceiling[group] == 0)
-        activator->ceiling[group] = find_ceiling(activator->reference, group);
-    return activator->ceiling[group];
-}
-
-/* One promising element is worked out, and then only those whose ceiling is above its result. */
+/* Only an element whose cell could exceed the largest result so far is worked out. */
 size_t activator_run_largest(struct activator *activator, const struct tensor *tensor, uint64_t first, size_t n,
                              float *results)
 {
@@ -220,20 +201,16 @@ size_t activator_run_largest(struct activator *activator, const struct tensor *t
         return n;
     }
     tensor_read_floats(tensor, first, n, results);
-    float highest = 0, promising = NAN;
+    uint32_t reached = headroom_of(0);
+    size_t kept = 0;
     for (size_t i = 0; i < n; i++) {
-        const float ceiling = ceiling_at(activator, results[i]);
-        if (ceiling > highest && isfinite(ceiling)) {
-            highest = ceiling;
-            promising = results[i];
+        if (activator->headroom[cell_number(results[i])] >= reached)
+            continue;
+        const float result = function_at(activator, results[i]);
+        if (isfinite(result) && headroom_of(fabsf(result)) <= reached) {
+            reached = headroom_of(fabsf(result));
+            results[kept++] = result;
         }
     }
-    apply(activator, &promising, 1);
-    const float reached = isfinite(promising) ? fabsf(promising) : 0;
-    size_t kept = 0;
-    for (size_t i = 0; i < n; i++)
-        if (activator->ceiling[float_bits(results[i]) >> (32 - GROUP_BITS)] >= reached)
-            results[kept++] = results[i];
-    apply(activator, results, kept);
     return kept;
 }

@@ -5,6 +5,7 @@
 #ifndef ACTPREC_VECTOR_LANES_H
 #define ACTPREC_VECTOR_LANES_H
 
+#include "base/number.h"
 #include "expr/expr.h"
 #include "vector/piece.h"
 
@@ -34,7 +35,8 @@ struct extent {
 
 /* What a block's errors come to, if every y is finite and no r overflows. */
 struct measurement {
-    double ulp_sum, bias_sum, ulp_max, abs_max;
+    double ulp_sum, ulp_max, abs_max;
+    double bias_sum; /* if no r is zero */
     size_t misrounded, excused;
     struct extent y, r; /* NaNs are not counted; they make ulp_sum NaN */
 };
@@ -57,14 +59,7 @@ struct estimate {
 };
 
 /* An r that is out of every format's reach is known only to within this, so no smaller error is told from it. */
-#define LEAST_KNOWN_ERROR 0x1p-190
-
-enum { SPLIT_HEAD, SPLIT_TAIL, SPLIT_DOUBT, SPLIT_PARTS };
-
-/* A real as a grid point plus a tail of at most half a cell, to within the doubt. */
-struct split {
-    double part[SPLIT_PARTS];
-};
+#define LEAST_KNOWN_ERROR power_of_two(VANISHING_EXPONENT)
 
 /* An absent operand is the first again. `out` is none of the operands. */
 typedef void operation_loop(const struct rounder *rounder, const double *const operand[MAX_OPERANDS], double *out,
@@ -72,11 +67,15 @@ typedef void operation_loop(const struct rounder *rounder, const double *const o
 
 enum instruction_set { SET_PORTABLE, SET_AVX2, SET_AVX512, INSTRUCTION_SETS };
 
+struct cell_table;
+
 struct lanes {
     const char *name;
     enum instruction_set set; /* for other layers to choose loops of their own by */
     void (*ramp)(double *out, double first, double step, size_t n);
     struct extent (*extent)(const double *values, size_t n);
+    /* How many values lie in [lo, hi] before the first that does not. */
+    size_t (*leading_within)(const double *values, size_t n, double lo, double hi);
     double (*dot)(const double *a, const double *b, size_t n);
     void (*round)(const struct rounder *rounder, const double *in, double *out, size_t n);
     operation_loop *const *operations; /* by enum op; NULL where there is none */
@@ -84,9 +83,11 @@ struct lanes {
      * greater than any margin. */
     double (*approximate)(const struct piece *piece, const double *x, double *value, double *rest, double *margin,
                           size_t n);
-    /* The same for the product of a split real with each lane's; there the bound is 0, and a margin of 0 suffices. */
-    double (*multiply)(const struct split *f, const double *const g[SPLIT_PARTS], double *value, double *rest,
-                       double *margin, size_t n);
+    /* Only the rounded values of a plain piece whose unused coefficients are 0. False if any of them is in doubt. */
+    bool (*evaluate_rounded)(const struct piece *piece, const struct rounder *rounder, const double *x, double *out,
+                             size_t n);
+    /* Each float's value less its cell's bound, and plus it, rounded to floats. */
+    void (*evaluate_cells)(const struct cell_table *table, const float *x, float *below, float *above, size_t n);
     /* n is a multiple of LANE_GROUP. Inputs are excused as by is_excused. */
     struct measurement (*measure)(const struct rounder *rounder, const double *y, const double *r, const double *rest,
                                   double atol, double *ulps, size_t n);

@@ -4,11 +4,13 @@
 
 #include "vector/loops/approximate.h"
 #include "vector/loops/arrays.h"
+#include "vector/loops/cells.h"
 #include "vector/loops/estimate.h"
 #include "vector/loops/measure.h"
 #include "vector/loops/operate.h"
 #include "vector/loops/round.h"
 
-#define EVERY_LOOP ramp, extent, dot, round_lanes, operation_loops, approximate, multiply, measure, estimate
+#define EVERY_LOOP                                                                                                     \
+    ramp, extent, leading_within, dot, round_lanes, operation_loops, approximate, evaluate_rounded, evaluate_cells, measure, estimate
 
 #endif

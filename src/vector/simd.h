@@ -3,6 +3,7 @@
 #define ACTPREC_VECTOR_SIMD_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -23,12 +24,13 @@
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 8")
+#define UNROLLED _Pragma("GCC unroll 16")
 
 enum { CHAINS = 4 }; /* vectors to work on at once, where each step must wait for the last */
 
 typedef double vec __attribute__((vector_size(8 * WIDTH)));
 typedef float vec_float __attribute__((vector_size(4 * WIDTH)));
+typedef int32_t vec_int __attribute__((vector_size(4 * WIDTH)));
 typedef int64_t bits __attribute__((vector_size(8 * WIDTH))); /* also a comparison's result: all ones, or none */
 
 INLINE vec splat(double value)
@@ -55,9 +57,47 @@ INLINE void store(double *to, vec v)
     memcpy(to, &v, sizeof v);
 }
 
+INLINE void store_floats(float *to, vec v)
+{
+    const vec_float floats = __builtin_convertvector(v, vec_float);
+    memcpy(to, &floats, sizeof floats);
+}
+
+INLINE vec from_integers(vec_int integers)
+{
+#if WIDTH == 4
+    return _mm256_cvtepi32_pd((__m128i)integers);
+#else
+    return __builtin_convertvector(integers, vec);
+#endif
+}
+
+/* Entries k and k + 1 of each lane's own row. */
+INLINE void load_pairs(const double *const row[WIDTH], size_t k, vec *first, vec *second)
+{
+#if WIDTH == 4
+    const vec even = _mm256_loadu2_m128d(row[2] + k, row[0] + k), odd = _mm256_loadu2_m128d(row[3] + k, row[1] + k);
+    *first = _mm256_unpacklo_pd(even, odd);
+    *second = _mm256_unpackhi_pd(even, odd);
+#else
+    double entries[2][WIDTH];
+    UNROLLED
+    for (size_t lane = 0; lane < WIDTH; lane++) {
+        entries[0][lane] = row[lane][k];
+        entries[1][lane] = row[lane][k + 1];
+    }
+    *first = load(entries[0]);
+    *second = load(entries[1]);
+#endif
+}
+
 INLINE vec pick(bits condition, vec then, vec otherwise)
 {
+#if WIDTH == 4
+    return _mm256_blendv_pd(otherwise, then, (vec)condition);
+#else
     return (vec)((condition & (bits)then) | (~condition & (bits)otherwise));
+#endif
 }
 
 INLINE vec only_if(bits condition, vec then)
@@ -153,6 +193,16 @@ INLINE vec through_float(vec v)
 #endif
 }
 
+/* By Horner's rule, which is unrolled if `terms` is a constant. */
+INLINE vec polynomial(const double *coefficient, int terms, vec t)
+{
+    vec sum = splat(coefficient[terms - 1]);
+    UNROLLED
+    for (int k = terms - 2; k >= 0; k--)
+        sum = sum * t + coefficient[k];
+    return sum;
+}
+
 INLINE double greatest_lane(vec v)
 {
     double most = v[0];
@@ -173,6 +223,15 @@ INLINE size_t times_true(bits sum)
     for (int i = 0; i < WIDTH; i++)
         total -= sum[i];
     return (size_t)total;
+}
+
+INLINE bool all_true(bits condition)
+{
+#if defined(X86) && WIDTH < 8
+    return X86(movemask)((vec)condition) == (1 << WIDTH) - 1;
+#else
+    return times_true(condition) == WIDTH;
+#endif
 }
 
 #endif

@@ -3,11 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-/* The tests shrink the bound through this, to show that they notice. */
-#ifndef WINDOW_BOUND_FACTOR
-#define WINDOW_BOUND_FACTOR 1.0
-#endif
-
 static const double unit_roundoff = 0x1p-53, underflow = 0x1p-700, safety = 1 + 0x1p-20;
 
 /* Adds a polynomial in s = origin + scale*t, by Horner's scheme for a change of variable. Its term in s^j meets at most
@@ -63,7 +58,7 @@ struct piece piece_window(const struct piece *piece, struct straight_line base, 
     add_polynomial(&window, head, head_terms, centre, radius);
     add_polynomial(&window, piece->coefficient, piece->terms, (centre - piece->centre) * piece->inverse_step,
                    radius * piece->inverse_step);
-    window.bound = (window.bound + piece->bound) * safety * WINDOW_BOUND_FACTOR;
+    window.bound = (window.bound + piece->bound) * safety;
 
     const struct bounds values = polynomial_bounds(&window);
     window.sign = (values.lo > window.bound) - (values.hi < -window.bound);
@@ -72,14 +67,23 @@ struct piece piece_window(const struct piece *piece, struct straight_line base, 
     return window;
 }
 
-void window_shorten(struct piece *window, double tolerance)
+void window_truncate(struct piece *window, int terms)
 {
-    double dropped = 0;
-    while (window->terms > 1 && dropped + fabs(window->coefficient[window->terms - 1]) <= tolerance) {
-        dropped += fabs(window->coefficient[--window->terms]);
+    while (window->terms > terms) {
+        window->bound += fabs(window->coefficient[--window->terms]) * safety;
         window->coefficient[window->terms] = 0;
     }
-    window->bound += dropped * safety * WINDOW_BOUND_FACTOR;
+}
+
+void window_shorten(struct piece *window, double tolerance)
+{
+    int terms = window->terms;
+    for (double dropped = 0; terms > 1; terms--) {
+        dropped += fabs(window->coefficient[terms - 1]);
+        if (dropped > tolerance)
+            break;
+    }
+    window_truncate(window, terms);
 }
 
 double window_steepness(const struct piece *window)

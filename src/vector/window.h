@@ -16,7 +16,9 @@ struct bounds {
 
 /* The piece's function less `base`, for lo < hi within the piece. Its `sign` is that of this difference, if known. */
 struct piece piece_window(const struct piece *piece, struct straight_line base, double lo, double hi);
-/* Drops the highest terms while they come to no more than `tolerance`, which then joins the bound. */
+/* Drops all but so many terms, and adds the rest to the bound. */
+void window_truncate(struct piece *window, int terms);
+/* Drops the highest terms while they come to no more than `tolerance`. */
 void window_shorten(struct piece *window, double tolerance);
 
 /* Whether the polynomial's slope in t keeps its sign. */

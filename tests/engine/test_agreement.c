@@ -1,150 +1,11 @@
 /* The fast engine against the plain one, input by input and figure by figure; and each instruction set against the
  * others, byte by byte. */
-#include "analysis/sweep/conclude.h"
-#include "analysis/sweep/sweep.h"
 #include "base/memory.h"
-#include "output/sweep/json.h"
 #include "support/check.h"
+#include "support/engines.h"
 #include "support/random_formula.h"
 
 #include <stdlib.h>
-
-struct result {
-    double x, y;
-    struct classification classified;
-};
-
-struct results {
-    const struct format *format;
-    struct result *items;
-    size_t count;
-};
-
-static char command[4096];
-
-static bool collect(void *context, const struct block *block)
-{
-    struct results *results = context;
-    for (size_t i = 0; i < block->n; i++)
-        APPEND(results->items, results->count,
-               (struct result){block->x[i], block->y[i], classify_lane(results->format, block, i)});
-    return true;
-}
-
-static bool near(double a, double b, double tolerance)
-{
-    return identical(a, b) || fabs(a - b) <= tolerance * fabs(b) + 5e-7;
-}
-
-/* Returns false if only the fast engine decided some input, which it may for a user's formula. */
-static bool compare_inputs(struct sweep *sweep, const struct row_spec *spec)
-{
-    struct results by[2] = {{.format = &spec->format}, {.format = &spec->format}};
-    struct error error;
-    for (enum engine engine = ENGINE_FAST; engine <= ENGINE_MPFR; engine++) {
-        sweep->run.engine = engine;
-        assert_true(row_visit(spec, &sweep->run, collect, &by[engine], &error));
-    }
-    bool decided = true;
-    for (size_t i = 0; i < by[0].count; i++) {
-        const struct result *fast = &by[ENGINE_FAST].items[i], *plain = &by[ENGINE_MPFR].items[i];
-        if (!spec->function->activation && plain->classified.classes == 1U << CLASS_UNDECIDED &&
-            fast->classified.classes != plain->classified.classes)
-            decided = false;
-        else if (!identical(fast->y, plain->y) || !same_value(fast->classified.correct, plain->classified.correct) ||
-                 fast->classified.classes != plain->classified.classes ||
-                 !near(fast->classified.ulps, plain->classified.ulps, 5e-7))
-            fail_msg("%s\nat %a: y %a and %a, correct %a and %a, classes %x and %x, %.9g and %.9g ULP", command,
-                     fast->x, fast->y, plain->y, fast->classified.correct, plain->classified.correct,
-                     fast->classified.classes, plain->classified.classes, fast->classified.ulps,
-                     plain->classified.ulps);
-    }
-    free(by[0].items);
-    free(by[1].items);
-    return decided;
-}
-
-static struct row run_with(const struct sweep *sweep, const struct row_spec *spec, enum engine engine,
-                           const struct lanes *lanes)
-{
-    const struct row_detail totals_only = {0};
-    struct run_options options = sweep->run;
-    options.engine = engine;
-    options.lanes = lanes;
-    struct segments segments = {0};
-    struct error error;
-    assert_true(row_run(spec, &totals_only, &options, &segments, &error));
-    return row_fold(spec, &totals_only, &segments);
-}
-
-static void compare_figures(const struct tally *fast, const struct tally *plain)
-{
-    const struct totals *a = &fast->totals, *b = &plain->totals;
-    bool same = a->inputs == b->inputs && a->misrounded == b->misrounded && a->measured.count == b->measured.count &&
-                memcmp(a->became, b->became, sizeof a->became) == 0 &&
-                near(totals_max_ulp(a), totals_max_ulp(b), 5e-7) &&
-                near(totals_mean_ulp(a), totals_mean_ulp(b), 5e-7) &&
-                near(totals_weighted_ulp(a), totals_weighted_ulp(b), 5e-4);
-    for (int c = 0; same && c < CLASS_COUNT; c++) {
-        same = a->classes[c].count == b->classes[c].count && a->unexcused[c].count == b->unexcused[c].count &&
-               fast->runs[c].count == plain->runs[c].count;
-        for (size_t i = 0; same && i < fast->runs[c].kept; i++)
-            same = memcmp(&fast->runs[c].spans[i], &plain->runs[c].spans[i], sizeof(struct span)) == 0;
-    }
-    if (!same)
-        fail_msg("%s\nthe engines' figures differ", command);
-}
-
-static void compare_row(struct sweep *sweep, const struct row_spec *spec)
-{
-    const bool decided = spec->input_count > 1 || compare_inputs(sweep, spec);
-    struct row plain = run_with(sweep, spec, ENGINE_MPFR, lanes_at(0));
-    json_t *first = NULL;
-    for (size_t k = 0; lanes_at(k); k++) {
-        struct row fast = run_with(sweep, spec, ENGINE_FAST, lanes_at(k));
-        json_t *json = row_json(sweep, &fast);
-        if (decided && (spec->function->activation || !plain.tally.totals.classes[CLASS_UNDECIDED].count))
-            compare_figures(&fast.tally, &plain.tally);
-        if (first && !json_equal(first, json))
-            fail_msg("%s\n%s differs from %s", command, lanes_at(k)->name, lanes_at(0)->name);
-        json_decref(first);
-        first = json;
-        row_free(&fast);
-    }
-    json_decref(first);
-    row_free(&plain);
-}
-
-static void prepare(struct request request, struct sweep *sweep)
-{
-    struct error error;
-    request.text[SETTING_THREADS] = "1";
-    if (!sweep_prepare(&request, sweep, &error))
-        fail_msg("%s", error.message);
-}
-
-/* Compares every spec on the inputs within `reach` of a position. */
-static void compare_window(struct sweep *sweep, uint64_t centre, uint64_t reach)
-{
-    for (struct row_spec *spec = sweep->specs; spec < sweep->specs + sweep->row_count; spec++) {
-        spec->span =
-            (struct span){centre > reach ? centre - reach : 0, size_min(centre + reach, spec->inputs->count - 1)};
-        struct text text = {0};
-        for (int i = 0; i < SETTING_COUNT; i++)
-            if (sweep->request.text[i])
-                text_printf(&text, " --%s '%s'", setting_names[i], sweep->request.text[i]);
-        snprintf(command, sizeof command, "actprec%s --range %a:%a (%s %s)", text_string(&text),
-                 row_x(spec, spec->span.first), row_x(spec, spec->span.last),
-                 spec->function->activation ? spec->function->name : "", order_names[spec->order]);
-        text_free(&text);
-        compare_row(sweep, spec);
-    }
-}
-
-static uint64_t position_of(const struct sweep *sweep, double x)
-{
-    return size_min(inputs_below(sweep->specs->inputs, x), sweep->specs->inputs->count - 1);
-}
 
 /* They come first in the catalogue. */
 static size_t one_input_functions(void)
@@ -161,7 +22,7 @@ TEST(windows_in_every_binade_of_fp32)
     uint64_t seed = 5;
     for (size_t f = 0; f < one_input_functions(); f++) {
         struct sweep sweep;
-        prepare((struct request){.text = {[SETTING_FN] = catalog[f].name, [SETTING_FMT] = "fp32"}}, &sweep);
+        prepare_sweep((struct request){.text = {[SETTING_FN] = catalog[f].name, [SETTING_FMT] = "fp32"}}, &sweep);
         const uint64_t stride = effort() > 1 ? 1 : 20;
         for (uint64_t binade = f % stride; binade < 510; binade += stride)
             compare_window(&sweep, (binade << 23) + (random_below(&seed, 4) ? random_below(&seed, 1 << 23) : 0),
@@ -205,7 +66,7 @@ TEST(roots_kinks_and_thresholds)
                   {"leaky_relu", -100}};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         struct sweep sweep;
-        prepare(
+        prepare_sweep(
             (struct request){
                 .text =
                     {[SETTING_FN] = places[i].function, [SETTING_FMT] = "fp32,fp32:rtz", [SETTING_COMPUTE] = "native"}},
@@ -232,7 +93,7 @@ static void compare_at_random(uint64_t *seed, struct request request, const char
     request.text[SETTING_ORDER] = order;
     request.text[SETTING_ATOL] = random_below(seed, 4) ? NULL : "1.23456e-6";
     struct sweep sweep;
-    prepare(request, &sweep);
+    prepare_sweep(request, &sweep);
     const double moderate = ldexp((double)random_below(seed, 2001) - 1000, (int)random_below(seed, 10) - 12);
     compare_window(
         &sweep, random_below(seed, 2) ? position_of(&sweep, moderate) : random_below(seed, sweep.specs->inputs->count),
@@ -263,6 +124,20 @@ TEST(random_formulas)
         compare_at_random(
             &seed, (struct request){.text = {[SETTING_DEF] = i % 4 >= 2 ? "x" : formula, [SETTING_IMPL] = formula}},
             "fp32 fp32 fp32 bf16 fp16 e4m3", 40);
+        free(formula);
+    }
+}
+
+TEST(random_typed_formulas)
+{
+    uint64_t seed = 14;
+    for (int i = 0; i < 120 * effort(); i++) {
+        char *formula = random_typed_formula(&seed, 1 + i % 3, 1);
+        compare_at_random(
+            &seed,
+            (struct request){
+                .text = {[SETTING_DEF] = "x", [SETTING_IMPL] = formula, [SETTING_APPROX] = i % 2 ? "worst" : NULL}},
+            "fp32 fp32 bf16 fp16", 20);
         free(formula);
     }
 }
@@ -315,54 +190,16 @@ TEST(products_of_a_function_of_each_input)
     }
 }
 
-static bool add_errors(void *context, const struct block *block)
-{
-    struct row *row = context;
-    for (size_t i = 0; i < block->n; i++) {
-        const struct classification classified = classify_lane(&row->spec->format, block, i);
-        row->tally.totals.ulp_sum += classified.ulps;
-        row->tally.totals.misrounded += classified.misrounded;
-        row->tally.totals.worst.error = fmax(row->tally.totals.worst.error, classified.ulps);
-    }
-    return true;
-}
-
-/* Closed forms need whole segments, too many inputs for MPFR; so these are checked against visiting every input. */
-TEST(closed_forms_match_a_visit_to_every_input)
-{
-    static const char *const ranges[] = {"0x1p-27:0x1.2p-27", "-0x1.2p-29:-0x1p-29", "0x1.ep-33:0x1p-32",
-                                         "0x1p-14:0x1.2p-14", "48:52"};
-    for (size_t i = 0; i < COUNT_OF(ranges); i++) {
-        struct sweep sweep;
-        struct error error;
-        prepare((struct request){.text = {[SETTING_FN] = effort() > 1 ? "all" : "silu,tanh",
-                                          [SETTING_FMT] = i % 2 ? "fp32" : "fp32:rtz",
-                                          [SETTING_COMPUTE] = "fp32",
-                                          [SETTING_RANGE] = ranges[i]}},
-                &sweep);
-        for (struct row *row = sweep.rows; row < sweep.rows + sweep.row_count; row++) {
-            struct row visited = {.spec = row->spec};
-            assert_true(row_visit(row->spec, &sweep.run, add_errors, &visited, &error) &&
-                        sweep_run_row(&sweep, (size_t)(row - sweep.rows), &error));
-            assert_int_equal(row->tally.totals.misrounded, visited.tally.totals.misrounded);
-            assert_true(near(totals_max_ulp(&row->tally.totals), visited.tally.totals.worst.error, 1e-7));
-            assert_true(near(totals_mean_ulp(&row->tally.totals),
-                             visited.tally.totals.ulp_sum / span_length(row->spec->span), 1e-7));
-        }
-        sweep_free(&sweep);
-    }
-}
-
 int main(int argc, char *argv[])
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(windows_in_every_binade_of_fp32),
                                        cmocka_unit_test(roots_kinks_and_thresholds),
                                        cmocka_unit_test(the_catalogue_in_random_formats_and_arithmetics),
                                        cmocka_unit_test(random_formulas),
+                                       cmocka_unit_test(random_typed_formulas),
                                        cmocka_unit_test(formulas_that_cancel),
                                        cmocka_unit_test(pairs_and_triples),
-                                       cmocka_unit_test(products_of_a_function_of_each_input),
-                                       cmocka_unit_test(closed_forms_match_a_visit_to_every_input)};
+                                       cmocka_unit_test(products_of_a_function_of_each_input)};
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -15,16 +15,9 @@ const char *const became_names[BECAME_COUNT] = {"inf", "nan", "max", "other"};
 enum y_size { Y_ZERO, Y_SUBNORMAL, Y_NORMAL, Y_INFINITE };
 enum r_size { R_ZERO, R_BELOW_LEAST, R_HELD, R_OVERFLOWS };
 
-int zone_of_y(const struct format *format, double y)
-{
-    const double size = fabs(y);
-    const int zone = (size > 0) + (size >= format->min_normal) + (size > format->max);
-    return y < 0 ? -zone : zone;
-}
-
 int zone_of_r(const struct format *format, double r)
 {
-    const int zone = (r != 0) + (fabs(r) >= format->least) + format_overflows(format, r);
+    const int zone = (r != 0) + (fabs(r) >= format->least) + (fabs(r) > format->max && format_overflows(format, r));
     return r < 0 ? -zone : zone;
 }
 

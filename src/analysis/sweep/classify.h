@@ -4,6 +4,8 @@
 
 #include "exact/reference.h"
 
+#include <math.h>
+
 enum input_class {
     CLASS_OVERFLOW,
     CLASS_SPURIOUS_NONFINITE,
@@ -42,7 +44,13 @@ bool is_excused(const struct classification *classified, double atol);
 
 /* The classes depend only on the zones of y and of r. Zones are numbered in increasing order, from 0 for zero, so all
  * the values between two of one zone are in it too. Not for NaN. */
-int zone_of_y(const struct format *format, double y);
 int zone_of_r(const struct format *format, double r);
+
+static inline int zone_of_y(const struct format *format, double y)
+{
+    const double size = fabs(y);
+    const int zone = (size > 0) + (size >= format->min_normal) + (size > format->max);
+    return y < 0 ? -zone : zone;
+}
 
 #endif

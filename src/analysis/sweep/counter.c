@@ -15,6 +15,7 @@ void counter_start(struct counter *counter, const struct job *job, const struct 
 
 void counter_expect(struct counter *counter, struct span span)
 {
+    counter->expected = span;
     counter->even_weight = inputs_even_weight(counter->inputs, span);
 }
 
@@ -30,7 +31,8 @@ static void note_class_run(struct counter *counter, enum input_class kind, struc
         runs_add(&counter->tally->runs[kind], run);
     if (kind != CLASS_OVERFLOW)
         return;
-    totals->positive_overflow += probability * inputs_positive_share(counter->inputs, along_x);
+    if (probability > 0)
+        totals->positive_overflow += probability * inputs_positive_share(counter->inputs, along_x);
     if (counter->strips)
         APPEND(counter->strips->items, counter->strips->count,
                (struct strip){{(uint32_t)counter->position[0], (uint32_t)counter->position[1]},
@@ -38,7 +40,15 @@ static void note_class_run(struct counter *counter, enum input_class kind, struc
                               (uint32_t)run.last});
 }
 
-/* A run's probability comes from the distribution function at its two ends, so no error builds up along it. */
+/* It comes from the distribution function at the run's two ends, so no error builds up along it. */
+static double probability_of(const struct counter *counter, struct span run)
+{
+    const bool weightless =
+        counter->weight == 0 ||
+        (counter->even_weight == 0 && run.first >= counter->expected.first && run.last <= counter->expected.last);
+    return weightless ? 0 : counter->weight * inputs_mass(counter->inputs, run);
+}
+
 static void change_marks(struct counter *counter, unsigned marks, uint64_t position)
 {
     struct totals *const totals = &counter->tally->totals;
@@ -52,8 +62,7 @@ static void change_marks(struct counter *counter, unsigned marks, uint64_t posit
         }
         const struct span run = {counter->run_start[mark], counter->next - 1};
         if (run.first != weighed.first || run.last != weighed.last)
-            share = (struct share){inputs_elements(counter->inputs, run),
-                                   counter->weight * inputs_mass(counter->inputs, run)};
+            share = (struct share){inputs_elements(counter->inputs, run), probability_of(counter, run)};
         weighed = run;
         if (mark < CLASS_COUNT)
             note_class_run(counter, (enum input_class)mark, run, share.probability);
@@ -164,7 +173,8 @@ void counter_add_alike(struct counter *counter, struct span span, const struct c
         counter->tally->totals.weighted_sum += counter->weight * classified->ulps * inputs_mass(counter->inputs, span);
 }
 
-static bool is_uniform(const struct counter *counter, const struct block *part, struct measurement *sums)
+/* Whether every r is in one zone, and every y is measured or else none is, and alike in being misrounded. */
+static bool is_summable(const struct counter *counter, const struct block *part, struct measurement *sums)
 {
     const struct format *const format = counter->job->out;
     if (isnan(sums->ulp_sum)) {
@@ -175,11 +185,26 @@ static bool is_uniform(const struct counter *counter, const struct block *part, 
         return false;
     if (sums->y.nans)
         return sums->y.nans == part->n;
-    if (zone_of_y(format, sums->y.lo) != zone_of_y(format, sums->y.hi))
-        return false;
+    const bool one_zone = zone_of_y(format, sums->y.lo) == zone_of_y(format, sums->y.hi);
     if (format_overflows(format, sums->r.lo))
-        return sums->y.lo == sums->y.hi || fmax(fabs(sums->y.lo), fabs(sums->y.hi)) < format->max;
-    return sums->excused == 0 || sums->excused == part->n;
+        return sums->y.lo == sums->y.hi || (one_zone && fmax(fabs(sums->y.lo), fabs(sums->y.hi)) < format->max);
+    return (one_zone || isfinite(sums->ulp_sum)) && (sums->excused == 0 || sums->excused == part->n);
+}
+
+/* For measured inputs whose r is in the zone of this one, and whose y is within `extent`. */
+static void note_measured(struct counter *counter, struct span span, const double *y, struct bounds extent, double r,
+                          bool excused)
+{
+    const struct format *const format = counter->job->out;
+    const bool one_zone = zone_of_y(format, extent.lo) == zone_of_y(format, extent.hi);
+    const size_t n = span_length(span);
+    for (size_t start = 0, end; start < n; start = end) {
+        const int zone = zone_of_y(format, y[start]);
+        for (end = one_zone ? n : start + 1; end < n && zone_of_y(format, y[end]) == zone;)
+            end++;
+        const struct classification classified = {.classes = classes_of(format, y[start], r), .measured = true};
+        note_classes(counter, (struct span){span.first + start, span.first + end - 1}, &classified, excused);
+    }
 }
 
 /* The first input with the block's largest error in ULP, and the first with its largest absolute one. */
@@ -239,35 +264,37 @@ static void add_weighted(struct counter *counter, uint64_t first, size_t n, doub
                                    : counter->even_weight * sum);
 }
 
-void counter_add_estimate(struct counter *counter, struct span span, const struct classification *classified,
-                          const struct estimate *sums, double doubt)
+void counter_add_estimate(struct counter *counter, struct span span, const double *y, const struct estimate *sums,
+                          const struct estimated *known)
 {
     struct totals *const totals = &counter->tally->totals;
-    note_classes(counter, span, classified, is_excused(classified, counter->atol));
+    note_measured(counter, span, y, known->y, known->r, known->excused);
     totals->misrounded += sums->misrounded;
     totals->ulp_sum += sums->ulp_sum;
     totals->bias_sum += sums->bias_sum;
-    find_reaches(counter, span.first, counter->ulps, span_length(span), sums->ulp_max, doubt);
+    find_reaches(counter, span.first, counter->ulps, span_length(span), sums->ulp_max, known->doubt);
     add_weighted(counter, span.first, span_length(span), sums->ulp_sum);
 }
 
-static bool add_if_uniform(struct counter *counter, uint64_t first, const struct block *part, double *ulps)
+static bool add_if_summable(struct counter *counter, uint64_t first, const struct block *part, double *ulps)
 {
     const struct lanes *const lanes = counter->job->lanes;
     struct measurement sums =
         lanes->measure(&counter->rounder, part->y, part->r, part->rest, counter->atol, ulps, part->n);
-    if (!is_uniform(counter, part, &sums))
+    if (!is_summable(counter, part, &sums))
         return false;
     struct totals *const totals = &counter->tally->totals;
     const struct classification classified = classify_lane(counter->job->out, part, 0);
-    note_classes(counter, (struct span){first, first + part->n - 1}, &classified, classified.measured && sums.excused);
+    const struct span span = {first, first + part->n - 1};
     if (classified.measured) {
+        note_measured(counter, span, part->y, (struct bounds){sums.y.lo, sums.y.hi}, part->r[0], sums.excused > 0);
         totals->misrounded += sums.misrounded;
         totals->ulp_sum += sums.ulp_sum;
-        totals->bias_sum += sums.bias_sum;
+        totals->bias_sum += part->r[0] == 0 ? sums.ulp_sum : sums.bias_sum;
         find_peaks(counter, part, ulps, &sums);
         find_reaches(counter, first, ulps, part->n, sums.ulp_max, 0);
     } else {
+        note_classes(counter, span, &classified, false);
         totals->misrounded += classified.misrounded ? part->n : 0;
         offer_nonfinite(counter, &classified, part->x[part->x[0] < 0 ? part->n - 1 : 0]);
         lanes->ramp(ulps, 0, 0, part->n);
@@ -289,11 +316,11 @@ void counter_add_block(struct counter *counter, uint64_t first, const struct blo
     const bool by_lanes = counter->job->engine == ENGINE_FAST && !counter->inputs->histogram;
     const size_t whole = by_lanes ? block->n / LANE_GROUP * LANE_GROUP : 0;
     const struct block all = part_of(block, 0, whole);
-    size_t done = whole > SMALL_BLOCK && add_if_uniform(counter, first, &all, counter->ulps) ? whole : 0;
+    size_t done = whole > SMALL_BLOCK && add_if_summable(counter, first, &all, counter->ulps) ? whole : 0;
     while (done < block->n) {
         const struct block part =
             part_of(block, done, done < whole ? size_min(SMALL_BLOCK, whole - done) : block->n - done);
-        const bool added = done < whole && add_if_uniform(counter, first + done, &part, counter->ulps + done);
+        const bool added = done < whole && add_if_summable(counter, first + done, &part, counter->ulps + done);
         for (size_t i = 0; !added && i < part.n; i++) {
             const struct classification classified = classify_lane(counter->job->out, &part, i);
             add_unweighed(counter, (struct span){first + done + i, first + done + i}, &classified);

@@ -32,8 +32,9 @@ struct counter {
     const struct inputs *inputs;
     struct rounder rounder;
     double atol; /* negative for none */
-    double even_weight;
-    unsigned marks; /* the classes and the like whose runs are open */
+    struct span expected;
+    double even_weight; /* of each input there, or NaN */
+    unsigned marks;     /* the classes and the like whose runs are open */
     uint64_t run_start[MARK_COUNT], next;
     double ulps[LANE_ARRAY];
 };
@@ -44,9 +45,17 @@ void counter_expect(struct counter *counter, struct span span);
 void counter_add_block(struct counter *counter, uint64_t first, const struct block *block);
 /* Adds a span whose inputs are all classified so, and have that mean error. It sets no peak. */
 void counter_add_alike(struct counter *counter, struct span span, const struct classification *classified);
-/* The same for a block whose errors were estimated into `ulps`, each to within `doubt`. */
-void counter_add_estimate(struct counter *counter, struct span span, const struct classification *classified,
-                          const struct estimate *sums, double doubt);
+/* What is known of a block whose errors were estimated. */
+struct estimated {
+    double doubt;    /* of each error */
+    struct bounds y; /* every y is within these */
+    double r;        /* every r is in its zone */
+    bool excused;
+};
+
+/* Adds a block of measured inputs whose errors were estimated into `ulps`. It sets no peak either. */
+void counter_add_estimate(struct counter *counter, struct span span, const double *y, const struct estimate *sums,
+                          const struct estimated *known);
 
 /* These only look for peaks, and take inputs in any order. Every input of the block is measured, in one spacing. */
 void counter_offer(struct counter *counter, const struct classification *classified, double x, double y);

@@ -14,15 +14,15 @@ struct gauged {
     double spacing;
 };
 
-/* Whether every y of the block is in the same classes. Its distance from r usually shows that. */
-static bool has_one_zone(const struct walker *walker, const struct gauged *run, const double *y, size_t n,
-                         double distance)
+/* The distance from r usually shows that all of y is in one zone, with no need to look. */
+static struct bounds bounds_of_y(const struct walker *walker, const struct gauged *run, const double *y, size_t n,
+                                 double distance)
 {
-    const struct format *const format = walker->job->out;
-    if (zone_of_y(format, run->r.lo - distance) == zone_of_y(format, run->r.hi + distance))
-        return true;
+    const struct bounds near_r = {run->r.lo - distance, run->r.hi + distance};
+    if (zone_of_y(walker->job->out, near_r.lo) == zone_of_y(walker->job->out, near_r.hi))
+        return near_r;
     const struct extent extent = walker->job->lanes->extent(y, n);
-    return zone_of_y(format, extent.lo) == zone_of_y(format, extent.hi);
+    return (struct bounds){extent.lo, extent.hi};
 }
 
 /* Returns the block's largest error; or a negative number, having counted nothing. */
@@ -35,14 +35,15 @@ static double add_estimate(struct walker *walker, const struct gauged *run, stru
     const struct estimate sums =
         walker->job->lanes->estimate(&run->gauge, (double)(block.first - run->span.first), y, counter->ulps, n);
     const double distance = (sums.ulp_max + run->gauge.doubt) * run->spacing;
-    if (sums.doubtful || !isfinite(sums.ulp_sum) || !has_one_zone(walker, run, y, n, distance))
+    if (sums.doubtful || !isfinite(sums.ulp_sum))
         return -1;
-    const struct classification classified = {
-        .classes = classes_of(walker->job->out, y[0], run->r.lo), .measured = true, .abs_error = distance};
+    const struct estimated known = {run->gauge.doubt, bounds_of_y(walker, run, y, n, distance), run->r.lo,
+                                    fmax(distance, LEAST_KNOWN_ERROR) <= counter->atol};
     /* Which inputs are excused matters only to the classes that they are in. */
-    if (classified.classes && counter->atol >= 0 && !is_excused(&classified, counter->atol))
+    if (counter->atol >= 0 && !known.excused &&
+        (classes_of(walker->job->out, known.y.lo, known.r) || classes_of(walker->job->out, known.y.hi, known.r)))
         return -1;
-    counter_add_estimate(counter, block, &classified, &sums, run->gauge.doubt);
+    counter_add_estimate(counter, block, y, &sums, &known);
     return sums.ulp_max;
 }
 

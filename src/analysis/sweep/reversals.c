@@ -1,11 +1,6 @@
 #include "analysis/sweep/reversals.h"
 
-#include "vector/lanes.h"
-
 #include <math.h>
-
-/* Twice what either engine's r may be off by, as a share of it. */
-static const double r_slack = 0x1p-44;
 
 void reversal_finder_free(struct reversal_finder *finder)
 {
@@ -32,7 +27,7 @@ static struct formula rise_of(const struct formula *formula)
 static double rise_between(struct reversal_finder *finder, const struct evaluation *low, const struct evaluation *high)
 {
     const double rise = high->r - low->r;
-    if (fabs(rise) > r_slack * fabs(low->r) + 4 * LEAST_KNOWN_ERROR)
+    if (fabs(rise) > least_certain_rise(low->r))
         return rise;
     if (!finder->rise.expr)
         finder->rise = rise_of(finder->reference);
@@ -43,7 +38,7 @@ static double rise_between(struct reversal_finder *finder, const struct evaluati
 void reversals_try(struct reversals *reversals, struct reversal_finder *finder, const struct evaluation *low,
                    const struct evaluation *high)
 {
-    if (low->y == high->y || low->x == high->x || !can_measure(finder->format, low->y, low->r) ||
+    if (!may_reverse(low, high) || low->x == high->x || !can_measure(finder->format, low->y, low->r) ||
         !can_measure(finder->format, high->y, high->r))
         return;
     const double rise = rise_between(finder, low, high);

@@ -3,6 +3,7 @@
 #define ACTPREC_ANALYSIS_SWEEP_REVERSALS_H
 
 #include "analysis/sweep/tally.h"
+#include "vector/lanes.h"
 
 /* One thread's means of telling which way r moves. Start it with the first two fields. */
 struct reversal_finder {
@@ -11,6 +12,19 @@ struct reversal_finder {
     struct formula rise; /* r(u) - r(x), made when it is first needed */
     struct evaluator evaluator;
 };
+
+/* More than two values of r may be off by together, in either engine. */
+static inline double least_certain_rise(double r)
+{
+    return 0x1p-36 * fabs(r) + 4 * LEAST_KNOWN_ERROR;
+}
+
+/* A quick test, which nearly all pairs fail. */
+static inline bool may_reverse(const struct evaluation *low, const struct evaluation *high)
+{
+    const double rise = high->r - low->r, least = least_certain_rise(low->r);
+    return (high->y > low->y && rise <= least) || (high->y < low->y && rise >= -least);
+}
 
 void reversal_finder_free(struct reversal_finder *finder);
 /* Counts the pair if it is a reversal. */

@@ -45,17 +45,6 @@ void segments_free(struct segments *segments)
     *segments = (struct segments){0};
 }
 
-void segments_join(struct segments *segments, const struct row_spec *spec)
-{
-    struct reversal_finder finder = {.reference = piece_cache_formula(spec->reference), .format = &spec->format};
-    for (size_t i = 1; i < segments->count; i++) {
-        struct tally *const before = &segments->items[i - 1].tally, *const tally = &segments->items[i].tally;
-        if (before->has_ends && tally->has_ends)
-            reversals_try(&tally->totals.reversals, &finder, &before->last, &tally->first);
-    }
-    reversal_finder_free(&finder);
-}
-
 /* Neighbouring segments cost about the same, so dealing them out in turn evens the shards. */
 static bool is_own_segment(const struct run_options *options, uint64_t number)
 {

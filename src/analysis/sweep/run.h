@@ -44,7 +44,8 @@ struct segments {
 };
 
 void segments_free(struct segments *segments);
-/* For all of a row's segments, once: gives each the reversal between it and the one before, if there is one. */
+/* For all of a row's segments, once: adds the reversals between them, and places peaks too faint for the fast engine.
+ */
 void segments_join(struct segments *segments, const struct row_spec *spec);
 
 /* How far running the whole row advances the progress. */

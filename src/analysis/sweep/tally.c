@@ -33,7 +33,7 @@ bool peak_beats(const struct peak *peak, const struct peak *other)
            (!error_exceeds(other->error, peak->error) && comes_before(peak->input, other->input));
 }
 
-static void merge_peak(struct peak *peak, const struct peak *other)
+void peak_merge(struct peak *peak, const struct peak *other)
 {
     if (other->error >= 0 && peak_beats(other, peak))
         *peak = *other;
@@ -72,10 +72,10 @@ void totals_merge(struct totals *totals, const struct totals *later)
     totals->bias_sum += later->bias_sum;
     reversals_merge(&totals->reversals, &later->reversals);
     totals->weighted_sum += later->weighted_sum;
-    merge_peak(&totals->worst, &later->worst);
-    merge_peak(&totals->worst_abs, &later->worst_abs);
-    merge_peak(&totals->nonfinite, &later->nonfinite);
-    merge_peak(&totals->worst_unexcused, &later->worst_unexcused);
+    peak_merge(&totals->worst, &later->worst);
+    peak_merge(&totals->worst_abs, &later->worst_abs);
+    peak_merge(&totals->nonfinite, &later->nonfinite);
+    peak_merge(&totals->worst_unexcused, &later->worst_unexcused);
 }
 
 double nearness_to_zero(const double input[INPUT_COUNT], enum input ranging)

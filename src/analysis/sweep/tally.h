@@ -95,6 +95,7 @@ static inline bool error_exceeds(double error, double other)
 
 /* A tie goes to the lower input. */
 bool peak_beats(const struct peak *peak, const struct peak *other);
+void peak_merge(struct peak *peak, const struct peak *other);
 /* The error of a `nonfinite` peak. Of two that differ only in the sign of the ranging input, the positive one wins. */
 double nearness_to_zero(const double input[INPUT_COUNT], enum input ranging);
 

@@ -65,11 +65,16 @@ struct block walk_block(struct walker *walker, uint64_t first, size_t n)
     return worker_run(walker->worker, walk_inputs(walker, first, n), walk_outside(walker, first), n);
 }
 
+static struct evaluation evaluation_at(const struct block *block, size_t i)
+{
+    return (struct evaluation){block->x[i], block->y[i], block->r[i]};
+}
+
 struct probe walk_probe(struct walker *walker, uint64_t position)
 {
     walker->job->lanes->ramp(walker->x, row_x(walker->spec, position), 0, LANE_SLACK);
     const struct block block = worker_run(walker->worker, walker->x, walk_outside(walker, position), 1);
-    return (struct probe){{block.x[0], block.y[0], block.r[0]}, classify_lane(walker->job->out, &block, 0)};
+    return (struct probe){evaluation_at(&block, 0), classify_lane(walker->job->out, &block, 0)};
 }
 
 void walk_follow(struct walker *walker, struct evaluation first, struct evaluation last)
@@ -85,15 +90,23 @@ void walk_follow(struct walker *walker, struct evaluation first, struct evaluati
     tally->has_ends = true;
 }
 
+static void follow_block(struct walker *walker, const struct block *block)
+{
+    walk_follow(walker, evaluation_at(block, 0), evaluation_at(block, block->n - 1));
+    for (size_t i = 1; i < block->n; i++) {
+        const struct evaluation low = evaluation_at(block, i - 1), high = evaluation_at(block, i);
+        if (may_reverse(&low, &high))
+            reversals_try(&walker->counter.tally->totals.reversals, &walker->finder, &low, &high);
+    }
+}
+
 void walk_blocks(struct walker *walker, struct span span)
 {
     for (uint64_t first = span.first; first <= span.last; first += BLOCK) {
         const struct block block = walk_block(walker, first, size_min(BLOCK, span.last - first + 1));
         counter_add_block(&walker->counter, first, &block);
-        for (size_t i = 0; walker->counts_reversals && i < block.n; i++) {
-            const struct evaluation point = {block.x[i], block.y[i], block.r[i]};
-            walk_follow(walker, point, point);
-        }
+        if (walker->counts_reversals)
+            follow_block(walker, &block);
     }
 }
 

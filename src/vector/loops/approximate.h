@@ -3,8 +3,7 @@
 #define ACTPREC_VECTOR_LOOPS_APPROXIMATE_H
 
 #include "base/number.h"
-#include "vector/lanes.h"
-#include "vector/simd.h"
+#include "vector/loops/round.h"
 
 /* Several vectors at once, because each step of Horner's rule waits for the last. */
 INLINE void horner(const double *coefficient, int terms, const vec t[CHAINS], vec sum[CHAINS])
@@ -86,26 +85,36 @@ static double approximate(const struct piece *piece, const double *x, double *va
                                        : approximate_as(piece, x, value, rest, margin, n, false);
 }
 
-/* The heads' product has 50 bits, so it is exact, as is its distance from the grid. Any doubt is at least 2^-29 of its
- * tail; the factor on it covers the roundings and the product of the two tails. */
-static double multiply(const struct split *f, const double *const g[SPLIT_PARTS], double *value, double *rest,
-                       double *margin, size_t n)
+/* `terms` is a constant in each use, so that Horner's rule is unrolled. */
+INLINE bool evaluate_with(const struct piece piece, const double *x, double *out, size_t n, int terms, bool to_float)
 {
-    const double f_head = f->part[SPLIT_HEAD], f_tail = f->part[SPLIT_TAIL], f_doubt = f->part[SPLIT_DOUBT];
     vec least_margin = splat(INFINITY);
     for (size_t i = 0; i < n; i += WIDTH) {
-        const vec g_head = load(g[SPLIT_HEAD] + i), g_tail = load(g[SPLIT_TAIL] + i), heads = f_head * g_head;
-        const vec tails = f_head * g_tail + f_tail * (g_head + g_tail);
-        const vec doubt = (fabs(f_head) * load(g[SPLIT_DOUBT] + i) + f_doubt * magnitude(g_head)) * (1 + 0x1p-21);
-        const vec point = nearest_grid_point(heads + tails), offset = (heads - point) + tails;
-        const vec v = point + only_if(offset != 0, signed_by(greater(magnitude(offset), last_place(point)), offset));
-        const vec spare = magnitude(offset) - doubt;
-        store(value + i, v);
-        store(rest + i, (point - v) + offset);
-        store(margin + i, spare);
-        least_margin = lesser(spare, least_margin);
+        const vec v = polynomial(piece.coefficient, terms, (load(x + i) - piece.centre) * piece.inverse_step);
+        least_margin = lesser(magnitude(v - nearest_grid_point(v)), least_margin);
+        store(out + i, to_float ? through_float(v) : v);
     }
-    return least_lane(least_margin);
+    return least_lane(least_margin) > piece.bound;
+}
+
+INLINE bool evaluate_as(const struct piece *piece, const double *x, double *out, size_t n, bool to_float)
+{
+    if (piece->terms <= 3)
+        return evaluate_with(*piece, x, out, n, 3, to_float);
+    if (piece->terms <= 5)
+        return evaluate_with(*piece, x, out, n, 5, to_float);
+    return piece->terms <= 7 ? evaluate_with(*piece, x, out, n, 7, to_float)
+                             : evaluate_with(*piece, x, out, n, PIECE_TERMS, to_float);
+}
+
+static bool evaluate_rounded(const struct piece *piece, const struct rounder *rounder, const double *x, double *out,
+                             size_t n)
+{
+    if (rounder->is_float)
+        return evaluate_as(piece, x, out, n, true);
+    const bool certain = evaluate_as(piece, x, out, n, false);
+    round_lanes(rounder, out, out, n);
+    return certain;
 }
 
 #endif

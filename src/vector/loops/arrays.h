@@ -38,6 +38,16 @@ static struct extent extent(const double *values, size_t n)
     return result;
 }
 
+static size_t leading_within(const double *values, size_t n, double lo, double hi)
+{
+    size_t count = 0;
+    while (count + WIDTH <= n && all_true((load(values + count) >= lo) & (load(values + count) <= hi)))
+        count += WIDTH;
+    while (count < n && values[count] >= lo && values[count] <= hi)
+        count++;
+    return count;
+}
+
 INLINE double total(const vec sums[PARTS])
 {
     double s[LANE_GROUP];

@@ -14,11 +14,8 @@ INLINE struct estimate estimate_with(const struct gauge gauge, double first, con
         UNROLLED
         for (size_t part = 0; part < PARTS; part++, index += WIDTH) {
             const size_t i = group + part * WIDTH;
-            vec r = splat(gauge.coefficient[terms - 1]);
-            UNROLLED
-            for (int k = terms - 2; k >= 0; k--)
- r = r * index + gauge.coefficient[k];
-            const vec error = load(y + i) * gauge.scale - r, size = magnitude(error);
+            const vec error = load(y + i) * gauge.scale - polynomial(gauge.coefficient, terms, index);
+            const vec size = magnitude(error);
             store(ulps + i, size);
             sums[part] += size;
             signed_sums[part] += error;

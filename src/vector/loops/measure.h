@@ -17,19 +17,19 @@ INLINE struct measurement measure_as(const struct rounder rounder, const double 
         for (size_t part = 0; part < PARTS; part++) {
             const size_t i = group + part * WIDTH;
             const vec y = load(ys + i), r = load(rs + i), difference = (y - r) - load(rests + i);
- const vec error = magnitude(difference);
+            const vec error = magnitude(difference);
             vec spacing = greater(binade(r), splat(rounder.min_normal)) * rounder.relative_spacing;
             if (simple) {
-                misrounded += signed_by(y, r) != nearest_multiple(magnitude(r), spacing);
+                misrounded += y != nearest_multiple(r, spacing);
             } else {
                 misrounded += y != rounded(&rounder, r);
                 excused += greater(error, only_if(y != r, splat(LEAST_KNOWN_ERROR))) <= atol;
                 spacing = pick(magnitude(r) < rounder.least, splat(rounder.least), spacing);
             }
-            const vec ulp = error * reciprocal_of_power(spacing);
+            const vec bias = signed_by(difference * reciprocal_of_power(spacing), r), ulp = magnitude(bias);
             store(ulps + i, ulp);
             sums[part] += ulp;
- signed_sums[part] += signed_by(ulp, only_if(r != 0, signed_by(difference, r)));
+            signed_sums[part] += bias;
             ulp_max = greater(ulp, ulp_max);
             abs_max = greater(error, abs_max);
             y_lo = lesser(y, y_lo);
@@ -38,13 +38,14 @@ INLINE struct measurement measure_as(const struct rounder rounder, const double 
             r_hi = greater(r, r_hi);
         }
     }
-    return (struct measurement){total(sums), total(signed_sums),
-                                greatest_lane(ulp_max),
-                                greatest_lane(abs_max),
-                                times_true(misrounded),
-                                times_true(excused),
-                                {least_lane(y_lo), greatest_lane(y_hi), 0},
-                                {least_lane(r_lo), greatest_lane(r_hi), 0}};
+    return (struct measurement){.ulp_sum = total(sums),
+                                .ulp_max = greatest_lane(ulp_max),
+                                .abs_max = greatest_lane(abs_max),
+                                .bias_sum = total(signed_sums),
+                                .misrounded = times_true(misrounded),
+                                .excused = times_true(excused),
+                                .y = {least_lane(y_lo), greatest_lane(y_hi), 0},
+                                .r = {least_lane(r_lo), greatest_lane(r_hi), 0}};
 }
 
 static struct measurement measure(const struct rounder *rounder, const double *y, const double *r, const double *rest,

@@ -37,7 +37,7 @@ INLINE vec minimum(vec a, vec b)
 
 INLINE vec nearest_integer(vec a)
 {
-    return pick(magnitude(a) < 0x1p52, signed_by(nearest_multiple(magnitude(a), splat(1)), a), a);
+    return pick(magnitude(a) < 0x1p24, signed_by(nearest_multiple(magnitude(a), splat(1)), a), a);
 }
 
 INLINE vec integer_below(vec a)
@@ -131,12 +131,34 @@ static void cast_lanes(const struct rounder *rounder, const double *const operan
 }
 
 static operation_loop *const operation_loops[OP_COUNT] = {
-    [OP_ADD] = add_lanes,     [OP_SUB] = subtract_lanes, [OP_MUL] = multiply_lanes, [OP_DIV] = divide_lanes,
-    [OP_FMA] = fma_lanes,     [OP_SQRT] = sqrt_lanes,    [OP_FLOOR] = floor_lanes,  [OP_RINT] = rint_lanes,
-    [OP_NEG] = negate_lanes,  [OP_ABS] = abs_lanes,      [OP_LT] = less_lanes,      [OP_LE] = at_most_lanes,
-    [OP_GT] = greater_lanes,  [OP_GE] = at_least_lanes,  [OP_EQ] = equal_lanes,     [OP_NE] = unequal_lanes,
-    [OP_RELU] = relu_lanes,   [OP_MIN] = min_lanes,      [OP_MAX] = max_lanes,      [OP_CLAMP] = clamp_lanes,
-    [OP_WHERE] = where_lanes, [OP_CAST] = cast_lanes, [OP_CEIL] = ceil_lanes, [OP_TRUNC] = trunc_lanes, [OP_ROUND_AWAY] = round_away_lanes, [OP_FMIN] = fmin_lanes, [OP_FMAX] = fmax_lanes, [OP_COPYSIGN] = copysign_lanes,
+    [OP_ADD] = add_lanes,
+    [OP_SUB] = subtract_lanes,
+    [OP_MUL] = multiply_lanes,
+    [OP_DIV] = divide_lanes,
+    [OP_FMA] = fma_lanes,
+    [OP_SQRT] = sqrt_lanes,
+    [OP_FLOOR] = floor_lanes,
+    [OP_RINT] = rint_lanes,
+    [OP_NEG] = negate_lanes,
+    [OP_ABS] = abs_lanes,
+    [OP_LT] = less_lanes,
+    [OP_LE] = at_most_lanes,
+    [OP_GT] = greater_lanes,
+    [OP_GE] = at_least_lanes,
+    [OP_EQ] = equal_lanes,
+    [OP_NE] = unequal_lanes,
+    [OP_RELU] = relu_lanes,
+    [OP_MIN] = min_lanes,
+    [OP_MAX] = max_lanes,
+    [OP_CLAMP] = clamp_lanes,
+    [OP_WHERE] = where_lanes,
+    [OP_CAST] = cast_lanes,
+    [OP_CEIL] = ceil_lanes,
+    [OP_TRUNC] = trunc_lanes,
+    [OP_ROUND_AWAY] = round_away_lanes,
+    [OP_FMIN] = fmin_lanes,
+    [OP_FMAX] = fmax_lanes,
+    [OP_COPYSIGN] = copysign_lanes,
 };
 
 #endif

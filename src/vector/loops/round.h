@@ -5,11 +5,11 @@
 #include "vector/lanes.h"
 #include "vector/simd.h"
 
-/* Adding a number whose last place is the format's makes the hardware round to it. */
-INLINE vec nearest_multiple(vec size, vec spacing)
+/* For |v| below 2^51 spacings. Adding a number whose last place is the spacing makes the hardware round to it. */
+INLINE vec nearest_multiple(vec v, vec spacing)
 {
-    const vec shift = spacing * 0x1p52;
-    return (size + shift) - shift;
+    const vec shift = spacing * 0x1.8p52;
+    return (v + shift) - shift;
 }
 
 /* The format's spacing at v, with no overflow. The cap keeps it finite where v is not. */
@@ -27,6 +27,13 @@ INLINE vec by_sign(vec v, const double results[2])
 INLINE vec within_limits(const struct rounder *rounder, vec size, vec v, vec overflow)
 {
     return pick(size > rounder->max, overflow, signed_by(only_if(~(size < rounder->least), size), v) + rounder->zero);
+}
+
+/* For a format that keeps its subnormals and its -0. */
+INLINE vec rounded_simply(const struct rounder *rounder, vec v)
+{
+    const vec size = nearest_multiple(magnitude(v), spacing_at(rounder, v));
+    return signed_by(pick(size > rounder->max, splat(rounder->overflow[0]), size), v);
 }
 
 INLINE vec rounded_to_even(const struct rounder *rounder, vec v)
@@ -61,6 +68,9 @@ static void round_lanes(const struct rounder *given, const double *in, double *o
     if (rounder.is_float)
         for (size_t i = 0; i < n; i += WIDTH)
             store(out + i, through_float(load(in + i)));
+    else if (rounder.rounding == ROUND_NEAREST_EVEN && !rounder.flush && signbit(rounder.zero))
+        for (size_t i = 0; i < n; i += WIDTH)
+            store(out + i, rounded_simply(&rounder, load(in + i)));
     else if (rounder.rounding == ROUND_NEAREST_EVEN)
         for (size_t i = 0; i < n; i += WIDTH)
             store(out + i, rounded_to_even(&rounder, load(in + i)));

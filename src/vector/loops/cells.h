@@ -1,0 +1,32 @@
+/* Evaluating a function on floats that come in no order, each by the polynomial of its own cell. */
+#ifndef ACTPREC_VECTOR_LOOPS_CELLS_H
+#define ACTPREC_VECTOR_LOOPS_CELLS_H
+
+#include "vector/cell_table.h"
+#include "vector/simd.h"
+
+static void evaluate_cells(const struct cell_table *given, const float *x, float *below, float *above, size_t n)
+{
+    const struct cell_table table = *given;
+    for (size_t i = 0; i < n; i += WIDTH) {
+        const double *cell[WIDTH];
+        UNROLLED
+        for (size_t lane = 0; lane < WIDTH; lane++)
+            cell[lane] = table.cells[table.slot[cell_number(x[i + lane])]].field;
+        vec_int codes;
+        memcpy(&codes, x + i, sizeof codes);
+        const vec t = from_integers(codes & LAST_OFFSET) - LAST_OFFSET / 2.0;
+        vec field[CELL_FIELDS];
+        UNROLLED
+        for (size_t k = 0; k < CELL_FIELDS; k += 2)
+            load_pairs(cell, k, &field[k], &field[k + 1]);
+        vec value = field[CELL_TERMS - 1];
+        UNROLLED
+        for (int k = CELL_TERMS - 2; k >= 0; k--)
+            value = value * t + field[k];
+        store_floats(below + i, value - field[CELL_DOUBT]);
+        store_floats(above + i, value + field[CELL_DOUBT]);
+    }
+}
+
+#endif
