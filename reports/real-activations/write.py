@@ -164,7 +164,8 @@ def write_gradients(page: Page, runs: list[Run]) -> None:
     page.commands(*(run.backward.command for run in runs))
     page.text("""A recipe that scales by the data needs no loss scale. At the last step, in the worst layer, it leaves
         these figures. Stochastic rounding (`sr`) trades bias for error, and with only three random bits (`sr3`) it has
-        both. Under `nvfp4` some bias stays, since a block's scale is rounded to e4m3 and can clip its largest values.""")
+        both. Under `nvfp4` some bias stays, since a block's scale is rounded to e4m3 and can clip its largest
+        values.""")
     figures = {"error": "relative_error", "bias": "bias", "lost": "lost_share"}
     starts = [f"tensor {file_at(run.model, train.STEPS)} {inputs_of(run.model, True)}" for run in runs]
     lines = []
@@ -207,7 +208,8 @@ def write_tails(page: Page, pretrained: dict[tuple[str, str], Result]) -> None:
         x = load_file(page.folder / f"{model}.safetensors")[row["tensor"]].double()
         mean, sigma, largest = float(x.mean()), float(x.std()), float(x.max())
         normal = page.measure(
-            f"--fn sqrelu --fmt {format_name} --in bf16 --compute fp32 --order value --dist normal:{mean:.3g},{sigma:.3g}"
+            f"--fn sqrelu --fmt {format_name} --in bf16 --compute fp32 --order value "
+            f"--dist normal:{mean:.3g},{sigma:.3g}"
         )
         expected = normal.one()["classes"]["overflow"]["probability"] * row["elements"]
         counts = [f"{row['saturated']:,} of {row['elements']:,}", number(expected, 2)]
