@@ -1,174 +1,241 @@
 /* Times the real program, and prints each cost as a ratio to a plain loop measured in the same run. */
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "bench/loops.h"
+#include "bench/timing.h"
 #include "catalog/function.h"
 #include "output/style.h"
 #include "vector/lanes.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-/* Other users of the machine only ever add time, so whatever takes seconds is timed by its best of a few runs. */
-enum { TRIES = 3, TENSOR_ELEMENTS = 1 << 25 };
+enum { TENSOR_ELEMENTS = 1 << 25, SUITE_CHECKS = 3000 };
 
-static const double fp32_inputs = 4278190080.0, fp16_inputs = 63488, narrow_inputs = 254 + 248 + 63488 + 65280;
-static const double brief_seconds = 8;
+#define FP32_INPUTS 4278190080.0
+#define FP16_INPUTS 63488.0
+#define BF16_INPUTS 65280.0
+#define NARROW_INPUTS (254 + 248 + FP16_INPUTS + BF16_INPUTS)
+#define FP32_BELOW_2_TO_20 (2 * 147 * 0x1p23)
 
-struct cost {
-    double processor, wall, megabytes;
+/* Lambert's continued fraction for tanh, cut off after nine terms and multiplied out: ten coefficients. */
+#define RATIONAL_TANH                                                                                                  \
+    "c=clamp(x,-7,7); s=c*c; p=(((1e-6*s+9.9e-4)*s+0.135135)*s+4.729725)*s+34.459425; "                                \
+    "q=(((4.5e-5*s+0.01386)*s+0.945945)*s+16.2162)*s+34.459425; c*p/q"
+#define MISH_AS_RATIO "--def 's=1+exp(x); x*(s*s-1)/(s*s+1)'"
+
+/* One command. A slow one takes a shard, whose segments are spread evenly over the inputs. */
+static const struct sweep_row {
+    const char *work, *options;
+    double inputs;
+    enum loop loop;
+    double target;
+} sweep_rows[] = {
+    {"fp32: silu value", "--fn silu --fmt fp32 --order value", FP32_INPUTS, LOOP_SILU_MPFR, 1000},
+    {"fp32: gelu value", "--fn gelu --fmt fp32 --order value", FP32_INPUTS, LOOP_GELU_MPFR, 1000},
+    {"fp32: sqrelu value", "--fn sqrelu --fmt fp32 --order value", FP32_INPUTS, LOOP_SILU_SCALAR, 200},
+    {"fp32 into e4m3: gelu", "--fn gelu --in fp32 --fmt e4m3 --compute fp32", 2 * FP32_INPUTS, LOOP_SILU_SCALAR, 50},
+    {"fp32: rational tanh", "--fn tanh --fmt fp32 --order value --impl '" RATIONAL_TANH "'", FP32_INPUTS,
+     LOOP_SILU_SCALAR, 20},
+    {"fp32: x*tanh(exp(x)) value", "--def 'x*tanh(exp(x))' --fmt fp32 --order value", FP32_INPUTS, LOOP_SILU_SCALAR, 5},
+    {"fp32: x*tanh(exp(x)) autograd", "--def 'x*tanh(exp(x))' --fmt fp32 --order grad", FP32_INPUTS, LOOP_SILU_SCALAR,
+     5},
+    {"fp32: x/(1-exp(-x)) autograd", "--def 'x/(1-exp(-x))' --fmt fp32 --order grad", FP32_INPUTS, LOOP_SILU_SCALAR, 5},
+    {"fp32: mish as a ratio, value", MISH_AS_RATIO " --fmt fp32 --order value --shard 1/5", FP32_INPUTS / 5,
+     LOOP_SILU_SCALAR, 1},
+    {"fp32: mish as a ratio, autograd", MISH_AS_RATIO " --fmt fp32 --order grad --shard 1/5", FP32_INPUTS / 5,
+     LOOP_SILU_SCALAR, 1},
+    {"fp32: a typed silu", "--fn silu --fmt fp32 --order value --impl 'x*sigmoid(x.bfloat16()).float()'", FP32_INPUTS,
+     LOOP_SILU_SCALAR, 5},
+    {"fp32: snake below 2^20", "--fn snake --fmt fp32 --range -0x1p20:0x1p20 --shard 1/5", 2 * FP32_BELOW_2_TO_20 / 5,
+     LOOP_SILU_SCALAR, 5},
+    {"fp32: the C library's tanhf", "--fn tanh --fmt fp32 --kernel libm.so.6:tanhf --shard 1/3", FP32_INPUTS / 3,
+     LOOP_TANH_SCALAR, 1.5},
+    {"narrow formats: --fn all", "--fn all", 20 * 4 * NARROW_INPUTS, LOOP_SILU_MPFR, 8},
+    {"bf16: log(1-sigmoid(x))", "--def 'log(1-sigmoid(x))' --fmt bf16", 4 * BF16_INPUTS, LOOP_SILU_MPFR, 0.3},
+    {"fp16 pairs: swiglu", "--fn swiglu --fmt fp16 --order value --compute fp32", FP16_INPUTS *FP16_INPUTS,
+     LOOP_SILU_SCALAR, 15},
+    {"bf16 pairs: x*erf(x*u+u)", "--def 'x*erf(x*u+u)' --fmt bf16 --order value --compute fp32 --shard 1/17",
+     BF16_INPUTS *BF16_INPUTS / 17, LOOP_SILU_SCALAR, 1},
 };
 
-static const char *program;
-static double loop_cost[LOOP_COUNT], most_megabytes;
+static const char *program, *scratch_file, *wanted;
+static double most_megabytes;
 static struct grid table = {.alignment = "lrrlrl"};
 static bool all_met = true;
 
-/* The processor time includes that of a kernel's processes. */
-static struct cost run_once(const char *options)
+static bool is_wanted(const char *work)
 {
-    char *command = string_printf("exec %s %s --json > /dev/null", program, options);
-    const double start = seconds_now();
-    const pid_t child = fork();
-    if (child == 0)
-        _exit(execl("/bin/sh", "sh", "-c", command, (char *)NULL));
-    int status;
-    struct rusage usage;
-    if (child < 0 || wait4(child, &status, 0, &usage) != child || status != 0) {
-        fprintf(stderr, "failed: %s\n", command);
-        exit(2);
+    return strstr(work, wanted) != NULL;
+}
+
+static double loop_cost(enum loop loop)
+{
+    static double costs[LOOP_COUNT];
+    if (costs[loop] == 0) {
+        costs[loop] = INFINITY;
+        for (int i = 0; i < TRIES; i++)
+            costs[loop] = fmin(costs[loop], time_loop(loop));
+        printf("%s: %.1f ns an input\n", loop_names[loop], costs[loop]);
+        fflush(stdout);
     }
+    return costs[loop];
+}
+
+/* Takes over the options. */
+static struct cost run(char *options, int threads, int tries)
+{
+    char *command = string_printf("exec %s %s --threads %d --json > /dev/null", program, options, threads);
+    const struct cost cost = time_command(command, tries);
     free(command);
-    return (struct cost){(double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-                             1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec),
-                         seconds_now() - start, (double)usage.ru_maxrss * 1024 / 1e6};
-}
-
-static struct cost run(const char *options, int tries)
-{
-    struct cost best = run_once(options);
-    for (int i = 1; i < tries && best.wall < brief_seconds; i++) {
-        const struct cost again = run_once(options);
-        best = (struct cost){fmin(best.processor, again.processor), fmin(best.wall, again.wall),
-                             fmax(best.megabytes, again.megabytes)};
-    }
-    return best;
-}
-
-static struct cost sweep(const char *what, const char *options, int tries)
-{
-    char *all = string_printf("%s %s%s", what, options, strstr(options, "--threads") ? "" : " --threads 1");
-    const struct cost cost = run(all, tries);
-    most_megabytes = fmax(most_megabytes, cost.megabytes);
-    free(all);
+    free(options);
     return cost;
 }
 
-static void add_line(const char *work, double nanoseconds, const char *result, const char *against, const char *target,
+static struct cost sweep(char *options, int threads, int tries)
+{
+    const struct cost cost = run(options, threads, tries);
+    most_megabytes = fmax(most_megabytes, cost.megabytes);
+    return cost;
+}
+
+static void add_line(const char *work, double nanoseconds, double result, const char *against, const char *target,
                      bool met)
 {
     grid_end_row(&table);
     grid_cell(&table, TONE_PLAIN, "%s", work);
     grid_cell(&table, TONE_PLAIN, "%s", isnan(nanoseconds) ? "" : digits_rounded(nanoseconds, 3).text);
-    grid_cell(&table, TONE_PLAIN, "%s", result);
+    grid_cell(&table, TONE_PLAIN, "%s", digits_rounded(result, result < 1000 ? 3 : 4).text);
     grid_cell(&table, TONE_PLAIN, "%s", against);
     grid_cell(&table, TONE_PLAIN, "%s", target);
     grid_cell(&table, met ? TONE_GOOD : TONE_BAD, "%s", met ? "met" : "MISSED");
     all_met &= met;
 }
 
-static void add_ratio(const char *work, struct cost cost, double inputs, enum loop loop, double target)
+static void add_ratio(const char *work, double seconds, double inputs, enum loop loop, double target)
 {
-    const double nanoseconds = 1e9 * cost.processor / inputs, ratio = loop_cost[loop] / nanoseconds;
-    add_line(work, nanoseconds, digits_rounded(ratio, 3).text, loop_names[loop], digits_rounded(target, 4).text,
-             ratio >= target);
+    const double nanoseconds = 1e9 * seconds / inputs, ratio = loop_cost(loop) / nanoseconds;
+    add_line(work, nanoseconds, ratio, loop_names[loop], digits_rounded(target, 4).text, ratio >= target);
+}
+
+/* Sweeps each function's value and gradient, and returns the time of them all. */
+static double bench_slowest(const char *work, const char *names, int shards, double target)
+{
+    struct function_list list;
+    struct error error;
+    function_list_parse(names, &list, &error);
+    double total = 0, slowest = 0;
+    char line[96] = "";
+    for (size_t i = 0; i < 2 * list.count; i++) {
+        const char *name = list.items[i / 2].name, *order = order_names[i % 2];
+        const double seconds =
+            sweep(string_printf("--fn %s --order %s --fmt fp32 --shard 1/%d", name, order, shards), 1, 1).processor;
+        total += seconds;
+        if (seconds > slowest)
+            snprintf(line, sizeof line, "%s (%s %s)", work, name, order);
+        slowest = fmax(slowest, seconds);
+    }
+    add_ratio(line, slowest, FP32_INPUTS / shards, LOOP_SILU_SCALAR, target);
+    function_list_free(&list);
+    return total;
 }
 
 static void bench_catalogue(void)
 {
-    struct function_list all;
-    struct error error;
-    function_list_parse("all", &all, &error);
-    struct cost slowest = {0};
-    char slowest_name[64] = "";
-    for (size_t i = 0; i < 2 * all.count; i++) {
-        const char *name = all.items[i / 2].name, *order = order_names[i % 2];
-        char *what = string_printf("--fn %s --order %s", name, order), *work = string_printf("fp32: %s value", name);
-        const bool headline = i % 2 == 0 && (strcmp(name, "silu") == 0 || strcmp(name, "gelu") == 0);
-        const struct cost cost = sweep(what, "--fmt fp32", headline ? TRIES : 1);
-        if (headline)
-            add_ratio(work, cost, fp32_inputs, *name == 's' ? LOOP_SILU_MPFR : LOOP_GELU_MPFR, 1000);
-        if (cost.processor > slowest.processor) {
-            slowest = cost;
-            snprintf(slowest_name, sizeof slowest_name, "fp32: slowest of 40 (%s %s)", name, order);
-        }
-        free(what);
-        free(work);
-    }
-    add_ratio(slowest_name, slowest, fp32_inputs, LOOP_SILU_SCALAR, 5);
-    add_ratio("--fn all, the four narrow formats", sweep("--fn all", "", TRIES),
-              4.0 * (double)all.count * narrow_inputs, LOOP_SILU_MPFR, 1);
-    function_list_free(&all);
+    const char *together = "fp32: the 40 of --fn all together", *slowest = "fp32: slowest of the 40",
+               *more = "fp32: slowest further function";
+    if (is_wanted(together) || is_wanted(slowest))
+        add_ratio(together, bench_slowest(slowest, "all", 1, 25), 40 * FP32_INPUTS, LOOP_SILU_SCALAR, 70);
+    if (is_wanted(more))
+        bench_slowest(more, "celu,hardtanh,hardshrink,softshrink,tanhshrink,softcap,laplace,xielu", 3, 5);
 }
 
-static void bench_tensor(const char *path)
+static FILE *create_scratch_file(void)
 {
-    FILE *file = fopen(path, "wbe");
+    FILE *file = fopen(scratch_file, "wb");
+    if (!file) {
+        perror(scratch_file);
+        exit(2);
+    }
+    return file;
+}
+
+static void bench_tensor(void)
+{
+    const char *work = "tensor: gelu, tensor scaling", *options = "--stored fp32 --fmt e4m3 --scaling tensor";
+    if (!is_wanted(work))
+        return;
+    FILE *file = create_scratch_file();
     unsigned short seed[3] = {1, 2, 3};
-    for (int i = 0; file && i < TENSOR_ELEMENTS; i++) {
+    for (int i = 0; i < TENSOR_ELEMENTS; i++) {
         const float normal = (float)(sqrt(-2 * log(1 - erand48(seed))) * cos(2 * M_PI * erand48(seed)));
         fwrite(&normal, sizeof normal, 1, file);
     }
-    if (file)
-        fclose(file);
-    char *options = string_printf("tensor %s --stored fp32 --fn gelu --fmt e4m3 --scaling tensor --threads 1", path);
-    add_ratio("tensor: gelu, tensor scaling", run(options, TRIES), TENSOR_ELEMENTS, LOOP_SILU_SCALAR, 1);
-    free(options);
-    remove(path);
+    fclose(file);
+    const double alone = run(string_printf("tensor %s --fn gelu %s", scratch_file, options), 1, TRIES).processor;
+    const double gated =
+        run(string_printf("tensor %s --fn geglu --up-file %s %s", scratch_file, scratch_file, options), 1, TRIES)
+            .processor;
+    add_ratio(work, alone, TENSOR_ELEMENTS, LOOP_SILU_SCALAR, 5);
+    add_line("tensor: geglu, with a second tensor", 1e9 * gated / TENSOR_ELEMENTS, alone / gated, "the row above",
+             "0.5", gated <= 2 * alone);
+    remove(scratch_file);
+}
+
+static void bench_threads(void)
+{
+    const char *work = "two threads", *options = "--fn silu,gelu --order value --fmt fp32";
+    if (!is_wanted(work))
+        return;
+    const double gain = sweep(copy_string(options), 1, TRIES).wall / sweep(copy_string(options), 2, TRIES).wall;
+    add_line(work, NAN, gain, "one thread", "1.7", gain >= 1.7);
+}
+
+static void bench_suite(void)
+{
+    const char *work = "peak memory of a suite of 3,000 checks";
+    if (!is_wanted(work))
+        return;
+    FILE *file = create_scratch_file();
+    for (int i = 0; i < SUITE_CHECKS; i++)
+        fprintf(file, "%s{\"name\": \"check %d\", \"fn\": \"relu\", \"fmt\": \"fp16\", \"max-ulp\": 1}\n",
+                i ? "," : "{\"checks\": [", i);
+    fputs("]}\n", file);
+    fclose(file);
+    const double megabytes = run(string_printf("check %s", scratch_file), 1, 1).megabytes;
+    add_line(work, NAN, megabytes, "MB", "< 200", megabytes < 200);
+    remove(scratch_file);
 }
 
 int main(int argc, char *argv[])
 {
     static const char *const headings[] = {"Work, on one core", "ns/input", "Ratio", "to", "Target"};
-    if (argc != 3) {
-        fputs("usage: bench PROGRAM SCRATCH_FILE\n", stderr);
+    if (argc != 4) {
+        fputs("usage: bench PROGRAM SCRATCH_FILE WORD\nRuns the rows whose name has the word in it; '' runs all.\n",
+              stderr);
         return 2;
     }
     program = argv[1];
+    scratch_file = argv[2];
+    wanted = argv[3];
     printf("Vector loops: %s\n", lanes_best()->name);
-    for (enum loop loop = 0; loop < LOOP_COUNT; loop++) {
-        loop_cost[loop] = INFINITY;
-        for (int i = 0; i < TRIES; i++)
-            loop_cost[loop] = fmin(loop_cost[loop], time_loop(loop));
-        printf("%s: %.1f ns an input\n", loop_names[loop], loop_cost[loop]);
-        fflush(stdout);
-    }
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         grid_cell(&table, TONE_HEADING, "%s", headings[i]);
+    const size_t heading_cells = table.count;
 
+    for (const struct sweep_row *row = sweep_rows; row < sweep_rows + COUNT_OF(sweep_rows); row++)
+        if (is_wanted(row->work))
+            add_ratio(row->work, sweep(copy_string(row->options), 1, TRIES).processor, row->inputs, row->loop,
+                      row->target);
     bench_catalogue();
-    const char *own = "--def 'x*tanh(exp(x))'";
-    add_ratio("fp32: x*tanh(exp(x)) value", sweep(own, "--fmt fp32 --order value", TRIES), fp32_inputs,
-              LOOP_SILU_SCALAR, 5);
-    add_ratio("fp32: x*tanh(exp(x)) autograd", sweep(own, "--fmt fp32 --order grad", TRIES), fp32_inputs,
-              LOOP_SILU_SCALAR, 5);
-    add_ratio("fp32: x/(1-exp(-x)) autograd", sweep("--def 'x/(1-exp(-x))'", "--fmt fp32 --order grad", TRIES),
-              fp32_inputs, LOOP_SILU_SCALAR, 5);
-    add_ratio("fp32: the C library's tanhf", sweep("--fn tanh", "--fmt fp32 --kernel libm.so.6:tanhf", TRIES),
-              fp32_inputs, LOOP_TANH_SCALAR, 1.5);
-    add_ratio("fp16 pairs: swiglu", sweep("--fn swiglu", "--fmt fp16 --order value --compute fp32", TRIES),
-              fp16_inputs * fp16_inputs, LOOP_SILU_SCALAR, 5);
-    bench_tensor(argv[2]);
-
-    const char *both = "--fn silu,gelu --order value";
-    const double gain =
-        sweep(both, "--fmt fp32 --threads 1", TRIES).wall / sweep(both, "--fmt fp32 --threads 2", TRIES).wall;
-    add_line("two threads", NAN, digits_rounded(gain, 3).text, "one thread", "1.7", gain >= 1.7);
-    add_line("peak memory of these sweeps", NAN, digits_rounded(most_megabytes, 2).text, "MB", "< 100",
-             most_megabytes < 100);
+    bench_tensor();
+    bench_threads();
+    if (most_megabytes > 0)
+        add_line("peak memory of these sweeps", NAN, most_megabytes, "MB", "< 100", most_megabytes < 100);
+    bench_suite();
+    if (table.count == heading_cells) {
+        fprintf(stderr, "No row has '%s' in its name.\n", wanted);
+        return 2;
+    }
     putchar('\n');
     const struct page page = page_on(stdout);
     grid_print(&table, &page, 1);

@@ -1,0 +1,16 @@
+/* What a shell command costs. */
+#ifndef ACTPREC_TESTS_BENCH_TIMING_H
+#define ACTPREC_TESTS_BENCH_TIMING_H
+
+/* Other users of the machine only ever add time, so whatever takes seconds is timed by its best of a few runs. */
+enum { TRIES = 3 };
+
+struct cost {
+    double processor, wall; /* in seconds; the first includes the command's own children */
+    double megabytes;
+};
+
+/* The best of so many runs, or of one if it is long. Exits if the command fails. */
+struct cost time_command(const char *command, int tries);
+
+#endif
