@@ -117,6 +117,7 @@ RULES: dict[str, Rule] = {
     "bitwise_not": Rule("not {self}"),
     "addcmul": Rule("{self}+{value}*{tensor1}*{tensor2}", fused=_always),
     "addcdiv": Rule("{self}+{value}*{tensor1}/{tensor2}", fused=_always),
+    "logaddexp": Rule("max({self},{other})+log1p(exp(-abs({self}-{other})))", fused=_always),
     # Activations
     "gelu": Rule(lambda given: "gelu_tanh({self})" if given["approximate"] == "tanh" else "gelu({self})"),
     "silu": Rule("silu({self})"),
@@ -162,8 +163,8 @@ RULES: dict[str, Rule] = {
 VIEWS = frozenset(
     "alias as_strided detach expand lift_fresh squeeze unsqueeze view _unsafe_view _reshape_alias".split()
 )
-# The argument that these copy, perhaps into another type.
-COPIES = {"clone": "self", "_to_copy": "self", "copy": "src"}
+# The argument that these copy, perhaps into another type. Autograd sums over axes of length 1.
+COPIES = {"clone": "self", "_to_copy": "self", "copy": "src", "sum": "self"}
 # These take only a tensor's shape.
 FILLS = frozenset(
     "empty_like full_like ones_like zeros_like new_empty new_full new_ones new_zeros".split()

@@ -15,6 +15,8 @@ from ._operations import COMPARISONS, COPIES, FILLS, RULES, VIEWS, Rule
 
 WAY_OUT = "sweep measures any callable, and explain takes any formula as text"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
+# PyTorch's words, when Python asks a tensor of several elements for one value.
+READS_A_VALUE = re.compile("Boolean value of Tensor|converted to (Python scalars|Scalar)")
 # Arguments that choose between others, and so keep their own type.
 CONDITIONS = "condition", "mask"
 
@@ -27,8 +29,6 @@ def _named_arguments(operation: Any, positional: Sequence[Any], keywords: Mappin
 
 def _refusal(operation: Any) -> InputError:
     name = operation._schema.name.replace("::", ".")
-    if name in ("aten._local_scalar_dense", "aten.is_nonzero"):
-        name += ", by which Python reads a value in `if` or .item()"
     return InputError(f"explain does not know the operation {name}; {WAY_OUT}")
 
 
@@ -65,6 +65,11 @@ class Tracer(TorchDispatchMode):
         self._nodes: dict[torch.UntypedStorage, Node] = {}
         for name, tensor in inputs.items():
             self._nodes[tensor.untyped_storage()] = Node(name).cast(tensor.dtype)
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        super().__exit__(kind, error, traceback)
+        if isinstance(error, (RuntimeError, ValueError)) and READS_A_VALUE.search(str(error)):
+            raise InputError("explain cannot follow Python's `if` or .item() on the input; use torch.where") from error
 
     def node(self, value: Any) -> Node:
         if not isinstance(value, torch.Tensor):
@@ -103,6 +108,8 @@ class Tracer(TorchDispatchMode):
         compared = torch.result_type(given["self"], given["other"]) if name in COMPARISONS else None
         results = func(*args, **kwargs or {})
         result = results[0] if isinstance(results, tuple) else results
+        if name == "sum" and result.numel() != given["self"].numel():
+            raise _refusal(func)
         if all(operand.value is not None for operand in operands.values()):
             self._nodes.pop(result.untyped_storage(), None)
         elif name in COPIES:

@@ -45,6 +45,7 @@ EXACT = {
 NEARLY_EXACT = {
     "gelu_new": lambda x: 0.5 * x * (1 + torch.tanh(0.7978845608 * (x + 0.044715 * torch.pow(x, 3)))),
     "functions": lambda x: (x.abs() + 1).log() + x.sin() * x.erf() + x.atan() * (-x * x).exp() + 2**x,
+    "logaddexp": lambda x: torch.logaddexp(x, torch.zeros_like(x)),
     "gelu_tanh": nn.GELU("tanh"),
     **{type(m).__name__: m for m in (nn.GELU(), nn.SiLU(), nn.Mish(), nn.Softplus(2, 3), nn.LogSigmoid(), nn.Tanh())},
     **{type(m).__name__: m for m in (nn.ELU(), nn.ELU(0.5, inplace=True), nn.SELU(), nn.CELU(2), nn.Sigmoid())},
@@ -99,8 +100,11 @@ class Tracing(unittest.TestCase):
         for impl, cause in [
             (torch.lgamma, "aten.lgamma"),
             (lambda x: F.softmax(x, 0), "softmax"),
+            (lambda x: x / x.sum(), "aten.sum"),
             (lambda x: x * torch.rand(1), "aten.rand"),
             (lambda x: x if x.max() > 0 else -x, "aten.max"),
+            (lambda x: x if x > 0 else -x, "torch.where"),
+            (lambda x: x * float(x), "torch.where"),
             (lambda x: x.view(torch.int16).view(x.dtype), "aten.view"),
             (lambda x: x.int().to(x.dtype), "int32"),
             (lambda x: x.div(2, rounding_mode="floor"), "aten.div"),
