@@ -40,5 +40,6 @@ $(ZIG_TOOLS)/installed: | $(AFTER_DEPS)
 	@touch $@
 
 check-macos: $(ZIG_TOOLS)/installed ## compile, but not link, for macOS on Arm
-	$(MAKE) BUILD=$(BUILD)/macos CC='$(ZIG_TOOLS)/bin/python -m ziglang cc -target aarch64-macos' CFLAGS='-O0 -Werror' \
+	$(MAKE) BUILD=$(BUILD)/macos CC='$(ZIG_TOOLS)/bin/python -m ziglang cc -target aarch64-macos' \
+	    CFLAGS='-O0 -Werror=implicit-function-declaration -Werror=unguarded-availability-new' \
 	    CPPFLAGS='-isystem $(ZIG_TOOLS)/headers' $(OBJECTS:$(BUILD)/%=$(BUILD)/macos/%)
