@@ -20,7 +20,7 @@ static bool read_ban(const char *text, struct rules *rules, struct error *error)
     struct words parts = words_split(text, ':');
     size_t kind;
     double probability = NAN;
-    const char *names[CLASS_COUNT + FLAW_COUNT];
+    const char *names[COUNT_OF(class_names) + COUNT_OF(flaw_names)];
     memcpy(names, class_names, sizeof class_names);
     memcpy(names + CLASS_COUNT, flaw_names, sizeof flaw_names);
     bool ok = name_choose(parts.items[0], "class", names, COUNT_OF(names), &kind, error);

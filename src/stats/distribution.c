@@ -167,8 +167,8 @@ double distribution_centre(const struct distribution *distribution)
 
 bool distribution_has_light_tails(const struct distribution *distribution)
 {
-    enum { NEARLY_NORMAL_FREEDOM = 30 };
-    return distribution->kind == DIST_STUDENT ? distribution->freedom >= NEARLY_NORMAL_FREEDOM
+    const double nearly_normal_freedom = 30;
+    return distribution->kind == DIST_STUDENT ? distribution->freedom >= nearly_normal_freedom
                                               : distribution->kind != DIST_LOGNORMAL && distribution->kind != DIST_DATA;
 }
 
