@@ -64,7 +64,9 @@ struct syntax *parser_unexpected(struct parser *parser, const char *wanted)
         return parser_refuse(parser, token, "the %s ends where %s should be",
                              token->kind == TOKEN_END ? "formula" : "line", wanted);
     return parser_refuse(parser, token, "found '%.100s' where %s should be%s", token->text, wanted,
-                         parser_in(parser, DIALECT_FORMULA) ? "" : ". For code beyond the parser, " RUN_IT_INSTEAD);
+                         parser_in(parser, DIALECT_FORMULA) && !parser->tree->looks_like_c
+                             ? ""
+                             : ". For code beyond the parser, " RUN_IT_INSTEAD);
 }
 
 struct syntax *parser_nested(struct parser *parser, grammar_rule *rule)

@@ -133,7 +133,8 @@ class Refusals(Reading):
                             ("float f(float x) { return abs(x); }", "fabsf"), ("float f(float x) { return max(x, 0); }", "fmaxf"),
                             ("def f(x): return x ^ 2", "xor"), ("x or 1", "operands"), ("torch.max(x, 0)", "axis"),
                             ("np.max(x, 0)", "maximum"), ("def f(x): return (x > 0) + (x > 1)", "conditions"),
-                            ("softplus:beta=2", "--fn"), ("nn.gelu(x)", "gelu"), ("e * tl.sigmoid(e)", "Euler")])
+                            ("softplus:beta=2", "--fn"), ("alpha=2", "constant"), ("(stabel);", "stabel"),
+                             ("nn.gelu(x)", "gelu"), ("e * tl.sigmoid(e)", "Euler")])
 
     def test_nothing_is_passed_over(self):
         self.check_refused([("torch.add(x, x, alpha=2)", "'alpha'"), ("F.softplus(x, threshold=10)", "threshold"),

@@ -6,7 +6,7 @@ bool value_varies(const struct lowering *lowering, struct value value)
     return lowering->expr->nodes[value.node].depends & DEPENDS_ON_INPUTS;
 }
 
-static bool is_exact_constant(const struct lowering *lowering, struct value value)
+bool is_exact_constant(const struct lowering *lowering, struct value value)
 {
     return !lowering->expr->nodes[value.node].depends;
 }
@@ -14,18 +14,6 @@ static bool is_exact_constant(const struct lowering *lowering, struct value valu
 static bool keeps_integers(enum op op)
 {
     return op == OP_ADD || op == OP_SUB || op == OP_MUL || op_is(op, FAMILY_SELECTION) || op_is_comparison(op);
-}
-
-/* Such as 3 and 0.5, which every type holds. */
-static bool is_short_literal(const struct lowering *lowering, struct value value)
-{
-    enum { BITS = 8 };
-    mpq_t exact;
-    mpq_init(exact);
-    const bool is_short = expr_literal(lowering->expr, value.node, exact) && mpz_popcount(mpq_denref(exact)) == 1 &&
-                          mpz_sizeinbase(mpq_denref(exact), 2) <= BITS && mpz_sizeinbase(mpq_numref(exact), 2) <= BITS;
-    mpq_clear(exact);
-    return is_short;
 }
 
 /* C's usual arithmetic conversions. A constant stays as it was typed only where the graph will round it rightly. */
@@ -69,7 +57,7 @@ static enum number_type unify_loosely(struct lowering *lowering, enum op op, str
     }
     for (int i = 0; type == TYPE_DOUBLE && i < count; i++)
         if (number_has_float_suffix(operands[i].token))
-            operands[i] = round_constant(lowering, operands[i], "fp32");
+            operands[i] = round_to_float(lowering, operands[i]);
     return type <= TYPE_INTEGER && !keeps_integers(op) ? TYPE_UNTYPED : type;
 }
 
@@ -123,7 +111,7 @@ struct value with_node(struct lowering *lowering, struct value result, node_id n
 {
     result.node = node;
     return result.tensor && result.type == TYPE_UNTYPED && lowering->frame->framework == LIBRARY_TORCH
-               ? round_constant(lowering, result, "fp32")
+               ? round_to_float(lowering, result)
                : result;
 }
 

@@ -342,6 +342,9 @@ static bool call_python_s_own(struct lowering *lowering, struct value callee, co
         *result = reshape(lowering, name, callee.record->items->value, arguments);
     } else if (callee.library & LIBRARY_METHOD && token_among(name, "size dim numel stride")) {
         *result = opaque_value(name, "is not known: the code is read for one element, of any shape");
+    } else if (callee.library & LIBRARY_TORCH && token_among(name, "chunk split unbind glu")) {
+        *result = refuse(lowering, name,
+                         "splitting a tensor is not read; write a function of its two halves, as in 'def f(gate, up)'");
     } else if (token_is(name, "super")) {
         *result = opaque_value(name, "is not followed; paste the method that it reaches");
     } else if (token_among(name, "print device_print static_print device_assert static_assert")) {

@@ -86,7 +86,7 @@ static node_id converted_node(struct expr *expr, node_id node, struct value type
 static node_id prepared_in_c(struct lowering *lowering, struct value value, struct value type)
 {
     node_id node = value.node;
-    if (value.type >= TYPE_FLOAT && value.type != type.type && !lowering->expr->nodes[node].depends)
+    if (value.type >= TYPE_FLOAT && value.type != type.type && is_exact_constant(lowering, value))
         node = converted_node(lowering->expr, node, type_value(value.token, value.type));
     if (value.type == TYPE_DOUBLE && (type.type == TYPE_HALF || type.type == TYPE_BFLOAT) &&
         !lowering->reading->as_mathematics) {
@@ -123,17 +123,29 @@ struct value convert_implicitly(struct lowering *lowering, struct value value, e
 {
     if (value.type == type)
         return value;
-    if (!type_is_real(value.type) && type >= TYPE_FLOAT && !lowering->expr->nodes[value.node].depends) {
+    if (!type_is_real(value.type) && type >= TYPE_FLOAT && is_exact_constant(lowering, value)) {
         value.type = type;
         return value;
     }
     return convert(lowering, value, type_value(value.token, type));
 }
 
-struct value round_constant(struct lowering *lowering, struct value value, const char *format)
+bool is_short_literal(const struct lowering *lowering, struct value value)
 {
-    if (!lowering->expr->nodes[value.node].depends && !lowering->reading->as_mathematics) {
-        const struct format rounding = format_named(format);
+    enum { BITS = 8 };
+    mpq_t exact;
+    mpq_init(exact);
+    const bool is_short = expr_literal(lowering->expr, value.node, exact) && mpz_popcount(mpq_denref(exact)) == 1 &&
+                          mpz_sizeinbase(mpq_denref(exact), 2) <= BITS && mpz_sizeinbase(mpq_numref(exact), 2) <= BITS;
+    mpq_clear(exact);
+    return is_short;
+}
+
+struct value round_to_float(struct lowering *lowering, struct value value)
+{
+    if (is_exact_constant(lowering, value) && !is_short_literal(lowering, value) &&
+        !lowering->reading->as_mathematics) {
+        const struct format rounding = format_named("fp32");
         const size_t first = lowering->expr->count;
         value.node = expr_cast(lowering->expr, &rounding, value.node);
         place_nodes(lowering, first, value.token);
@@ -160,5 +172,5 @@ struct value convert_to_declared(struct lowering *lowering, struct value value, 
     if (declared.type != TYPE_FLOAT || type_is_real(value.type))
         return convert(lowering, value, declared);
     value.type = TYPE_UNTYPED;
-    return round_constant(lowering, value, "fp32");
+    return round_to_float(lowering, value);
 }

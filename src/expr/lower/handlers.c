@@ -111,7 +111,7 @@ struct value handle_tensor(struct lowering *lowering, struct call *call)
     if (type.type != TYPE_FLOAT)
         return opaque_value(call->name, "is read only as float32 or x.dtype; write a plain number");
     value.type = TYPE_UNTYPED;
-    return round_constant(lowering, value, "fp32");
+    return round_to_float(lowering, value);
 }
 
 /* In a formula an untyped model leaves the value untyped. */

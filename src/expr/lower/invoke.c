@@ -172,7 +172,10 @@ static struct value result_without_return(struct lowering *lowering, const struc
     if (!last || frame->is_kernel || !record_find(frame->variables, last->text))
         return refuse(lowering, frame->function ? frame->function->token : body->token,
                       "this gives no result; return it, store it or assign it last");
-    return value_of_name(lowering, last, USE_VALUE);
+    const struct value value = value_of_name(lowering, last, USE_VALUE);
+    if (value.kind == VALUE_NUMBER && is_exact_constant(lowering, value))
+        return refuse(lowering, last, "the last thing assigned is a constant; end with the result, or use --param");
+    return value;
 }
 
 struct value run_body(struct lowering *lowering, const struct syntax *body, enum role role)

@@ -105,6 +105,7 @@ struct value apply_binary(struct lowering *lowering, const struct token *token, 
 
 /* arithmetic.c */
 bool value_varies(const struct lowering *lowering, struct value value);
+bool is_exact_constant(const struct lowering *lowering, struct value value);
 /* Checks the operands and converts them as the language does. The result lacks only its node. */
 struct value unify(struct lowering *lowering, const struct token *token, enum op op, struct value *operands, int count);
 struct value with_node(struct lowering *lowering, struct value result, node_id node);
@@ -123,8 +124,10 @@ struct value convert(struct lowering *lowering, struct value value, struct value
 struct value convert_implicitly(struct lowering *lowering, struct value value, enum number_type type);
 /* What a variable, parameter or result of that type of C holds. */
 struct value convert_to_declared(struct lowering *lowering, struct value value, const struct token *type);
+/* Such as 3 and 0.5, which a float holds. */
+bool is_short_literal(const struct lowering *lowering, struct value value);
 /* Rounds a constant, unless the code is read as mathematics. */
-struct value round_constant(struct lowering *lowering, struct value value, const char *format);
+struct value round_to_float(struct lowering *lowering, struct value value);
 
 /* execute.c */
 enum flow { FLOW_FAILED, FLOW_ONWARD, FLOW_RETURNED };

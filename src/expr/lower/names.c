@@ -229,7 +229,7 @@ struct value refuse_unknown(struct lowering *lowering, const struct token *name,
     return refuse(lowering, name, "%s", cause.message);
 }
 
-/* A formula without x may call its input anything. A name alone is more likely a mistyped variant. */
+/* A formula without x may call its input anything. */
 static struct value unbound_in_formula(struct lowering *lowering, const struct token *name)
 {
     const struct token *const alias = lowering->input_alias;
@@ -239,8 +239,8 @@ static struct value unbound_in_formula(struct lowering *lowering, const struct t
                       "or " GIVE_IT_A_VALUE,
                       alias->text, name->text);
     struct value value;
-    if (lowering->reads_x || lowering->tree->tokens.count == 2 || name_in_list(name->text, "y u v") ||
-        is_builtin(lowering, name->text) || !take_input(lowering, INPUT_X, name, &value))
+    if (lowering->reads_x || name_in_list(name->text, "y u v") || is_builtin(lowering, name->text) ||
+        !take_input(lowering, INPUT_X, name, &value))
         return refuse_unknown(lowering, alias ? alias : name, false);
     lowering->input_alias = alias ? alias : name;
     return value;

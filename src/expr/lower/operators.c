@@ -9,7 +9,7 @@ enum decision decide(struct lowering *lowering, struct value condition)
         return condition.length > 0 ? DECISION_TRUE : DECISION_FALSE;
     if (require_number(lowering, condition).kind == VALUE_FAILED)
         return DECISION_FAILED;
-    if (lowering->expr->nodes[condition.node].depends || !lowering->reading->hooks)
+    if (!is_exact_constant(lowering, condition) || !lowering->reading->hooks)
         return DECISION_VARIES;
     if (!lowering_spend(lowering, condition.token, lowering->expr->count / 16))
         return DECISION_FAILED;
@@ -76,7 +76,7 @@ static struct value floor_divide(struct lowering *lowering, const struct token *
     struct value wide[] = {left, right};
     for (size_t i = 0; i < 2; i++) {
         if (quotient.type != TYPE_DOUBLE)
-            wide[i] = round_constant(lowering, wide[i], "fp32");
+            wide[i] = round_to_float(lowering, wide[i]);
         wide[i] = convert(lowering, wide[i], type_value(token, TYPE_DOUBLE));
     }
     struct value exact = apply_op(lowering, token, OP_DIV, wide);

@@ -86,14 +86,16 @@ static struct value lower_c(struct lowering *lowering)
     return call_value(lowering, entry_function(lowering), NULL, ROLE_ENTRY);
 }
 
+/* What was probably meant otherwise: an unknown name alone is a mistyped variant, and `e` may be someone's input. */
 static struct value lower_formula(struct lowering *lowering)
 {
     const struct value value = run_body(lowering, lowering->tree->root, ROLE_ENTRY);
-    if (value.kind != VALUE_FAILED && lowering->input_alias && lowering->reads_x)
-        return refuse_unknown(lowering, lowering->input_alias, false);
     struct value x;
-    if (value.kind != VALUE_FAILED && lowering->euler && !*lowering->choices->input[INPUT_X] && !lowering->reads_x &&
-        find_given(lowering, "x", lowering->euler, &x))
+    if (value.kind == VALUE_FAILED || !find_given(lowering, "x", value.token, &x))
+        return value;
+    if (lowering->input_alias && (lowering->reads_x || value.node == x.node))
+        return refuse_unknown(lowering, lowering->input_alias, false);
+    if (lowering->euler && !*lowering->choices->input[INPUT_X] && !lowering->reads_x)
         return refuse(lowering, lowering->euler, "'e' is Euler's number, which leaves no input; call the input x");
     return value;
 }
@@ -110,7 +112,7 @@ node_id lower_program(struct lowering *lowering)
     lowering->frame = &frame;
     struct value value = require_number(lowering, dialects[lowering->tree->dialect](lowering));
     if (value.kind == VALUE_NUMBER && lowering_in(lowering, DIALECT_C) && type_is_real(value.type) &&
-        !lowering->expr->nodes[value.node].depends)
+        is_exact_constant(lowering, value))
         value = convert(lowering, value, type_value(value.token, value.type));
     lowering->frame = NULL;
     return value.kind == VALUE_NUMBER ? value.node : NO_NODE;
