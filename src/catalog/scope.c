@@ -53,7 +53,7 @@ struct scope scope_open(const struct function *function)
         scope.names[scope.count++] = (struct binding){input_names[input], expr_input(scope.expr, input)};
     if (function->up)
         scope.u = scope.names[INPUT_U].node;
-    for (size_t i = 0; i < MAX_PARAMETERS && function->parameters[i]; i++)
+    for (size_t i = 0; function->activation && i < MAX_PARAMETERS && function->parameters[i]; i++)
         scope.names[scope.count++] =
             (struct binding){function->activation->parameters[i].name,
                              expr_parse(scope.expr, function->parameters[i], NULL, 0, &checked_before)};

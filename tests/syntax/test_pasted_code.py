@@ -154,7 +154,8 @@ class Refusals(Reading):
                             ("def f(x, scale): return scale * x", "--param"), ("gate * up", "both unknown"),
                             ("def k(p, q):\n    a = tl.load(p)\n    tl.store(p, a)\n    tl.store(q, -a)", "more than one")])
 
-    def test_a_keyword_gets_no_suggestion(self):
+    def test_suggestions_do_not_mislead(self):
+        self.assertNotIn("log1p", self.refused("--fn relu --impl 'log10f(x)'", "'log10f'"))
         self.assertNotIn("erf", self.refused("--fn relu --impl 'x + if(x > 0, x, 0)'", "'if'"))
 
     def test_limits(self):

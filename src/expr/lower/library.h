@@ -20,10 +20,10 @@ typedef struct value builtin_handler(struct lowering *lowering, struct call *cal
 /* The first of `handler`, `catalogue` and `rule` that is set says what it does; otherwise it is the operation `op`. */
 struct builtin {
     const char *names;
-    unsigned libraries;
     /* Each parameter is its keywords joined by '|', with '?' if it may be left out. "inplace" is last, and is obeyed.
      */
     const char *signature;
+    unsigned libraries;
     enum op op;
     const char *order;     /* the arguments that become the operands, as in "bac", if they come in another order */
     const char *rule;      /* a formula in a, b and c; or, for a handler, its own datum */

@@ -206,8 +206,24 @@ static bool find_in_other_case(struct lowering *lowering, const struct token *na
     return false;
 }
 
+/* These are no slips of the finger, so a function with a similar name would be bad advice. */
+static bool is_missing_function(const struct token *name)
+{
+    static const char missing[] =
+        "log10 exp10 tan asin acos atan2 asinh acosh atanh arcsin arccos arcsinh arctanh sinc "
+        "cbrt hypot fmod logb logit erfinv erfcx gamma lgamma tgamma frac lerp sum mean hexp hlog";
+    char stem[16];
+    snprintf(stem, sizeof stem, "%.*s", (int)name->length - (name->text[name->length - 1] == 'f'), name->text);
+    return word_among(stem, missing);
+}
+
 struct value refuse_unknown(struct lowering *lowering, const struct token *name, bool called)
 {
+    if (called && is_missing_function(name))
+        return refuse(lowering, name,
+                      "'%s' is not among the operations ('actprec list' shows them). Write it in terms of those, or "
+                      "run the code: " RUN_IT_INSTEAD,
+                      name->text);
     struct suggestion suggestion = {.typed = name->text};
     for (enum op op = 0; called && op < OP_COUNT; op++)
         if (op_table[op].notation == NOTATION_FUNCTION && !token_is(name, op_table[op].name))
