@@ -1,4 +1,4 @@
-/* Questions about a double that its bits answer. Each is for a normal number. */
+/* Operations on the bits of a normal double. */
 #ifndef ACTPREC_EXACT_DOUBLES_H
 #define ACTPREC_EXACT_DOUBLES_H
 
@@ -29,6 +29,13 @@ static inline double grain_of(double value)
 {
     const int trailing_zeros = __builtin_ctzll(bits_of(value) | UINT64_C(1) << DOUBLE_FRACTION_BITS);
     return power_of_two(exponent_of(value) - DOUBLE_FRACTION_BITS + trailing_zeros);
+}
+
+/* The nearest multiple of a power of two, for a value below 2^51 of them. */
+static inline double nearest_multiple_of(double unit, double value)
+{
+    const double shift = unit * 0x1.8p52;
+    return (value + shift) - shift;
 }
 
 #endif

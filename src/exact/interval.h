@@ -6,6 +6,9 @@
 
 #include <stdbool.h>
 
+/* MPFR has quicker code for numbers just short of two words. */
+enum { QUICK_PRECISION = 127 };
+
 struct bound {
     mpfr_t value;
     bool open;

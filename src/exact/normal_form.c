@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-enum { MAX_NODES = 1000 };
-
 struct normal_node {
     bool known;
     bool varies; /* as in struct node_state */
@@ -178,6 +176,12 @@ static struct fraction logarithm(struct turn *t)
     return symbols_log(t->symbols, operand(t, 0));
 }
 
+static struct fraction log_base_two(struct turn *t)
+{
+    const struct fraction natural = logarithm(t);
+    return symbols_divide(t->symbols, natural, symbols_log(t->symbols, constant(t, 2)));
+}
+
 static struct fraction log_one_plus(struct turn *t)
 {
     return symbols_log(t->symbols, plus(t, 1, operand(t, 0)));
@@ -242,17 +246,40 @@ static struct fraction guard(struct turn *t)
 
 /* An operation with no row is a symbol of its own, which is always right. */
 static struct fraction (*const rules[OP_COUNT])(struct turn *t) = {
-    [OP_INPUT] = input,         [OP_NUMBER] = number,      [OP_ADD] = sum,
-    [OP_SUB] = difference,      [OP_NEG] = negation,       [OP_MUL] = product,
-    [OP_DIV] = quotient,        [OP_POW] = power,          [OP_EXP] = exponential,
-    [OP_EXPM1] = exp_minus_one, [OP_SIGMOID] = sigmoid,    [OP_TANH] = hyperbolic_tangent,
-    [OP_SINH] = hyperbolic,     [OP_COSH] = hyperbolic,    [OP_LOG] = logarithm,
-    [OP_LOG1P] = log_one_plus,  [OP_ERF] = error_function, [OP_ERFC] = complementary_error_function,
-    [OP_ATAN] = arc_tangent,    [OP_LT] = comparison,      [OP_LE] = comparison,
-    [OP_GT] = comparison,       [OP_GE] = comparison,      [OP_EQ] = comparison,
-    [OP_NE] = comparison,       [OP_MIN] = extreme,        [OP_MAX] = extreme,
-    [OP_WHERE] = where,         [OP_CHAIN] = chain,        [OP_GUARD] = guard,
-    [OP_FLOOR] = step,          [OP_RINT] = step,          [OP_CAST] = step,
+    [OP_INPUT] = input,
+    [OP_NUMBER] = number,
+    [OP_ADD] = sum,
+    [OP_SUB] = difference,
+    [OP_NEG] = negation,
+    [OP_MUL] = product,
+    [OP_DIV] = quotient,
+    [OP_POW] = power,
+    [OP_EXP] = exponential,
+    [OP_EXPM1] = exp_minus_one,
+    [OP_SIGMOID] = sigmoid,
+    [OP_TANH] = hyperbolic_tangent,
+    [OP_SINH] = hyperbolic,
+    [OP_COSH] = hyperbolic,
+    [OP_LOG] = logarithm,
+    [OP_LOG2] = log_base_two,
+    [OP_LOG1P] = log_one_plus,
+    [OP_ERF] = error_function,
+    [OP_ERFC] = complementary_error_function,
+    [OP_ATAN] = arc_tangent,
+    [OP_LT] = comparison,
+    [OP_LE] = comparison,
+    [OP_GT] = comparison,
+    [OP_GE] = comparison,
+    [OP_EQ] = comparison,
+    [OP_NE] = comparison,
+    [OP_MIN] = extreme,
+    [OP_MAX] = extreme,
+    [OP_WHERE] = where,
+    [OP_CHAIN] = chain,
+    [OP_GUARD] = guard,
+    [OP_FLOOR] = step,
+    [OP_RINT] = step,
+    [OP_CAST] = step,
 };
 
 static const struct normal_node *normalise(struct normaliser *normaliser, node_id id)
@@ -267,10 +294,17 @@ static const struct normal_node *normalise(struct normaliser *normaliser, node_i
     return result;
 }
 
+/* Nothing cancels in one operation, and a huge formula would take too long. */
+static bool is_worth_trying(const struct formula *formula)
+{
+    enum { FEWEST_NODES = 4, MOST_NODES = 1000 };
+    return formula->root + 1 >= FEWEST_NODES && formula->root < MOST_NODES;
+}
+
 bool normal_form(struct evaluator *evaluator, const struct formula *formula, const struct place *place,
                  struct formula *result)
 {
-    for (int root_degree = 1, tried = 0; formula->root < MAX_NODES && root_degree != tried;) {
+    for (int root_degree = 1, tried = 0; is_worth_trying(formula) && root_degree != tried;) {
         tried = root_degree;
         evaluator_forget(evaluator);
         result->expr = expr_new(SHARE_REPEATS);

@@ -9,9 +9,9 @@
 #include <stdlib.h>
 
 enum {
-    FIRST_PRECISION = 128,
+    FIRST_PRECISION = QUICK_PRECISION,
     LAST_PRECISION = 8192,
-    NORMAL_FORM_PRECISION = 512, /* below it, more bits are the cheaper remedy */
+    NORMAL_FORM_PRECISION = 500, /* below it, more bits are the cheaper remedy */
     ACCURATE_BITS = 64,
     /* No product with a value of a format brings these within reach of a format, so only their signs matter. */
     REMOTE_EXPONENT = 400,

@@ -54,19 +54,13 @@ void fast_reference_fix(struct fast_reference *reference, const double input[INP
         reference->linear = linear_piece(&reference->builder.centre, cursor->formula, cursor->place, cursor->inputs);
 }
 
-static bool is_given_up(struct fast_reference *reference, double x)
-{
-    return is_in_undecidable_run(&reference->undecidable, &reference->builder.range, &reference->cursor,
-                                 reference->format, x);
-}
-
 /* With several inputs a piece serves only one value of the others, so none is built until balls have failed. */
 static const struct piece *first_piece(struct fast_reference *reference, double x)
 {
     struct cursor *const cursor = &reference->long_cursor;
     if (cursor->piece && cursor->piece->kind != PIECE_NONE && piece_covers(cursor->piece, x, x))
         return cursor->piece;
-    if (!cursor->cache || (cursor_halves_binade(cursor, x) && is_given_up(reference, x)))
+    if (!cursor->cache || is_known_undecidable(&reference->undecidable, x))
         return NULL;
     return cursor_find(cursor, &reference->builder, x);
 }
@@ -169,23 +163,24 @@ static void from_mpfr(struct fast_reference *reference, const double *x, size_t 
     }
 }
 
-/* For inputs of one binade that balls did not decide. */
+/* For inputs of one binade that balls did not decide. With several inputs, a short piece must serve many to pay. */
 static void from_last_resorts(struct fast_reference *reference, const double *x, size_t n, double *value, double *rest)
 {
+    struct undecidable_runs *const runs = &reference->undecidable;
     const bool many = n >= MANY_IN_BINADE;
     struct cursor *cursor = &reference->long_cursor;
     if (cursor->cache || (cursor_find(cursor, &reference->builder, x[0])->kind == PIECE_NONE && many))
         cursor = &reference->cursor;
-    if (many && cursor == &reference->cursor && is_given_up(reference, x[0])) {
-        fill(reference, (struct truth){NAN, VALUE_UNKNOWN}, n, value, rest);
-        return;
-    }
-    for (size_t done = 0, count; done < n; done += count) {
+    for (size_t done = 0, count; done < n && !(many && is_known_undecidable(runs, x[0])); done += count) {
         const struct piece *const piece = cursor_find(cursor, &reference->builder, x[done]);
         count = reach(piece, x + done, n - done);
-        if (from_piece(reference, piece, x + done, count, value + done, rest + done))
+        const size_t unknown = from_piece(reference, piece, x + done, count, value + done, rest + done);
+        if (unknown && !(many && 2 * unknown > count &&
+                         find_undecidable(runs, &reference->builder.range, cursor, reference->format, x[0])))
             from_mpfr(reference, x + done, count, value + done, rest + done);
     }
+    if (many && is_known_undecidable(runs, x[0]))
+        fill(reference, (struct truth){NAN, VALUE_UNKNOWN}, n, value, rest);
 }
 
 static void finish_block(struct fast_reference *reference, const double *x, size_t n, double *value, double *rest,

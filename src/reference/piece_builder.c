@@ -22,7 +22,7 @@ enum {
     SHORT_PIECE = 32,          /* or the piece is so many steps from zero that halving it costs too much */
     MAX_EXPANDED_NODES = 2000, /* a larger formula's series would take too much memory */
     MAX_POWERED_NODES = 250,   /* and so would its powers of a small variable */
-    FAST_WAVE_EXPONENT = 10,   /* a sine of more than 2^10 would need too many pieces */
+    FAST_WAVE_EXPONENT = 6,    /* for a sine of more than 2^6, pieces cost more than they save */
     TRIED_INPUTS = 128,
     SHORT_SERIES = 5,
     SHORT_SERIES_EXPONENT = -12,
@@ -367,7 +367,7 @@ struct place place_over(struct evaluator *evaluator, struct place place, struct 
 {
     /* Far from 1, a formula's terms in x^2 or x^-2 must still show beside its constants. */
     const int binades = (int)size_max((size_t)abs(exponent_of(cell.near)), (size_t)abs(exponent_of(cell.far)));
-    evaluator_reset(evaluator, binades <= 16 ? 128 : 96 + 2 * binades);
+    evaluator_reset(evaluator, binades <= 16 ? QUICK_PRECISION : 96 + 2 * binades);
     struct interval *const size = interval_new(&evaluator->arena);
     mpfr_set_d(size->lo.value, fabs(cell.near), MPFR_RNDN);
     mpfr_set_d(size->hi.value, fabs(cell.far), MPFR_RNDN);

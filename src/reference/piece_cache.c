@@ -180,11 +180,6 @@ static int deepest_for(const struct cursor *cursor, double x)
            (cursor->long_only ? LONG_INPUT_BITS : FEWEST_INPUT_BITS);
 }
 
-bool cursor_halves_binade(const struct cursor *cursor, double x)
-{
-    return deepest_for(cursor, x) > 0;
-}
-
 void cursor_fix(struct cursor *cursor, const double input[INPUT_COUNT])
 {
     memcpy(cursor->place.value, input, sizeof cursor->place.value);

@@ -40,8 +40,6 @@ struct cursor {
 struct piece_cell piece_cell_at(double x, int depth, int precision);
 /* Starts afresh, with new values for the inputs that do not range. */
 void cursor_fix(struct cursor *cursor, const double input[INPUT_COUNT]);
-/* Whether a search for x may go below whole binades. */
-bool cursor_halves_binade(const struct cursor *cursor, double x);
 /* The piece that holds x, which may be PIECE_NONE. It lasts until the cursor's next search. */
 const struct piece *cursor_find(struct cursor *cursor, struct piece_builder *builder, double x);
 

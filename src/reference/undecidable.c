@@ -24,12 +24,29 @@ static bool keeps_its_branches(struct evaluator *evaluator, const struct cursor 
     return smooth;
 }
 
-bool is_in_undecidable_run(struct undecidable_runs *runs, struct evaluator *evaluator, const struct cursor *cursor,
-                           const struct format *format, double x)
+static bool has_binade(double x)
 {
-    const int leaf = RUN_BINADES + RUN_BINADES / 2 + exponent_of(x);
-    for (int depth = LEAST_PIECE_DEPTH; fabs(x) >= FLT_TRUE_MIN && fabs(x) <= FLT_MAX && depth <= 0; depth++) {
-        uint8_t *const finding = &runs->finding[x < 0][leaf >> -depth];
+    return fabs(x) >= FLT_TRUE_MIN && fabs(x) <= FLT_MAX;
+}
+
+static int cell_number(double x, int depth)
+{
+    return (RUN_BINADES + RUN_BINADES / 2 + exponent_of(x)) >> -depth;
+}
+
+bool is_known_undecidable(const struct undecidable_runs *runs, double x)
+{
+    for (int depth = LEAST_PIECE_DEPTH; runs->any && has_binade(x) && depth <= 0; depth++)
+        if (runs->finding[x < 0][cell_number(x, depth)] == RUN_UNDECIDABLE)
+            return true;
+    return false;
+}
+
+bool find_undecidable(struct undecidable_runs *runs, struct evaluator *evaluator, const struct cursor *cursor,
+                      const struct format *format, double x)
+{
+    for (int depth = LEAST_PIECE_DEPTH; has_binade(x) && depth <= 0; depth++) {
+        uint8_t *const finding = &runs->finding[x < 0][cell_number(x, depth)];
         if (*finding == RUN_UNTRIED) {
             const struct piece_cell cell = piece_cell_at(x, depth, FLT_MANT_DIG);
             const bool undecidable = keeps_its_branches(evaluator, cursor, cell) &&
@@ -38,7 +55,7 @@ bool is_in_undecidable_run(struct undecidable_runs *runs, struct evaluator *eval
             *finding = undecidable ? RUN_UNDECIDABLE : RUN_WORTH_TRYING;
         }
         if (*finding == RUN_UNDECIDABLE)
-            return true;
+            return runs->any = true;
     }
     return false;
 }

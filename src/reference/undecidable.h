@@ -12,10 +12,13 @@ enum run_finding { RUN_UNTRIED, RUN_WORTH_TRYING, RUN_UNDECIDABLE };
 enum { RUN_BINADES = 512 };
 struct undecidable_runs {
     uint8_t finding[2][2 * RUN_BINADES];
+    bool any;
 };
 
 /* Whether the binade of x is such a run or lies in one. The answer does not depend on earlier questions. */
-bool is_in_undecidable_run(struct undecidable_runs *runs, struct evaluator *evaluator, const struct cursor *cursor,
-                           const struct format *format, double x);
+bool find_undecidable(struct undecidable_runs *runs, struct evaluator *evaluator, const struct cursor *cursor,
+                      const struct format *format, double x);
+/* The same, as far as has been found already. */
+bool is_known_undecidable(const struct undecidable_runs *runs, double x);
 
 #endif

@@ -59,7 +59,7 @@ TEST(the_catalogue_keeps_its_bounds)
     struct function_list all;
     struct error error;
     uint64_t seed = 3;
-    assert_true(function_list_parse("all", &all, &error));
+    assert_true(function_list_parse("every", &all, &error));
     for (size_t i = 0; i < all.count; i++)
         for (enum order order = ORDER_VALUE; order <= ORDER_GRAD2; order++)
             check_pieces(all.items[i].name, function_exact(&all.items[i], order), &seed, 60 * effort());

@@ -1,5 +1,5 @@
-/* Ball arithmetic against enclosures on MPFR. mk/reference.mk also links this with bounds that are too small, and wants
- * it to fail. */
+/* Ball arithmetic against enclosures on MPFR. mk/weak_balls.mk also links this with bounds that are too small, and
+ * wants it to fail. */
 #include "base/memory.h"
 #include "base/text.h"
 #include "catalog/function.h"
@@ -15,6 +15,7 @@ enum { LANES = 16, BOTH_INPUTS = 1 << INPUT_X | 1 << INPUT_U };
 
 static struct piece_builder builder;
 static struct piece_caches *caches;
+static int differences; /* between instruction sets */
 
 static struct piece_cache *cache_of(const char *definition, enum order order)
 {
@@ -62,11 +63,12 @@ static bool check_ball(const char *name, const struct formula *formula, double x
     return true;
 }
 
-/* Each instruction set gives the same balls, which hold the exact values. Returns how many were checked. */
+/* Returns how many balls were checked. */
 static int check_lanes(const char *name, const struct piece_cache *cache, unsigned varying, double *x, double *u)
 {
     struct ball first[LANES];
     int checked = 0;
+    bool same = true;
     for (size_t set = 0; lanes_at(set); set++) {
         struct ball_evaluator *evaluator = ball_evaluator_new(cache, varying, lanes_at(set), &builder);
         ball_evaluator_fix(evaluator, (const double[INPUT_COUNT]){x[0], u[0]});
@@ -75,16 +77,18 @@ static int check_lanes(const char *name, const struct piece_cache *cache, unsign
             ball_evaluator_strip(evaluator, (const double *const[INPUT_COUNT]){x, u}, LANES, &undefined);
         for (size_t i = 0; i < LANES; i++) {
             const struct ball ball = strip_lane(balls, i);
-            if (set == 0) {
+            if (set == 0)
                 first[i] = ball;
+            if (lanes_at(set) == lanes_best()) {
                 checked += check_ball(name, piece_cache_formula(cache), x[varying & 1 ? i : 0], u[i], ball,
                                       undefined & only_lane(i));
             }
-            assert_identical(ball.head, first[i].head);
-            assert_true(isnan(ball.head) || (ball.lo == first[i].lo && ball.hi == first[i].hi));
+            same &= isnan(ball.head) ? isnan(first[i].head)
+                                     : ball.head == first[i].head && ball.lo == first[i].lo && ball.hi == first[i].hi;
         }
         ball_evaluator_free(evaluator);
     }
+    differences += !same;
     return checked;
 }
 
@@ -113,7 +117,7 @@ TEST(balls_of_random_formulas_hold_their_values)
 /* An exact argument, one with a tail, and one that has lost most of its accuracy. */
 TEST(each_function_keeps_its_bound)
 {
-    static const char *const arguments[] = {"x", "x*u+x/3", "(x+1e9/7)-1e9/7", "(x+1e13/7)-1e13/7"};
+    static const char *const arguments[] = {"x", "x*u+x/3", "(x/3+1e10/7)-1e10/7", "(x/3+1e13/7)-1e13/7"};
     uint64_t seed = 22;
     for (enum op op = 0; op < OP_COUNT; op++) {
         int checked = 0;
@@ -137,6 +141,11 @@ TEST(sines_of_large_arguments_keep_their_bounds)
             x[k] = ldexp((double)random_below(&seed, 1 << 24) + 1, (int)random_below(&seed, 130) - 30);
         assert_int_equal(check_lanes(text, cache_of(text, ORDER_VALUE), BOTH_INPUTS, x, u), LANES);
     }
+}
+
+TEST(the_instruction_sets_gave_the_same_balls)
+{
+    assert_int_equal(differences, 0);
 }
 
 /* What balls decide is what MPFR decides, and they leave it little but the exact results of short inputs. */
@@ -181,11 +190,15 @@ TEST(balls_decide_most_inputs_as_mpfr_does)
     }
 }
 
-int main(void)
+/* An argument names the one test to run. */
+int main(int argc, char **argv)
 {
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_function_keeps_its_bound),
                                        cmocka_unit_test(sines_of_large_arguments_keep_their_bounds),
                                        cmocka_unit_test(balls_of_random_formulas_hold_their_values),
+                                       cmocka_unit_test(the_instruction_sets_gave_the_same_balls),
                                        cmocka_unit_test(balls_decide_most_inputs_as_mpfr_does)};
     caches = piece_caches_new();
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -155,7 +155,7 @@ TEST(the_catalogue_and_its_derivatives_match_their_definitions)
     struct function_list all;
     struct error error;
     uint64_t seed = 1;
-    assert_true(function_list_parse("all,softplus:beta=0.3,squareplus:b=1.5,elu:alpha=0.1", &all, &error));
+    assert_true(function_list_parse("every,softplus:beta=0.3,squareplus:b=1.5,elu:alpha=0.1", &all, &error));
     for (const struct function *function = all.items; function < all.items + all.count; function++) {
         struct scope scope = scope_open(function);
         const struct formula typed = {scope.expr, scope_parse(&scope, function->definition, &error)};
@@ -252,8 +252,8 @@ TEST(the_catalogue_is_never_undecided)
     struct function_list all;
     struct error error;
     const struct format bf16 = format_named("bf16");
-    assert_true(function_list_parse("all,softplus:beta=0.3,elu:alpha=0.1,squareplus:b=1e-40,softplus:beta=1e-30", &all,
-                                    &error));
+    assert_true(function_list_parse(
+        "every,snake:alpha=0.3,softplus:beta=0.3,elu:alpha=0.1,squareplus:b=1e-40,softplus:beta=1e-30", &all, &error));
     for (const struct function *function = all.items; function < all.items + all.count; function++) {
         for (enum order order = ORDER_VALUE; order <= ORDER_GRAD2; order++) {
             const struct formula exact = function_exact(function, order);

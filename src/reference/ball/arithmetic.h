@@ -50,15 +50,18 @@ INLINE struct tails tails_product(struct tails a, struct tails b)
     return with_corners(tails_scaled(a.lo, b), a.hi, b);
 }
 
-INLINE vec lower_end_in_range(vec end)
+/* A tiny end moves outward, to zero or to the least allowed. */
+INLINE struct tails tails_not_tiny(struct tails a)
 {
-    const vec kept = pick(end < 0, lesser(end, splat(-least_end)), only_if(end >= least_end, end));
-    return pick(kept < -largest_end, splat(-INFINITY), lesser(kept, splat(largest_end)));
+    return (struct tails){pick(magnitude(a.lo) < least_end, only_if(a.lo < 0, splat(-least_end)), a.lo),
+                          pick(magnitude(a.hi) < least_end, only_if(a.hi > 0, splat(least_end)), a.hi)};
 }
 
-INLINE struct tails tails_in_range(struct tails a)
+/* And a huge one to the largest allowed, or to infinity. */
+INLINE struct tails tails_not_huge(struct tails a)
 {
-    return (struct tails){lower_end_in_range(a.lo), -lower_end_in_range(-a.hi)};
+    return (struct tails){pick(a.lo < -largest_end, splat(-INFINITY), lesser(splat(largest_end), a.lo)),
+                          pick(a.hi > largest_end, splat(INFINITY), greater(splat(-largest_end), a.hi))};
 }
 
 /* The nearest grid point if that can be a head, or else zero. */
@@ -73,14 +76,13 @@ INLINE vec nan_unless(bits known, vec value)
     return (vec)((bits)value | (~known & (bits)splat(NAN)));
 }
 
-/* The ball of main + tail. */
-INLINE struct balls settled(vec main, struct tails tail)
+/* The operations below give any double for a head. This moves it to the grid point nearest to the ball's middle, or
+ * to zero if the ball is wide. */
+INLINE struct balls recentred(struct balls a)
 {
-    const vec centre = main + (tail.lo + tail.hi) * 0.5;
-    const vec head = only_if(tail.hi - tail.lo < magnitude(centre) * 0x1p-10, as_head(centre));
-    tail = tails_sum(exactly(main - head), tail);
-    const bits bounded = (tail.lo <= tail.hi) & ((tail.lo >= -largest_end) | (tail.hi <= largest_end));
-    return (struct balls){nan_unless(bounded, head), tails_in_range(tail)};
+    const vec centre = a.head + (a.tail.lo + a.tail.hi) * 0.5;
+    const vec head = only_if(a.tail.hi - a.tail.lo < magnitude(centre) * 0x1p-10, as_head(centre));
+    return (struct balls){head, tails_sum(exactly(a.head - head), a.tail)};
 }
 
 INLINE struct tails whole_of(struct balls a)
@@ -97,13 +99,18 @@ INLINE struct balls balls_sum(struct balls a, struct balls b)
 {
     const vec sum = a.head + b.head, b_part = sum - a.head;
     const vec lost = (a.head - (sum - b_part)) + (b.head - b_part); /* Knuth's TwoSum */
-    return settled(sum, tails_sum(exactly(lost), tails_sum(a.tail, b.tail)));
+    return (struct balls){sum, tails_sum(exactly(lost), tails_sum(a.tail, b.tail))};
 }
 
 /* With b whole in the second term, two tails of one sign never give a term of the other. */
 INLINE struct balls balls_product(struct balls a, struct balls b)
 {
-    return settled(a.head * b.head, tails_sum(tails_scaled(a.head, b.tail), tails_product(a.tail, whole_of(b))));
+    return (struct balls){a.head * b.head, tails_sum(tails_scaled(a.head, b.tail), tails_product(a.tail, whole_of(b)))};
+}
+
+INLINE struct balls balls_scaled(vec factor, struct balls b)
+{
+    return (struct balls){factor * b.head, tails_scaled(factor, b.tail)};
 }
 
 /* a/b = q + (a - q b)/b, for any q. */
@@ -115,7 +122,7 @@ INLINE struct balls balls_quotient(struct balls a, struct balls b)
                                   signed_by(1 / magnitude(divisor.lo), sign)};
     const struct tails rest = tails_sum(tails_sum(exactly(a.head - q * b.head), a.tail), tails_scaled(-q, b.tail));
     const bits known = ((divisor.lo >= 0) ^ (divisor.hi <= 0)) & ~is_nan(a.head);
-    return settled(nan_unless(known, q), tails_product(tails_in_range(rest), inverse));
+    return (struct balls){nan_unless(known, q), tails_product(tails_not_huge(tails_not_tiny(rest)), inverse)};
 }
 
 /* sqrt(a) = q + (a - q^2)/(sqrt(a) + q), for any q > 0. */
@@ -125,8 +132,7 @@ INLINE struct balls balls_root(struct balls a)
     const vec q = as_head(square_root(magnitude(a.head)));
     const struct tails rest = tails_sum(exactly(a.head - q * q), a.tail);
     const struct tails tail = tails_product(rest, (struct tails){1 / (q + root.hi), 1 / (q + root.lo)});
-    return settled(nan_unless(whole.lo >= 0, q),
-                   (struct tails){pick(q > 0, tail.lo, root.lo), pick(q > 0, tail.hi, root.hi)});
+    return (struct balls){nan_unless(whole.lo >= 0, q), {pick(q > 0, tail.lo, root.lo), pick(q > 0, tail.hi, root.hi)}};
 }
 
 #endif

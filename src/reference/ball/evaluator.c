@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "exact/reference.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -80,10 +81,12 @@ static struct result result_of(struct ball_evaluator *e, node_id id);
 static struct result input(struct ball_evaluator *e, const struct node *node, struct ball_strip *out)
 {
     const double *const values = e->input[node->detail];
-    for (size_t i = 0; i < e->n; i++) {
-        const double value = values[size_min(i, e->given - 1)];
-        out->head[i] = value + (value - value); /* NaN for an infinity */
-    }
+    memcpy(out->head, values, e->given * sizeof *values);
+    for (size_t i = e->given; i < e->n; i++)
+        out->head[i] = values[0];
+    const struct lane_signs infinite = e->loops->beyond(out, DBL_MAX, e->n);
+    for (lane_set left = infinite.negative | infinite.positive; left;)
+        out->head[take_lane(&left)] = NAN;
     return (struct result){out, 0};
 }
 

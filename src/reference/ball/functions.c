@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "exact/doubles.h"
+#include "reference/ball/exponential.h"
 #include "reference/ball/sine.h"
 
 #include <float.h>
@@ -10,13 +11,32 @@
 
 enum { PRECISION = 128 };
 
-static const double near_radius = 0x1p-11;
+/* Within the first, four terms after the slope serve; within the second, two. */
+static const double near_radius = 0x1p-11, nearest_radius = 0x1p-26;
+static const double approach_from = 2;
 static const struct ball unknown = {.head = NAN};
+
+/* Near a limit, a function's own pieces are only accurate beside that limit. These forms give the distance from it to
+ * full accuracy, which 1 - tanh(a)^2 needs: f(a) = limit + scale g / (1 + damping g), where g = through(rate a). */
+struct approach {
+    enum op through; /* OP_EXP or OP_ERFC */
+    double rate, limit, scale, damping;
+};
+
+/* For positive arguments, and for negative ones. A scale of zero means no such form. */
+static const struct approach approaches[OP_COUNT][2] = {
+    [OP_EXP] = {{OP_EXP, 1, 0, 1, 0}, {OP_EXP, 1, 0, 1, 0}},
+    [OP_EXPM1] = {{OP_EXP, 1, -1, 1, 0}, {OP_EXP, 1, -1, 1, 0}},
+    [OP_SIGMOID] = {{OP_EXP, -1, 1, -1, 1}, {OP_EXP, 1, 0, 1, 1}},
+    [OP_TANH] = {{OP_EXP, -2, 1, -2, 1}, {OP_EXP, 2, -1, 2, 1}},
+    [OP_ERF] = {{OP_ERFC, 1, 1, -1, 0}, {OP_ERFC, -1, -1, 1, 0}},
+    [OP_ERFC] = {[1] = {OP_ERFC, -1, 2, -1, 0}},
+};
 
 /* What is known of a function that is smooth at zero. */
 struct smooth {
     struct cursor cursor;
-    struct near_zero near;
+    struct near_zero near, nearest;
     double far_from;    /* from this size on, */
     struct ball far[2]; /* it is in this for positive arguments, and for negative ones */
 };
@@ -60,21 +80,21 @@ void ball_functions_free(struct ball_functions *functions)
 }
 
 /* Taylor's theorem: the last coefficient is taken over the whole radius. Every function's value at zero is exact. */
-static struct near_zero near_zero_of(struct evaluator *evaluator, enum op op)
+static struct near_zero near_zero_of(struct evaluator *evaluator, enum op op, double radius, int terms)
 {
-    enum { TERMS = NEAR_ZERO_TERMS + 2 };
     evaluator_reset(evaluator, PRECISION);
     struct arena *const arena = &evaluator->arena;
     struct series at_zero, around;
-    if (!series_of_function(arena, op, (struct enclosure){0}, interval_new(arena), TERMS, &at_zero) ||
-        !series_of_function(arena, op, (struct enclosure){0}, interval_between(arena, -near_radius, near_radius), TERMS,
+    if (!series_of_function(arena, op, (struct enclosure){0}, interval_new(arena), terms + 2, &at_zero) ||
+        !series_of_function(arena, op, (struct enclosure){0}, interval_between(arena, -radius, radius), terms + 2,
                             &around) ||
         !interval_is_point(at_zero.term[0]))
         return (struct near_zero){.constant = NAN};
-    struct near_zero near = {.constant = mpfr_get_d(at_zero.term[0]->lo.value, MPFR_RNDN),
+    struct near_zero near = {.terms = terms,
+                             .constant = mpfr_get_d(at_zero.term[0]->lo.value, MPFR_RNDN),
                              .slope = ball_of_interval(arena, at_zero.term[1])};
-    at_zero.term[TERMS - 1] = around.term[TERMS - 1];
-    for (int k = 0; k < NEAR_ZERO_TERMS; k++) {
+    at_zero.term[terms + 1] = around.term[terms + 1];
+    for (int k = 0; k < terms; k++) {
         near.lo[k] = mpfr_get_d(at_zero.term[k + 2]->lo.value, MPFR_RNDD);
         near.hi[k] = mpfr_get_d(at_zero.term[k + 2]->hi.value, MPFR_RNDU);
     }
@@ -98,8 +118,9 @@ static struct smooth *smooth_for(struct ball_functions *functions, enum op op)
     struct piece_cache *const cache = piece_cache_of_function(functions->neighbour, op);
     const struct formula *const formula = piece_cache_formula(cache);
     smooth->cursor = (struct cursor){.formula = formula, .cache = cache, .inputs = &functions->fp32};
-    smooth->near = near_zero_of(evaluator, op);
-    smooth->far_from = function_has_decay(op) ? 512 : 0x1p120;
+    smooth->near = near_zero_of(evaluator, op, near_radius, NEAR_ZERO_TERMS);
+    smooth->nearest = near_zero_of(evaluator, op, nearest_radius, 2);
+    smooth->far_from = function_has_decay(op) ? 340 : 0x1p120;
     smooth->far[0] = ball_between(evaluator, formula, smooth->far_from, INFINITY);
     smooth->far[1] = ball_between(evaluator, formula, -INFINITY, -smooth->far_from);
     return smooth;
@@ -108,7 +129,8 @@ static struct smooth *smooth_for(struct ball_functions *functions, enum op op)
 /* The polynomial at the ball's middle. Its slope in t is at most the sum of k |coefficient[k]|. */
 static struct ball from_piece(const struct piece *piece, struct ball a)
 {
-    if (piece->kind == PIECE_NONE || piece->kind == PIECE_UNDEFINED || piece->head_terms > 1 || piece->denominator != 1)
+    if (!piece || piece->kind == PIECE_NONE || piece->kind == PIECE_UNDEFINED || piece->head_terms > 1 ||
+        piece->denominator != 1)
         return unknown;
     if (piece_is_huge(piece)) {
         const double least = power_of_two(HUGE_EXPONENT);
@@ -132,24 +154,64 @@ static double input_before(double real)
     return truncated_to(real, FLT_MANT_DIG - 1);
 }
 
-static lane_set from_pieces(struct ball_functions *functions, struct smooth *smooth, const struct ball_strip *a,
-                            lane_set lanes, struct ball_strip *out, size_t n)
+/* NULL if no one piece holds all of the reals. */
+static const struct piece *piece_between(struct ball_functions *functions, enum op op, double one, double other)
 {
+    const double first = input_before(one < other ? one : other), last = input_before(one < other ? other : one);
+    const struct piece *const piece = cursor_find(&smooth_for(functions, op)->cursor, functions->builder, first);
+    return piece_covers(piece, first, last) ? piece : NULL;
+}
+
+static struct ball scaled(double factor, struct ball a)
+{
+    return (struct ball){factor * a.head, factor * (factor > 0 ? a.lo : a.hi), factor * (factor > 0 ? a.hi : a.lo)};
+}
+
+/* The quotient adds two roundings to the exponential's error, and does not magnify it. */
+static struct ball from_approach(struct ball_functions *functions, const struct approach *form, struct ball a,
+                                 double least, double greatest)
+{
+    a = scaled(form->rate, a);
+    struct ball distance;
+    if (form->through == OP_EXP) {
+        const struct rough_real g = exponential_of(a);
+        const double value = g.value / (1 + form->damping * g.value), bound = value * (g.error + 0x1p-51);
+        distance = (struct ball){0, value - bound, value + bound};
+    } else {
+        distance = from_piece(piece_between(functions, form->through, form->rate * least, form->rate * greatest), a);
+        distance = (struct ball){0, distance.head + distance.lo, distance.head + distance.hi};
+    }
+    distance = scaled(form->scale, distance);
+    return (struct ball){form->limit, distance.lo, distance.hi};
+}
+
+static lane_set away_from_zero(struct ball_functions *functions, enum op op, const struct ball_strip *a, lane_set lanes,
+                               struct ball_strip *out, size_t n)
+{
+    const struct smooth *const smooth = smooth_for(functions, op);
+    const struct lane_signs far = functions->loops->beyond(a, smooth->far_from, n);
+    for (lane_set left = far.positive | far.negative; left;) {
+        const size_t i = take_lane(&left);
+        strip_set(out, i, smooth->far[far.negative >> i & 1]);
+    }
+    lanes &= ~(far.positive | far.negative);
     struct strip_ends ends;
-    functions->loops->ends(a, &ends, n);
+    if (lanes)
+        functions->loops->ends(a, &ends, n);
     lane_set undefined = 0;
     while (lanes) {
         const size_t i = take_lane(&lanes);
-        if (ends.least[i] >= smooth->far_from || ends.greatest[i] <= -smooth->far_from) {
-            strip_set(out, i, smooth->far[ends.least[i] < 0]);
-            continue;
+        const struct ball ball = strip_lane(a, i);
+        const struct approach *const form = &approaches[op][ball.head < 0];
+        if (!(fabs(ball.head) > 0)) {
+            strip_set(out, i, unknown);
+        } else if (form->scale != 0 && fabs(ball.head) >= approach_from) {
+            strip_set(out, i, from_approach(functions, form, ball, ends.least[i], ends.greatest[i]));
+        } else {
+            const struct piece *const piece = piece_between(functions, op, ends.least[i], ends.greatest[i]);
+            strip_set(out, i, from_piece(piece, ball));
+            undefined |= piece && piece->kind == PIECE_UNDEFINED ? only_lane(i) : 0;
         }
-        const double first = input_before(ends.least[i]), last = input_before(ends.greatest[i]);
-        const struct piece *const piece =
-            a->head[i] != 0 ? cursor_find(&smooth->cursor, functions->builder, first) : NULL;
-        const bool covered = piece && piece_covers(piece, first, last);
-        strip_set(out, i, covered ? from_piece(piece, strip_lane(a, i)) : unknown);
-        undefined |= covered && piece->kind == PIECE_UNDEFINED ? only_lane(i) : 0;
     }
     return undefined;
 }
@@ -158,17 +220,15 @@ static lane_set smooth_at_zero(struct ball_functions *functions, enum op op, con
                                struct ball_strip *out, size_t n)
 {
     const struct strip_loops *const loops = functions->loops;
-    struct smooth *const smooth = smooth_for(functions, op);
+    const struct smooth *const smooth = smooth_for(functions, op);
     const lane_set near = loops->within(a, near_radius, n), others = first_lanes(n) & ~near;
     lane_set undefined = 0;
     if (near)
-        loops->near_zero(&smooth->near, a, out, n);
-    if (!others)
-        return 0;
-    if (op == OP_SIN || op == OP_COS)
+        loops->near_zero(loops->within(a, nearest_radius, n) == near ? &smooth->nearest : &smooth->near, a, out, n);
+    if (others && (op == OP_SIN || op == OP_COS))
         sine_of_lanes(op, a, others, out);
-    else
-        undefined = from_pieces(functions, smooth, a, others, out, n);
+    else if (others)
+        undefined = away_from_zero(functions, op, a, others, out, n);
     loops->settle(out, n);
     return undefined;
 }

@@ -34,10 +34,36 @@ INLINE lane_set gathered(bits own)
     return set;
 }
 
+static void settle_extremes(struct ball_strip *out, size_t n)
+{
+    for (size_t i = 0; i < n; i += WIDTH) {
+        const struct balls a = balls_at(out, i);
+        const bits bounded = (a.tail.lo <= a.tail.hi) & ((a.tail.lo >= -largest_end) | (a.tail.hi <= largest_end));
+        put(out, i, (struct balls){nan_unless(bounded, a.head), tails_not_huge(a.tail)});
+    }
+}
+
+/* Each step of one lane waits for the last, so several short loops are quicker than one long one. */
 static void settle_strip(struct ball_strip *out, size_t n)
 {
     for (size_t i = 0; i < n; i += WIDTH)
-        put(out, i, settled(balls_at(out, i).head, balls_at(out, i).tail));
+        put(out, i, recentred(balls_at(out, i)));
+    bits extreme = {0};
+    for (size_t i = 0; i < n; i += WIDTH) {
+        const struct balls a = balls_at(out, i);
+        extreme |= ~(magnitude(a.tail.lo) + magnitude(a.tail.hi) <= largest_end);
+        put(out, i, (struct balls){a.head, tails_not_tiny(a.tail)});
+    }
+    if (gathered(extreme))
+        settle_extremes(out, n);
+}
+
+static bool has_no_tails(const struct ball_strip *a, size_t n)
+{
+    bits inexact = {0};
+    for (size_t i = 0; i < n; i += WIDTH)
+        inexact |= load(a->lo + i) != load(a->hi + i);
+    return !gathered(inexact);
 }
 
 static void negate_strip(const struct ball_strip *a, struct ball_strip *out, size_t n)
@@ -50,46 +76,60 @@ static void add_strips(const struct ball_strip *a, const struct ball_strip *b, s
 {
     for (size_t i = 0; i < n; i += WIDTH)
         put(out, i, balls_sum(balls_at(a, i), balls_at(b, i)));
+    settle_strip(out, n);
 }
 
 static void subtract_strips(const struct ball_strip *a, const struct ball_strip *b, struct ball_strip *out, size_t n)
 {
     for (size_t i = 0; i < n; i += WIDTH)
         put(out, i, balls_sum(balls_at(a, i), balls_negated(balls_at(b, i))));
+    settle_strip(out, n);
 }
 
 static void multiply_strips(const struct ball_strip *a, const struct ball_strip *b, struct ball_strip *out, size_t n)
 {
-    for (size_t i = 0; i < n; i += WIDTH)
-        put(out, i, balls_product(balls_at(a, i), balls_at(b, i)));
+    const bool first_exact = has_no_tails(a, n);
+    if (first_exact || has_no_tails(b, n)) {
+        const struct ball_strip *const exact = first_exact ? a : b, *const other = first_exact ? b : a;
+        for (size_t i = 0; i < n; i += WIDTH)
+            put(out, i, balls_scaled(load(exact->head + i), balls_at(other, i)));
+    } else {
+        for (size_t i = 0; i < n; i += WIDTH)
+            put(out, i, balls_product(balls_at(a, i), balls_at(b, i)));
+    }
+    settle_strip(out, n);
 }
 
 static void divide_strips(const struct ball_strip *a, const struct ball_strip *b, struct ball_strip *out, size_t n)
 {
     for (size_t i = 0; i < n; i += WIDTH)
         put(out, i, balls_quotient(balls_at(a, i), balls_at(b, i)));
+    settle_strip(out, n);
 }
 
 static void root_of_strip(const struct ball_strip *a, struct ball_strip *out, size_t n)
 {
     for (size_t i = 0; i < n; i += WIDTH)
         put(out, i, balls_root(balls_at(a, i)));
+    settle_strip(out, n);
 }
 
-/* Short loops, one after another, since each step of one lane waits for the last. */
 static void near_zero_on_strip(const struct near_zero *f, const struct ball_strip *a, struct ball_strip *out, size_t n)
 {
-    struct ball_strip factor;
+    struct tails whole[STRIP / WIDTH], sum[STRIP / WIDTH];
     for (size_t i = 0; i < n; i += WIDTH) {
-        const struct tails whole = whole_of(balls_at(a, i));
-        struct tails sum = exactly(splat(0));
-        for (int k = NEAR_ZERO_TERMS - 1; k >= 0; k--)
-            sum = tails_product(tails_sum((struct tails){splat(f->lo[k]), splat(f->hi[k])}, sum), whole);
-        sum = tails_sum((struct tails){splat(f->slope.lo), splat(f->slope.hi)}, sum);
-        put(&factor, i, (struct balls){splat(f->slope.head), sum});
+        whole[i / WIDTH] = whole_of(balls_at(a, i));
+        sum[i / WIDTH] = exactly(splat(0));
     }
-    settle_strip(&factor, n);
-    multiply_strips(a, &factor, out, n);
+    for (int k = f->terms - 1; k >= 0; k--)
+        for (size_t j = 0; j < n / WIDTH; j++)
+            sum[j] = tails_product(tails_sum((struct tails){splat(f->lo[k]), splat(f->hi[k])}, sum[j]), whole[j]);
+    for (size_t j = 0; j < n / WIDTH; j++)
+        sum[j] = tails_not_tiny(tails_sum((struct tails){splat(f->slope.lo), splat(f->slope.hi)}, sum[j]));
+    for (size_t i = 0; i < n; i += WIDTH) {
+        const struct balls line = balls_scaled(splat(f->slope.head), balls_at(a, i));
+        put(out, i, (struct balls){line.head, tails_sum(line.tail, tails_product(sum[i / WIDTH], whole[i / WIDTH]))});
+    }
     for (size_t i = 0; f->constant != 0 && i < n; i += WIDTH)
         put(out, i, balls_sum(balls_at(out, i), (struct balls){splat(f->constant), exactly(splat(0))}));
 }
@@ -137,6 +177,17 @@ static lane_set strip_within(const struct ball_strip *strip, double radius, size
     return gathered(within);
 }
 
+static struct lane_signs strip_beyond(const struct ball_strip *strip, double radius, size_t n)
+{
+    bits below = {0}, above = {0};
+    for (size_t i = 0; i < n; i += WIDTH) {
+        const struct balls a = balls_at(strip, i);
+        below |= (a.head + a.tail.hi < -radius) & lane_bits(i);
+        above |= (a.head + a.tail.lo > radius) & lane_bits(i);
+    }
+    return (struct lane_signs){.negative = gathered(below), .positive = gathered(above)};
+}
+
 /* A step from a grid point that stays within the next cell. */
 INLINE vec nudge_at(vec head)
 {
@@ -182,7 +233,7 @@ static lane_set conclude_strip(const struct ball_strip *strip, double accuracy, 
 
 #define EVERY_STRIP_LOOP                                                                                               \
     settle_strip, negate_strip, add_strips, subtract_strips, multiply_strips, divide_strips, root_of_strip,            \
-        near_zero_on_strip, select_in_strips, signs_of_strip, known_in_strip, strip_within, ends_of_strip,             \
-        conclude_strip
+        near_zero_on_strip, select_in_strips, signs_of_strip, known_in_strip, strip_within, strip_beyond,              \
+        ends_of_strip, conclude_strip
 
 #endif

@@ -7,7 +7,7 @@
  */
 #include "reference/ball/sine.h"
 
-#include "base/number.h"
+#include "exact/doubles.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -79,13 +79,6 @@ static void make_tables(void)
         tables.at[k].sine = short_head_of(sine);
         tables.at[k].slope = short_head_of(slope);
     }
-}
-
-/* The nearest multiple of a power of two, for a value below 2^51 of them. */
-static double nearest_multiple_of(double unit, double value)
-{
-    const double shift = unit * 0x1.8p52;
-    return (value + shift) - shift;
 }
 
 static struct ball sine_of(struct ball a, int extra_steps)

@@ -23,7 +23,7 @@ struct ball {
 };
 
 struct ball_strip {
-    double head[STRIP], lo[STRIP], hi[STRIP];
+    _Alignas(64) double head[STRIP], lo[STRIP], hi[STRIP];
 };
 
 /* A lane whose sign is not known is in none. */
@@ -38,6 +38,7 @@ struct strip_ends {
 
 /* f(a) = constant + a (slope + a (c[0] + a (c[1] + ...))), where each c[k] lies from lo[k] to hi[k]. */
 struct near_zero {
+    int terms;
     double constant;
     struct ball slope;
     double lo[NEAR_ZERO_TERMS], hi[NEAR_ZERO_TERMS];
@@ -53,12 +54,14 @@ struct strip_loops {
     void (*multiply)(const struct ball_strip *a, const struct ball_strip *b, struct ball_strip *out, size_t n);
     void (*divide)(const struct ball_strip *a, const struct ball_strip *b, struct ball_strip *out, size_t n);
     void (*square_root)(const struct ball_strip *a, struct ball_strip *out, size_t n);
+    /* It leaves `out`, which is not `a`, for `settle` to finish. */
     void (*near_zero)(const struct near_zero *f, const struct ball_strip *a, struct ball_strip *out, size_t n);
     void (*select)(lane_set chosen, const struct ball_strip *then, const struct ball_strip *otherwise,
                    struct ball_strip *out, size_t n);
     struct lane_signs (*signs)(const struct ball_strip *a, size_t n);
     lane_set (*known)(const struct ball_strip *a, size_t n);
     lane_set (*within)(const struct ball_strip *a, double radius, size_t n);
+    struct lane_signs (*beyond)(const struct ball_strip *a, double radius, size_t n);
     void (*ends)(const struct ball_strip *a, struct strip_ends *out, size_t n);
     /* Gives each lane a struct truth. Returns those that are certain in every format, and no wider than `accuracy`
      * times their size or else out of every format's reach. */
