@@ -62,10 +62,9 @@ static void add_step_cause(struct text *text, const struct explained_step *step,
                     shown(step->value).text);
     } else if (cause == CAUSE_CANCELLATION) {
         add_operands(text, step);
-        text_printf(
-            text,
-            ". The leading digits cancel, and those that matter were already rounded away: it gives %s instead of %s.",
-            shown(step->value).text, digits_rounded(step->exact, 6).text);
+        text_printf(text,
+                    ". The leading digits cancel, and those that matter were already lost: it gives %s instead of %s.",
+                    shown(step->value).text, digits_rounded(step->exact, 6).text);
     } else if (cause == CAUSE_INVALID) {
         add_operands(text, step);
         text_printf(text, ", where it has no real value, so it gives %s.", shown(step->value).text);
@@ -78,7 +77,10 @@ static void add_step_cause(struct text *text, const struct explained_step *step,
 static void add_cause(struct text *text, const struct explanation *explanation)
 {
     const double r = explanation->truth.value;
-    text_printf(text, "Cause: %s. ", cause_names[explanation->cause]);
+    const bool harmless =
+        explanation->culprit && explanation->classified.measured && !explanation->classified.misrounded;
+    text_printf(text, harmless ? "The largest loss on the way, harmless here, is by %s. " : "Cause: %s. ",
+                cause_names[explanation->cause]);
     if (explanation->culprit)
         add_step_cause(text, explanation->culprit, explanation->cause);
     else
