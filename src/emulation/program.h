@@ -11,8 +11,8 @@ enum arithmetic_kind { ARITHMETIC_FORMAT, ARITHMETIC_EAGER, ARITHMETIC_EXACT, AR
 
 struct arithmetic {
     enum arithmetic_kind kind;
-    struct format format; /* of each untyped operation */
     bool worst_case;      /* approximate steps go to the ends of their ranges; otherwise they change nothing */
+    struct format format; /* of each untyped operation */
 };
 
 ACCESSOR const char *arithmetic_name(const struct arithmetic *arithmetic);

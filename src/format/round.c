@@ -31,9 +31,10 @@ static double rounded_magnitude(const struct format *format, double value)
     const double magnitude = fabs(value), steps = magnitude * power_of_two(-exponent);
     const int64_t whole = (int64_t)steps;
     const double fraction = steps - (double)whole;
+    const bool is_odd = whole % 2 != 0;
     bool away;
     if (format->rounding == ROUND_NEAREST_EVEN)
-        away = (fraction > 0.5) | ((fraction == 0.5) & (whole & 1));
+        away = (fraction > 0.5) | ((fraction == 0.5) & is_odd); /* no branch: the processor cannot predict this one */
     else if (format->rounding == ROUND_NEAREST_AWAY)
         away = fraction >= 0.5;
     else

@@ -29,10 +29,12 @@ static uint64_t negative_count(const struct format *format)
 static double magnitude_of(const struct format *format, uint32_t code)
 {
     const int field = (int)(code >> format->frac_bits);
-    const uint32_t significand = (code & fraction_mask(format)) + (field ? fraction_mask(format) + 1 : 0);
+    const uint32_t hidden_bit = field ? fraction_mask(format) + 1 : 0;
+    const uint32_t significand = hidden_bit + (code & fraction_mask(format));
     return significand * power_of_two((field ? field : 1) - format->bias - format->frac_bits);
 }
 
+/* A normal number's leading bit carries into the exponent field, so subnormals need no case of their own. */
 static uint32_t code_of(const struct format *format, double magnitude)
 {
     const int exponent = magnitude < format->min_normal ? format->emin : exponent_of(magnitude);
