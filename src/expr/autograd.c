@@ -65,6 +65,9 @@ static const char *const rules[OP_COUNT][MAX_OPERANDS] = {
     [OP_APPROX] = {"g"},
 };
 
+/* No gradient in the catalogue nests `where` deeper. A parameter may, without limit. */
+enum { DEEPEST_BRANCH = 2 };
+
 struct backward_pass {
     struct expr *expr;
     node_id *gradient;
@@ -78,21 +81,21 @@ bool autograd_has_rule(enum op op)
 }
 
 /* g times a function's derivative. As in the frameworks' kernels, a flat branch gives 0 whatever g is. */
-static node_id times_slope(struct expr *expr, node_id g, node_id slope)
+static node_id times_slope(struct expr *expr, node_id g, node_id slope, int depth)
 {
     const struct node node = expr->nodes[slope];
     if (node.op == OP_NUMBER && mpq_sgn(expr->numbers[node.detail].value) == 0)
         return slope;
-    if (node.op != OP_WHERE)
+    if (node.op != OP_WHERE || depth == DEEPEST_BRANCH)
         return expr_op2(expr, OP_MUL, g, slope);
-    const node_id then = times_slope(expr, g, node.operand[1]);
-    return expr_op3(expr, OP_WHERE, node.operand[0], then, times_slope(expr, g, node.operand[2]));
+    const node_id then = times_slope(expr, g, node.operand[1], depth + 1);
+    return expr_op3(expr, OP_WHERE, node.operand[0], then, times_slope(expr, g, node.operand[2], depth + 1));
 }
 
 static node_id through_call(struct expr *expr, const struct node *call, node_id g)
 {
     const struct annotation annotation = expr->annotations[call->detail];
-    const node_id product = times_slope(expr, expr_op1(expr, OP_WIDEN, g), call->operand[2]);
+    const node_id product = times_slope(expr, expr_op1(expr, OP_WIDEN, g), call->operand[2], 0);
     return expr_annotated(expr, OP_BACKWARD, &annotation, product, call->operand[1], g);
 }
 
