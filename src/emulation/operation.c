@@ -133,6 +133,31 @@ static void from_pieces(struct operation *operation, struct scratch *scratch, co
     }
 }
 
+/* The quick ways for a function of one operand. False if none applies, or it leaves a lane in doubt. */
+static bool from_short_series(struct operation *operation, struct scratch *scratch, const double *a, double lo,
+                              double hi, double *out, size_t n)
+{
+    const enum op op = operation->step->op;
+    return from_window(operation, scratch, a, lo, hi, out, n) ||
+           ((op == OP_SIN || op == OP_COS) &&
+            scratch->lanes->sine_rounded(op == OP_COS, &operation->rounder, a, out, n));
+}
+
+/* Leaves lanes that round as the exact results do. */
+static void run_unrounded(struct operation *operation, struct scratch *scratch,
+                          const double *const operand[MAX_OPERANDS], double lo, double hi, double *out, size_t n)
+{
+    const struct step *const step = operation->step;
+    if (step->cache)
+        from_pieces(operation, scratch, operand[0], lo, hi, out, n);
+    else if (step->pair_cache)
+        from_balls(operation, scratch, step->pair_cache, operand[0], operand[1], out, n);
+    else if (step->op == OP_LDEXP)
+        scale_by_powers(operation, scratch, operand[0], operand[1], out, n);
+    else
+        from_plain(operation, scratch, operand, out, n);
+}
+
 void operation_run(struct operation *operation, struct scratch *scratch, const double *const operand[MAX_OPERANDS],
                    double lo, double hi, double *out, size_t n)
 {
@@ -142,15 +167,8 @@ void operation_run(struct operation *operation, struct scratch *scratch, const d
         from_plain(operation, scratch, operand, out, n);
     } else if (loop) {
         loop(&operation->rounder, operand, out, n);
-    } else if (!step->cache || !from_window(operation, scratch, operand[0], lo, hi, out, n)) {
-        if (step->cache)
-            from_pieces(operation, scratch, operand[0], lo, hi, out, n);
-        else if (step->pair_cache)
-            from_balls(operation, scratch, step->pair_cache, operand[0], operand[1], out, n);
-        else if (step->op == OP_LDEXP)
-            scale_by_powers(operation, scratch, operand[0], operand[1], out, n);
-        else
-            from_plain(operation, scratch, operand, out, n);
+    } else if (!step->cache || !from_short_series(operation, scratch, operand[0], lo, hi, out, n)) {
+        run_unrounded(operation, scratch, operand, lo, hi, out, n);
         scratch->lanes->round(&operation->rounder, out, out, n);
     }
 }

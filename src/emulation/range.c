@@ -19,7 +19,7 @@ bool range_is_constant(const struct range *range)
 
 bool range_has_rule(enum op op)
 {
-    return range_rules[op].is_monotonic != NULL;
+    return range_rules[op].monotonic != NULL;
 }
 
 static struct operands operands_of(const struct operation *operation, const struct range *const operand[MAX_OPERANDS])
@@ -113,7 +113,7 @@ static struct range values_of(struct operation *operation, struct scratch *scrat
         return at_corners(operation, scratch, operand, true);
     if (step->op == OP_WHERE)
         return hull((const double[]){of.b->lo, of.b->hi, of.c->lo, of.c->hi}, 4);
-    if (!any_unknown && !any_nan && range_has_rule(step->op) && rule->is_monotonic(&of))
+    if (!any_unknown && !any_nan && range_has_rule(step->op) && rule->monotonic(&of))
         return at_corners(operation, scratch, operand, false);
     if (op_is(step->op, FAMILY_COMPARISON))
         return zero_or_one;

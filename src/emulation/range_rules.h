@@ -21,7 +21,7 @@ struct scaled {
 
 /* What is known of an operation. Only the first entry is needed. */
 struct range_rule {
-    bool (*is_monotonic)(const struct operands *of); /* in each operand, on these ranges */
+    bool (*monotonic)(const struct operands *of); /* in each operand, on these ranges */
     int (*choice)(const struct operands *of);
     struct scaled (*scaled)(const struct operands *of);
     double (*degree)(const struct operands *of); /* of the exact result; NaN if it has none */

@@ -86,6 +86,8 @@ struct lanes {
     /* Only the rounded values of a plain piece whose unused coefficients are 0. False if any of them is in doubt. */
     bool (*evaluate_rounded)(const struct piece *piece, const struct rounder *rounder, const double *x, double *out,
                              size_t n);
+    /* The same for the sine or cosine of floats, which is in doubt from 2^22 on. */
+    bool (*sine_rounded)(bool cosine, const struct rounder *rounder, const double *in, double *out, size_t n);
     /* Each float's value less its cell's bound, and plus it, rounded to floats. */
     void (*evaluate_cells)(const struct cell_table *table, const float *x, float *below, float *above, size_t n);
     /* n is a multiple of LANE_GROUP. Inputs are excused as by is_excused. */

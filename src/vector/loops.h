@@ -9,8 +9,11 @@
 #include "vector/loops/measure.h"
 #include "vector/loops/operate.h"
 #include "vector/loops/round.h"
+#include "vector/loops/sine.h"
 
 #define EVERY_LOOP                                                                                                     \
-    ramp, extent, leading_within, dot, round_lanes, operation_loops, approximate, evaluate_rounded, evaluate_cells, measure, estimate
+    .ramp = ramp, .extent = extent, .leading_within = leading_within, .dot = dot, .round = round_lanes,                \
+    .operations = operation_loops, .approximate = approximate, .evaluate_rounded = evaluate_rounded,                   \
+    .sine_rounded = sine_rounded, .evaluate_cells = evaluate_cells, .measure = measure, .estimate = estimate
 
 #endif

@@ -137,6 +137,18 @@ TEST(absorbed_terms)
     }
 }
 
+/* Around multiples of pi/2, where the reduction cancels most; and on both sides of its limit. */
+TEST(sines_of_large_operands)
+{
+    uint64_t seed = 24;
+    for (int i = 0; i < 60 * effort(); i++) {
+        struct sweep sweep;
+        prepare_example(&(struct example){"x", i % 2 ? "sin(x)" : "cos(-x)", .format = "fp32"}, "fp32", NULL, &sweep);
+        compare_window(&sweep, position_of(&sweep, M_PI_2 * (double)random_below(&seed, 2 << i % 23)), 40);
+        sweep_free(&sweep);
+    }
+}
+
 TEST(repeated_binades)
 {
     static const struct example examples[] = {
@@ -286,6 +298,7 @@ int main(int argc, char *argv[])
     const struct CMUnitTest tests[] = {cmocka_unit_test(flat_runs),
                                        cmocka_unit_test(estimated_blocks),
                                        cmocka_unit_test(absorbed_terms),
+                                       cmocka_unit_test(sines_of_large_operands),
                                        cmocka_unit_test(repeated_binades),
                                        cmocka_unit_test(mirrored_pairs),
                                        cmocka_unit_test(random_formulas_against_mpfr),
