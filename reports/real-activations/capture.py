@@ -2,6 +2,7 @@
 
 usage: capture.py TEXT_FILE FOLDER
 """
+
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -22,8 +23,11 @@ def save_preactivations(model: torch.nn.Module, ending: str, run: Callable[[], o
     def keep(name: str, _module: torch.nn.Module, _inputs: object, output: torch.Tensor) -> None:
         saved[name] = output.detach().to("cpu", copy=True).contiguous()
 
-    hooks = [module.register_forward_hook(partial(keep, name))
-             for name, module in model.named_modules() if name.endswith(ending)]
+    hooks = [
+        module.register_forward_hook(partial(keep, name))
+        for name, module in model.named_modules()
+        if name.endswith(ending)
+    ]
     with torch.no_grad():
         run()
     for hook in hooks:
@@ -37,7 +41,7 @@ def passages(tokens: list[int], before: list[int], after: list[int]) -> torch.Te
     stride = len(tokens) // PASSAGES
     if stride < length:
         sys.exit(f"the text has {len(tokens)} tokens, and needs {PASSAGES * length}")
-    return torch.tensor([before + tokens[i * stride:i * stride + length] + after for i in range(PASSAGES)])
+    return torch.tensor([before + tokens[i * stride : i * stride + length] + after for i in range(PASSAGES)])
 
 
 def capture_gpt2(text: str, path: Path) -> None:

@@ -1,4 +1,5 @@
 """The recipes against a plain model of each, and --data."""
+
 import collections
 import math
 
@@ -13,14 +14,18 @@ class Recipes(TensorCase):
             values = heavy_tailed(700, scale)
             values[100:200] = [0.0] * 100
             self.save(values, (7, 100))
-            self.assertModelled(values, (7, 100), ["e4m3", "e5m2", "e2m1", "bf16"],
-                                "none,static:0.37,tensor,tensor:pow2,row,block:1,block:7:pow2,mx,mx:ceil,nvfp4")
+            self.assertModelled(
+                values,
+                (7, 100),
+                ["e4m3", "e5m2", "e2m1", "bf16"],
+                "none,static:0.37,tensor,tensor:pow2,row,block:1,block:7:pow2,mx,mx:ceil,nvfp4",
+            )
 
     def test_the_function_comes_first(self):
         values = heavy_tailed(2000)
         self.save(values)
         for options in "--fn sqrelu", "--def 'relu(x)*x'", "--fn reglu --up x", "--def 'relu(x)^n' --param n=2":
-            self.assertModelled([fp32(max(v, 0)**2) for v in values], (2000,), ["e4m3"], "tensor,mx", options)
+            self.assertModelled([fp32(max(v, 0) ** 2) for v in values], (2000,), ["e4m3"], "tensor,mx", options)
 
     def test_blocks_that_cross_chunks_and_threads(self):
         values = [0.0] * 280_002
@@ -51,8 +56,9 @@ class Recipes(TensorCase):
     def test_nonfinite_elements_are_in_no_other_figure(self):
         self.save([math.nan, -math.inf, 1e30, -1, 2])
         row = self.row("tensor x.npy --fn sqrelu --fmt e4m3 --scaling tensor")
-        self.assertEqual([row[key] for key in ("elements", "nonfinite", "amax", "true_zero", "relative_error")],
-                         [5, 3, 4, 1, 0])
+        self.assertEqual(
+            [row[key] for key in ("elements", "nonfinite", "amax", "true_zero", "relative_error")], [5, 3, 4, 1, 0]
+        )
         self.save([math.nan])
         row = self.row("tensor x.npy --fmt e4m3 --scaling nvfp4")
         self.assertEqual((row["amax"], row["relative_error"]), (None, None))
@@ -60,7 +66,9 @@ class Recipes(TensorCase):
     def test_rounding_modes_and_stochastic_expectations(self):
         values = heavy_tailed(301, 30)
         self.save(values, (7, 43))
-        self.assertModelled(values, (7, 43), ["e4m3:rna", "e4m3:rtz", "e2m1:up", "e2m1:down", "e4m3:ftz"], "static:1,row")
+        self.assertModelled(
+            values, (7, 43), ["e4m3:rna", "e4m3:rtz", "e2m1:up", "e2m1:down", "e4m3:ftz"], "static:1,row"
+        )
         self.assertModelled(values, (7, 43), ["e4m3:sr", "e2m1:sr3", "fp16:sr13"], "none,tensor,mx,nvfp4")
         self.assertEqual(self.row("tensor x.npy --fmt E2M1:SR3 --scaling row")["format"], "e2m1:sr3")
 
@@ -90,8 +98,9 @@ class Recipes(TensorCase):
     def test_every_instruction_set_gives_the_same_bytes(self):
         self.save(heavy_tailed(3001) + [math.inf, math.nan])
         line = "tensor x.npy --fmt e4m3,e2m1:sr3,fp16:up --scaling none,tensor,mx --json"
-        self.assertEqual(len({self.actprec(line, env={"ACTPREC_SIMD": name}).stdout
-                              for name in ("portable", "avx2", "avx512")}), 1)
+        self.assertEqual(
+            len({self.actprec(line, env={"ACTPREC_SIMD": name}).stdout for name in ("portable", "avx2", "avx512")}), 1
+        )
 
     def test_a_block_whose_nvfp4_scale_is_zero_is_lost(self):
         self.save([1e6] * 16 + [0.1] * 16)
@@ -101,15 +110,19 @@ class Recipes(TensorCase):
     def test_presets(self):
         self.save([1])
         rows = self.rows("tensor x.npy --fmt mxfp8,MXFP4:sr,fp16 --scaling tensor")
-        self.assertEqual([(row["format"], row["scaling"]) for row in rows],
-                         [("e4m3", "mx"), ("e2m1:sr", "mx"), ("fp16", "tensor")])
+        self.assertEqual(
+            [(row["format"], row["scaling"]) for row in rows], [("e4m3", "mx"), ("e2m1:sr", "mx"), ("fp16", "tensor")]
+        )
         self.refused("tensor x.npy --fmt mxfp8 --scaling mx:ceil", "--fmt e4m3")
 
     def test_scale_rules(self):
         values = heavy_tailed(640)
         self.save(values, (10, 64))
-        for text, rule in (("exp2(-rint(log2(amax/M)))", lambda amax: 2.0**-round(math.log2(amax / 448))),
-                           ("1/(max(amax,1e-4)/M)", lambda amax: fp32(1 / fp32(amax / 448))), ("3", lambda amax: 3)):
+        for text, rule in (
+            ("exp2(-rint(log2(amax/M)))", lambda amax: 2.0 ** -round(math.log2(amax / 448))),
+            ("1/(max(amax,1e-4)/M)", lambda amax: fp32(1 / fp32(amax / 448))),
+            ("3", lambda amax: 3),
+        ):
             for row in self.rows("tensor x.npy --fmt e4m3 --scaling tensor,row,block:7,tile:4 --scale-rule", text):
                 self.assertFigures(row, model(values, (10, 64), "e4m3", row["scaling"], rule))
 
@@ -124,12 +137,15 @@ class Recipes(TensorCase):
             values = heavy_tailed(150, scale)
             self.save(values)
             works = []
-            for power in (2.0**k / 2.0**round(math.log2(scale)) for k in range(-20, 20)):
+            for power in (2.0**k / 2.0 ** round(math.log2(scale)) for k in range(-20, 20)):
                 cast = [outcome for value in values for outcome in outcomes(value * power, name)]
                 if not any(over for _, _, over in cast) and sum(chance for chance, q, _ in cast if q == 0) <= 1.5:
                     works.append(power)
-            self.assertEqual(self.row(f"tensor x.npy --fmt {name} --scaling none")["scale_window"],
-                             [works[0], works[-1]] if works else None, name)
+            self.assertEqual(
+                self.row(f"tensor x.npy --fmt {name} --scaling none")["scale_window"],
+                [works[0], works[-1]] if works else None,
+                name,
+            )
 
     def test_default_recipes_suit_the_format(self):
         self.save([1])
@@ -139,10 +155,19 @@ class Recipes(TensorCase):
 
     def test_bad_options(self):
         self.save([1])
-        bad = {"--scaling": "block block:0 tensr mx:up delayed:-1 static static:0 static:1e99 tile mx:pow2 row:4",
-               "--fmt": "e4m3:sr0 e4m3:sr33 e4m3:sr:rtz e4m3:sr:sr2", "--fail-on": "overflow lost:2 unheld:0.1",
-               "--max-relative-error": "-1", "--stored": "e9", "--fn": "relu,gelu", "--tensor": "fc1",
-               "--threads": "0", "--hadamard": "32", "--scale-rule": "M/amx M/(amax M/x", "--order": "grad grad2"}
+        bad = {
+            "--scaling": "block block:0 tensr mx:up delayed:-1 static static:0 static:1e99 tile mx:pow2 row:4",
+            "--fmt": "e4m3:sr0 e4m3:sr33 e4m3:sr:rtz e4m3:sr:sr2",
+            "--fail-on": "overflow lost:2 unheld:0.1",
+            "--max-relative-error": "-1",
+            "--stored": "e9",
+            "--fn": "relu,gelu",
+            "--tensor": "fc1",
+            "--threads": "0",
+            "--hadamard": "32",
+            "--scale-rule": "M/amx M/(amax M/x",
+            "--order": "grad grad2",
+        }
         for option, texts in bad.items():
             for text in texts.split():
                 self.refused(f"tensor x.npy {option} '{text}'", option, text.split(":sr")[-1])
@@ -169,7 +194,9 @@ class Data(TensorCase):
         values = heavy_tailed(5000) * 220 + [0.0, -0.0, 1e30]
         self.save(values)
         row = self.row(self.SWEEP)
-        counts = collections.Counter("overflow" if v * v > 464 and v > 0 else "true_zero" if v <= 0 else "" for v in values)
+        counts = collections.Counter(
+            "overflow" if v * v > 464 and v > 0 else "true_zero" if v <= 0 else "" for v in values
+        )
         self.assertEqual(row["inputs"], len(values))
         for name in "overflow", "true_zero":
             self.assertEqual(row["classes"][name]["count"], counts[name])

@@ -173,6 +173,7 @@ class Histograms(TensorCase):
         first = document["results"][finding["rows"][0]]
         self.assertEqual((first["tensor"], first["first_saturated_step"]), ("y", 1))
         self.assertIn(finding["text"], document["summary"])
+        self.assertIn("keep in fp32 or bf16: y, x", self.actprec("tensor h --fmt fp16").stdout)
 
     def test_refusals(self):
         self.record({"fc": [1]})

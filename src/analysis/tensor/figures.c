@@ -6,7 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { GAUSSIAN_POINTS = 8192, GAUSSIAN_SIGMAS = 4 };
+enum { GAUSSIAN_POINTS = 8192 };
+static const double gaussian_sigmas = 4;
 
 /* Any float times 2 to this power overflows every format, and over it is lost in every format. */
 enum { FARTHEST_SCALE = 320 };
@@ -24,11 +25,11 @@ static struct gaussian_figures cast_gaussian(const struct storage *storage)
     struct bins bins = {allocate(GAUSSIAN_POINTS, sizeof *bins.items), GAUSSIAN_POINTS};
     double squares = 0;
     for (size_t i = 0; i < bins.count; i++) {
-        const double x = GAUSSIAN_SIGMAS * (2 * fmod((double)i * (sqrt(5) - 1) / 2, 1) - 1);
+        const double x = gaussian_sigmas * (2 * fmod((double)i * (sqrt(5) - 1) / 2, 1) - 1);
         bins.items[i] = (struct bin){(float)x, exp(-x * x / 2)};
         squares += bins.items[i].count * x * x;
     }
-    const float multiplier = (float)(storage->format.max / GAUSSIAN_SIGMAS);
+    const float multiplier = (float)(storage->format.max / gaussian_sigmas);
     const struct cast_sums sums = bins_cast(&bins, storage, (struct scaling){multiplier, 1 / (double)multiplier});
     free(bins.items);
     return (struct gaussian_figures){sqrt(sums.of[SUM_SQUARED_ERROR] / squares),

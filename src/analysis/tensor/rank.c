@@ -122,7 +122,8 @@ static void severity_of(const struct ranked_layer *ranked, double severity[SEVER
 {
     const struct layer *const layer = ranked->layer;
     severity[0] = layer->nonfinite ? -(double)layer->nonfinite->number : -INFINITY;
-    severity[1] = ranked->overflows ? layer->peak->amax : 0;
+    const double overflow = ranked->overflows_first ? INFINITY : layer->peak->amax;
+    severity[1] = ranked->overflows ? overflow : 0;
     severity[2] = ranked->shown.held ? 0 : harm(&ranked->shown);
     severity[3] = layer->peak->amax;
     severity[4] = -(double)layer->first->number;
@@ -185,6 +186,8 @@ static void rank_format(const struct tensor_analysis *analysis, const struct ten
     ranking->layers = allocate(rankings->layer_count, sizeof *ranking->layers);
     for (size_t i = 0; i < rankings->layer_count; i++) {
         ranking->layers[i] = rank_layer(analysis, ranking, &rankings->layers[i]);
+        ranking->layers[i].overflows_first =
+            analysis->recorded && ranking->layers[i].overflows && !ranking->overflowing;
         ranking->overflowing += ranking->layers[i].overflows;
     }
     qsort(ranking->layers, rankings->layer_count, sizeof *ranking->layers, compare_layers);
