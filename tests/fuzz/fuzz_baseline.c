@@ -5,7 +5,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-static void check_record(const struct baseline *baseline, const struct record *record)
+static void check_record(const struct baseline *baseline, const struct baseline_row *record)
 {
     free(key_title(&record->key));
     if (baseline_find(baseline, &record->key) != record)

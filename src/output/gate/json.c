@@ -30,7 +30,7 @@ static const char *figure_name(const struct remark *remark)
 static json_t *witness_json(const struct row *row, const struct witness *witness)
 {
     static const char *const names[INPUT_COUNT] = {"x", "u", "v"};
-    if (!witness->found)
+    if (!row || !witness->found)
         return json_null();
     json_t *const json = json_object();
     for (int k = 0; k < row->spec->input_count && k < INPUT_COUNT; k++)

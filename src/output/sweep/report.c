@@ -36,7 +36,7 @@ static void tell(struct sweep_report *report, const struct row_finding *finding,
     struct told_finding told = {finding, clause, grow(NULL, 0, sizeof(struct row *)), 1, false};
     told.rows[0] = finding->row;
     APPEND(of_function->items, of_function->count, report->count);
-    APPEND(report->items, report->count, told);
+    report->items[report->count++] = told;
 }
 
 struct sweep_report sweep_report_of(const struct sweep *sweep, const struct row_findings *findings, const char *preface)
