@@ -6,9 +6,15 @@ WEAK_BALLS := $(addprefix $(BUILD)/tests/exact/weak_,loops_portable sine exponen
 test: weak-balls
 verify: $(addprefix $(BUILD)/tests/exact/,test_balls.run test_normal_form.run test_fast_reference.run)
 
-$(WEAK_BALLS:%=%.o): $(BUILD)/tests/exact/weak_%.o: src/reference/ball/%.c Makefile | $(AFTER_DEPS)
+WEAKEN = $(call brief,CC) $(COMPILE) -D$(1)=0.001 -MMD -MP -c $< -o $@
+
+$(filter-out %sine.o,$(WEAK_BALLS:%=%.o)): $(BUILD)/tests/exact/weak_%.o: src/reference/ball/%.c Makefile | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	$(call brief,CC) $(COMPILE) -DBALL_BOUND_FACTOR=0.001 -MMD -MP -c $< -o $@
+	$(call WEAKEN,BALL_BOUND_FACTOR)
+
+$(BUILD)/tests/exact/weak_sine.o: src/reference/ball/loops_portable.c Makefile | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	$(call WEAKEN,SINE_BOUND_FACTOR)
 
 $(WEAK_BALLS): %: $(BUILD)/tests/exact/test_balls.o %.o $(TEST_SUPPORT) $(PARTS)
 	$(call brief,LINK) $(LINK_TEST)

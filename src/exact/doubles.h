@@ -31,11 +31,4 @@ static inline double grain_of(double value)
     return power_of_two(exponent_of(value) - DOUBLE_FRACTION_BITS + trailing_zeros);
 }
 
-/* The nearest multiple of a power of two, for a value below 2^51 of them. */
-static inline double nearest_multiple_of(double unit, double value)
-{
-    const double shift = unit * 0x1.8p52;
-    return (value + shift) - shift;
-}
-
 #endif

@@ -429,7 +429,7 @@ static bool may_cancel(const struct evaluator *evaluator, const struct formula *
             evaluator->states[id].varies)
             return true;
     const struct node_state *const root = &evaluator->states[formula->root];
-    return !spans_binades(none) && root->standing == VALUE_KNOWN &&
+    return (!spans_binades(none) || none->final) && root->standing == VALUE_KNOWN &&
            !interval_sign(enclosure_range(&evaluator->domain, root->value));
 }
 
@@ -464,7 +464,7 @@ struct piece piece_build(struct piece_builder *builder, const struct formula *fo
     const bool wanting = (standing == VALUE_KNOWN && falls_short(&piece)) ||
                          (piece.kind == PIECE_NONE && may_cancel(&builder->range, formula, &none));
     struct formula normal;
-    if (!wanting || none.final || !normal_form(&builder->range, formula, &place, &normal))
+    if (!wanting || !normal_form(&builder->range, formula, &place, &normal))
         return piece;
     const struct piece other = fit_formula(builder, &normal, place, &none);
     expr_free(normal.expr);

@@ -21,6 +21,18 @@ struct balls {
     struct tails tail;
 };
 
+INLINE struct balls balls_at(const struct ball_strip *strip, size_t i)
+{
+    return (struct balls){load(strip->head + i), {load(strip->lo + i), load(strip->hi + i)}};
+}
+
+INLINE void put(struct ball_strip *strip, size_t i, struct balls a)
+{
+    store(strip->head + i, a.head);
+    store(strip->lo + i, a.tail.lo);
+    store(strip->hi + i, a.tail.hi);
+}
+
 INLINE struct tails exactly(vec value)
 {
     return (struct tails){value, value};

@@ -111,9 +111,25 @@ static struct result difference(struct ball_evaluator *e, const struct node *nod
     return (struct result){out, a.undefined | b.undefined};
 }
 
+static bool varies(const struct ball_evaluator *e, node_id id)
+{
+    return e->formula->expr->nodes[id].depends & e->varying;
+}
+
+/* Derivatives are full of such factors. */
+static bool is_one(struct ball_evaluator *e, node_id id)
+{
+    const struct ball first = strip_lane(result_of(e, id).balls, 0);
+    return !varies(e, id) && first.head == 1 && ball_is_exact(first);
+}
+
 static struct result product(struct ball_evaluator *e, const struct node *node, struct ball_strip *out)
 {
     const struct result a = result_of(e, node->operand[0]), b = result_of(e, node->operand[1]);
+    if (is_one(e, node->operand[0]))
+        return b;
+    if (is_one(e, node->operand[1]))
+        return a;
     e->loops->multiply(a.balls, b.balls, out, e->n);
     return (struct result){out, a.undefined | b.undefined};
 }
@@ -128,7 +144,7 @@ static struct result divided(struct ball_evaluator *e, struct result a, struct r
 static struct result quotient(struct ball_evaluator *e, const struct node *node, struct ball_strip *out)
 {
     const struct result a = result_of(e, node->operand[0]);
-    return divided(e, a, result_of(e, node->operand[1]), out);
+    return is_one(e, node->operand[1]) ? a : divided(e, a, result_of(e, node->operand[1]), out);
 }
 
 /* b, in the lanes where a has a known value. */
@@ -154,11 +170,6 @@ static struct result whole_power(struct ball_evaluator *e, struct result base, i
     if (exponent % 2)
         e->loops->multiply(base.balls, out, out, e->n);
     return (struct result){out, base.undefined};
-}
-
-static bool varies(const struct ball_evaluator *e, node_id id)
-{
-    return e->formula->expr->nodes[id].depends & e->varying;
 }
 
 static struct result power(struct ball_evaluator *e, const struct node *node, struct ball_strip *out)

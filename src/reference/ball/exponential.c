@@ -1,6 +1,6 @@
 #include "reference/ball/exponential.h"
 
-#include "exact/doubles.h"
+#include "base/number.h"
 
 #include <math.h>
 
@@ -14,7 +14,7 @@ struct rough_real exponential_of(struct ball a)
     const double width = a.hi - a.lo, middle = (a.lo + a.hi) * 0.5;
     if (!(width < 0x1p-20 && fabs(middle) < 0x1p-10))
         return (struct rough_real){NAN, 0};
-    const double k = nearest_multiple_of(1, a.head * 0x1.71547652b82fep0);
+    const double k = rint(a.head / log_two_head);
     const double r = (a.head - k * log_two_head) + (middle - k * log_two_tail), r2 = r * r, r4 = r2 * r2;
     const double from_second = (1.0 / 2 + r * (1.0 / 6)) + r2 * (1.0 / 24 + r * (1.0 / 120));
     const double from_sixth = (1.0 / 720 + r * (1.0 / 5040)) + r2 * (1.0 / 40320 + r * (1.0 / 362880));

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "exact/doubles.h"
 #include "reference/ball/exponential.h"
-#include "reference/ball/sine.h"
 
 #include <float.h>
 #include <math.h>
@@ -35,10 +34,10 @@ static const struct approach approaches[OP_COUNT][2] = {
 
 /* What is known of a function that is smooth at zero. */
 struct smooth {
+    struct ball_strip far[2]; /* its values beyond `far_from`, and below minus that */
     struct cursor cursor;
     struct near_zero near, nearest;
-    double far_from;    /* from this size on, */
-    struct ball far[2]; /* it is in this for positive arguments, and for negative ones */
+    double far_from;
 };
 
 struct ball_functions {
@@ -113,7 +112,7 @@ static struct smooth *smooth_for(struct ball_functions *functions, enum op op)
 {
     if (functions->smooth[op])
         return functions->smooth[op];
-    struct smooth *const smooth = functions->smooth[op] = allocate(1, sizeof *smooth);
+    struct smooth *const smooth = functions->smooth[op] = allocate_aligned(1, sizeof *smooth);
     struct evaluator *const evaluator = &functions->builder->range;
     struct piece_cache *const cache = piece_cache_of_function(functions->neighbour, op);
     const struct formula *const formula = piece_cache_formula(cache);
@@ -121,8 +120,8 @@ static struct smooth *smooth_for(struct ball_functions *functions, enum op op)
     smooth->near = near_zero_of(evaluator, op, near_radius, NEAR_ZERO_TERMS);
     smooth->nearest = near_zero_of(evaluator, op, nearest_radius, 2);
     smooth->far_from = function_has_decay(op) ? 340 : 0x1p120;
-    smooth->far[0] = ball_between(evaluator, formula, smooth->far_from, INFINITY);
-    smooth->far[1] = ball_between(evaluator, formula, -INFINITY, -smooth->far_from);
+    strip_fill(functions->loops, &smooth->far[0], ball_between(evaluator, formula, smooth->far_from, INFINITY));
+    strip_fill(functions->loops, &smooth->far[1], ball_between(evaluator, formula, -INFINITY, -smooth->far_from));
     return smooth;
 }
 
@@ -185,19 +184,12 @@ static struct ball from_approach(struct ball_functions *functions, const struct 
     return (struct ball){form->limit, distance.lo, distance.hi};
 }
 
-static lane_set away_from_zero(struct ball_functions *functions, enum op op, const struct ball_strip *a, lane_set lanes,
-                               struct ball_strip *out, size_t n)
+/* Lane by lane, for arguments that are neither near zero nor far from it. */
+static lane_set in_between(struct ball_functions *functions, enum op op, const struct ball_strip *a, lane_set lanes,
+                           struct ball_strip *out, size_t n)
 {
-    const struct smooth *const smooth = smooth_for(functions, op);
-    const struct lane_signs far = functions->loops->beyond(a, smooth->far_from, n);
-    for (lane_set left = far.positive | far.negative; left;) {
-        const size_t i = take_lane(&left);
-        strip_set(out, i, smooth->far[far.negative >> i & 1]);
-    }
-    lanes &= ~(far.positive | far.negative);
     struct strip_ends ends;
-    if (lanes)
-        functions->loops->ends(a, &ends, n);
+    functions->loops->ends(a, &ends, n);
     lane_set undefined = 0;
     while (lanes) {
         const size_t i = take_lane(&lanes);
@@ -221,14 +213,29 @@ static lane_set smooth_at_zero(struct ball_functions *functions, enum op op, con
 {
     const struct strip_loops *const loops = functions->loops;
     const struct smooth *const smooth = smooth_for(functions, op);
-    const lane_set near = loops->within(a, near_radius, n), others = first_lanes(n) & ~near;
+    const bool wave = op == OP_SIN || op == OP_COS;
+    const lane_set all = first_lanes(n), near = loops->within(a, near_radius, n);
+    const struct lane_signs far = wave || near == all ? (struct lane_signs){0} : loops->beyond(a, smooth->far_from, n);
+    if (far.positive == all || far.negative == all) {
+        *out = smooth->far[far.negative == all];
+        return 0;
+    }
+    const lane_set between = all & ~(near | far.positive | far.negative);
     lane_set undefined = 0;
     if (near)
         loops->near_zero(loops->within(a, nearest_radius, n) == near ? &smooth->nearest : &smooth->near, a, out, n);
-    if (others && (op == OP_SIN || op == OP_COS))
-        sine_of_lanes(op, a, others, out);
-    else if (others)
-        undefined = away_from_zero(functions, op, a, others, out, n);
+    for (lane_set left = far.positive | far.negative; left;) {
+        const size_t i = take_lane(&left);
+        strip_set(out, i, strip_lane(&smooth->far[far.negative >> i & 1], i));
+    }
+    if (between && wave) {
+        struct ball_strip sine;
+        loops->sine(op, a, near ? &sine : out, n);
+        if (near)
+            loops->select(near, out, &sine, out, n);
+    } else if (between) {
+        undefined = in_between(functions, op, a, between, out, n);
+    }
     loops->settle(out, n);
     return undefined;
 }

@@ -2,20 +2,8 @@
 #ifndef ACTPREC_REFERENCE_BALL_LOOPS_H
 #define ACTPREC_REFERENCE_BALL_LOOPS_H
 
-#include "base/number.h"
-#include "reference/ball/arithmetic.h"
-
-INLINE struct balls balls_at(const struct ball_strip *strip, size_t i)
-{
-    return (struct balls){load(strip->head + i), {load(strip->lo + i), load(strip->hi + i)}};
-}
-
-INLINE void put(struct ball_strip *strip, size_t i, struct balls a)
-{
-    store(strip->head + i, a.head);
-    store(strip->lo + i, a.tail.lo);
-    store(strip->hi + i, a.tail.hi);
-}
+#include "reference/ball/sine.h"
+#include "vector/bits.h"
 
 /* The bit of each lane from i on. */
 INLINE bits lane_bits(size_t i)
@@ -43,9 +31,32 @@ static void settle_extremes(struct ball_strip *out, size_t n)
     }
 }
 
+static bool has_no_tails(const struct ball_strip *a, size_t n)
+{
+    bits inexact = {0};
+    for (size_t i = 0; a->lo[0] == a->hi[0] && i < n; i += WIDTH)
+        inexact |= load(a->lo + i) != load(a->hi + i);
+    return a->lo[0] == a->hi[0] && !gathered(inexact);
+}
+
+/* Sums and products of short inputs often are. */
+static bool is_exactly_on_grid(const struct ball_strip *strip, size_t n)
+{
+    if (strip->hi[0] != 0 || !fits_in_bits(strip->head[0], GRID_BITS))
+        return false;
+    bits off = {0};
+    for (size_t i = 0; i < n; i += WIDTH) {
+        const struct balls a = balls_at(strip, i);
+        off |= (as_head(a.head) != a.head) | (a.tail.lo != 0) | (a.tail.hi != 0);
+    }
+    return !gathered(off);
+}
+
 /* Each step of one lane waits for the last, so several short loops are quicker than one long one. */
 static void settle_strip(struct ball_strip *out, size_t n)
 {
+    if (is_exactly_on_grid(out, n))
+        return;
     for (size_t i = 0; i < n; i += WIDTH)
         put(out, i, recentred(balls_at(out, i)));
     bits extreme = {0};
@@ -56,14 +67,6 @@ static void settle_strip(struct ball_strip *out, size_t n)
     }
     if (gathered(extreme))
         settle_extremes(out, n);
-}
-
-static bool has_no_tails(const struct ball_strip *a, size_t n)
-{
-    bits inexact = {0};
-    for (size_t i = 0; i < n; i += WIDTH)
-        inexact |= load(a->lo + i) != load(a->hi + i);
-    return !gathered(inexact);
 }
 
 static void negate_strip(const struct ball_strip *a, struct ball_strip *out, size_t n)
@@ -233,7 +236,7 @@ static lane_set conclude_strip(const struct ball_strip *strip, double accuracy, 
 
 #define EVERY_STRIP_LOOP                                                                                               \
     settle_strip, negate_strip, add_strips, subtract_strips, multiply_strips, divide_strips, root_of_strip,            \
-        near_zero_on_strip, select_in_strips, signs_of_strip, known_in_strip, strip_within, strip_beyond,              \
-        ends_of_strip, conclude_strip
+        near_zero_on_strip, sine_of_strip, select_in_strips, signs_of_strip, known_in_strip, strip_within,             \
+        strip_beyond, ends_of_strip, conclude_strip
 
 #endif

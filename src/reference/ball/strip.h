@@ -54,8 +54,9 @@ struct strip_loops {
     void (*multiply)(const struct ball_strip *a, const struct ball_strip *b, struct ball_strip *out, size_t n);
     void (*divide)(const struct ball_strip *a, const struct ball_strip *b, struct ball_strip *out, size_t n);
     void (*square_root)(const struct ball_strip *a, struct ball_strip *out, size_t n);
-    /* It leaves `out`, which is not `a`, for `settle` to finish. */
+    /* These two leave `out`, which is not `a`, for `settle` to finish. A sine's argument is at least 2^-12. */
     void (*near_zero)(const struct near_zero *f, const struct ball_strip *a, struct ball_strip *out, size_t n);
+    void (*sine)(enum op sin_or_cos, const struct ball_strip *a, struct ball_strip *out, size_t n);
     void (*select)(lane_set chosen, const struct ball_strip *then, const struct ball_strip *otherwise,
                    struct ball_strip *out, size_t n);
     struct lane_signs (*signs)(const struct ball_strip *a, size_t n);
