@@ -299,14 +299,6 @@ struct program program_compile_outcome(const struct formula *formula, const stru
     return compiler.program;
 }
 
-bool program_is_slow(const struct program *program)
-{
-    for (size_t i = 0; i < program->count; i++)
-        if (program->steps[i].op != OP_NUMBER && format_is_fp64(&program->steps[i].format))
-            return true;
-    return false;
-}
-
 void program_free(struct program *program)
 {
     expr_free(program->expr);

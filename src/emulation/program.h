@@ -52,8 +52,6 @@ struct program program_compile_outcome(const struct formula *formula, const stru
                                        const struct format *in, const struct format *out, struct piece_caches *caches,
                                        unsigned tops);
 void program_free(struct program *program);
-/* Whether it computes in fp64, which has no vector loops. */
-bool program_is_slow(const struct program *program);
 
 /* The plain emulation, on MPFR. `unrounded` stands for the exact result as a struct truth's value does; in
  * fp64 it is already rounded. */
