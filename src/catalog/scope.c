@@ -88,13 +88,13 @@ node_id scope_apply_up(struct scope *scope, node_id root)
     return root == scope->u ? scope->up : root;
 }
 
-static void note_inputs(const struct reading_choices *choices, const char *option, struct words *notes)
+static void note_inputs(const struct reading_choices *choices, const char *subject, struct words *notes)
 {
     for (enum input input = INPUT_X; input < INPUT_COUNT; input++) {
         if (!*choices->input[input] || strcmp(choices->input[input], input_names[input]) == 0)
             continue;
         char *const note =
-            string_printf("In %s, '%s' is taken as the input %s.", option, choices->input[input], input_names[input]);
+            string_printf("In %s, '%s' is taken as the input %s.", subject, choices->input[input], input_names[input]);
         words_add(notes, note);
         free(note);
     }
@@ -103,7 +103,7 @@ static void note_inputs(const struct reading_choices *choices, const char *optio
 bool function_review_code(const struct function *function, const char *impl, const char *grad_impl, struct words *notes,
                           struct error *error)
 {
-    const char *const options[] = {"the definition", "the code", "the gradient's code"};
+    const char *const subjects[] = {"the definition", "the code", "the gradient's code"};
     const char *const texts[] = {function->activation ? NULL : function->definition, impl, grad_impl};
     struct scope scope = scope_open(function);
     uint64_t used = 0;
@@ -112,7 +112,7 @@ bool function_review_code(const struct function *function, const char *impl, con
             scope.names[scope.count++] = (struct binding){"y", scope.names[INPUT_X].node};
         if (texts[i] && read_code(&scope, texts[i], false, error) != NO_NODE) { /* else it names a variant */
             used |= scope.choices.parameters_used;
-            note_inputs(&scope.choices, options[i], notes);
+            note_inputs(&scope.choices, subjects[i], notes);
         }
     }
     expr_free(scope.expr);

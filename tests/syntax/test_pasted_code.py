@@ -194,6 +194,7 @@ class Scaled(nn.Module):
         super().__init__()
         self.gain = gain
         self.shift = nn.Parameter(torch.zeros(1))
+        self.shift.requires_grad = False
 
     def forward(self, h):
         return self.gain * leaky(h)

@@ -12,9 +12,8 @@
 enum {
     BARE = LIBRARY_FORMULA | LIBRARY_PYTHON | LIBRARY_C | LIBRARY_CXX | LIBRARY_CUDA,
     ARRAYS = LIBRARY_NUMPY | LIBRARY_JAX | LIBRARY_TF,
-    /* Those that have activations by name; PyTorch's parameters, and JAX's where they differ, follow. */
     LIKE_TORCH = BARE | LIBRARY_TORCH | LIBRARY_LAYER,
-    NEURAL = LIKE_TORCH | LIBRARY_NN | LIBRARY_JAX | LIBRARY_TF,
+    NEURAL = LIKE_TORCH | LIBRARY_NN | LIBRARY_JAX | LIBRARY_TF, /* those that have activations by name */
 };
 
 static const struct builtin builtins[] = {

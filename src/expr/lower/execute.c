@@ -54,7 +54,8 @@ static struct value assign(struct lowering *lowering, const struct syntax *targe
     struct value owner = none_value(target->token);
     if (target->kind == SYNTAX_CHAIN && lowering_in(lowering, DIALECT_PYTHON))
         owner = evaluate_chain(lowering, target, target->count - 1);
-    if (owner.kind == VALUE_FAILED || owner.kind == VALUE_OPAQUE)
+    /* Such as self.alpha.requires_grad, where alpha is learnt and --param may stand in for it. */
+    if (owner.kind == VALUE_FAILED || owner.kind == VALUE_OPAQUE || (owner.kind == VALUE_NUMBER && !owner.tensor))
         return owner;
     if (owner.kind != VALUE_OBJECT || last_child(target)->kind != SYNTAX_MEMBER || lowering->open_branches > 0)
         return refuse(lowering, target->token,

@@ -56,6 +56,10 @@ struct value apply_rule(struct lowering *lowering, const struct token *token, en
 /* The first `count` arguments after the input are the parameters. */
 struct value apply_catalogue(struct lowering *lowering, const struct call *call, const char *function, int count);
 
+/* variadic.c. False if the callee is not one of them. */
+bool call_variadic(struct lowering *lowering, struct value callee, const struct record *arguments,
+                   struct value *result);
+
 /* handlers.c */
 builtin_handler handle_approx, handle_clamp, handle_clone, handle_conversion, handle_detach, handle_extremum,
     handle_fill, handle_float, handle_format, handle_gelu, handle_identity, handle_leaky_relu, handle_load,

@@ -78,7 +78,6 @@ void lowering_free(struct lowering *lowering);
 /* names.c */
 enum name_use { USE_VALUE, USE_CALLED, USE_QUALIFIER };
 struct value value_of_name(struct lowering *lowering, const struct token *name, enum name_use use);
-struct value value_of_member(struct lowering *lowering, struct value owner, const struct token *name);
 struct value value_of_import(struct lowering *lowering, const struct syntax *import);
 /* Each is false if there is no such name. */
 bool find_given(struct lowering *lowering, const char *name, const struct token *token, struct value *value);
@@ -88,6 +87,9 @@ bool find_in_block(struct lowering *lowering, const struct syntax *block, const 
 /* Records that the code calls an input by this name. */
 bool take_input(struct lowering *lowering, enum input input, const struct token *name, struct value *value);
 struct value refuse_unknown(struct lowering *lowering, const struct token *name, bool called);
+
+/* members.c */
+struct value value_of_member(struct lowering *lowering, struct value owner, const struct token *name);
 
 /* evaluate.c */
 struct value evaluate_expression(struct lowering *lowering, const struct syntax *node);
