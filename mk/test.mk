@@ -38,7 +38,7 @@ weak-bounds: $(BUILD)/tests/engine/weak_bounds
 # The property tests of the reference and the engines, with EFFORT times the usual work.
 EFFORT ?= 20
 verify: export ACTPREC_EFFORT := $(EFFORT)
-verify: $(addprefix $(BUILD)/tests/,exact/test_reference.run engine/test_bounds.run engine/test_agreement.run) ## run the property tests at length
+verify: $(addprefix $(BUILD)/tests/,expr/test_compiler.run exact/test_reference.run engine/test_bounds.run engine/test_agreement.run) ## run the property tests at length
 
 sanitize: | $(AFTER_DEPS) ## run the tests under AddressSanitizer and UBSan
 	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' run-tests

@@ -44,6 +44,7 @@ struct sweep_report sweep_report_of(const struct sweep *sweep, const struct row_
     const struct function_list *const functions = &sweep->functions;
     struct sweep_report report = {
         .sweep = sweep, .ranked = findings, .paragraphs = allocate(functions->count, sizeof(char *))};
+    report.items = allocate(findings->count + 1, sizeof *report.items);
     struct indices *const of_function = allocate(functions->count, sizeof *of_function);
     for (size_t i = 0; i < findings->count; i++)
         tell(&report, &findings->items[i], &of_function[findings->items[i].row->spec->function - functions->items]);
