@@ -165,6 +165,14 @@ struct digits digits_ulp(double ulps)
     return digits_rounded(ulps > 0.5 && ulps < 0.501 ? 0.501 : ulps, 3);
 }
 
+struct digits digits_power_of_two(double power)
+{
+    struct digits digits = {"any"};
+    if (isfinite(power))
+        snprintf(digits.text, sizeof digits.text, "2^%d", ilogb(power));
+    return digits;
+}
+
 void notes_print(FILE *out, const char *subject, const struct words *notes)
 {
     enum { NOTES_SHOWN = 10 };

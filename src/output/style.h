@@ -48,5 +48,7 @@ void grid_print(struct grid *grid, const struct page *page, size_t keys);
 struct digits digits_probability(double probability, bool possible);
 /* An error in ULP, rounded up from 0.5 if it is above it; "-" for NaN. */
 struct digits digits_ulp(double ulps);
+/* "2^-3"; "any" for an infinity. */
+struct digits digits_power_of_two(double power);
 
 #endif

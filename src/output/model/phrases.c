@@ -29,14 +29,6 @@ struct digits digits_at_least(double magnitude)
     return digits_toward(fabs(magnitude), floor);
 }
 
-struct digits digits_power_of_two(double power)
-{
-    struct digits digits = {"any"};
-    if (isfinite(power))
-        snprintf(digits.text, sizeof digits.text, "2^%d", ilogb(power));
-    return digits;
-}
-
 bool is_scaled_format(const struct format *format)
 {
     return format_width(format) <= 8;

@@ -9,8 +9,6 @@
 /* A bound is rounded up, and what was reached or may be used is rounded down, so that each stays true. NaN is "-". */
 struct digits digits_at_most(double magnitude);
 struct digits digits_at_least(double magnitude);
-/* "2^-3" */
-struct digits digits_power_of_two(double power);
 
 /* Formats of a byte or less are used with a scale. */
 bool is_scaled_format(const struct format *format);

@@ -101,14 +101,7 @@ struct digits digits_share(double share)
     return digits;
 }
 
-struct digits digits_scale(double value)
-{
-    struct digits digits;
-    snprintf(digits.text, sizeof digits.text, "2^%d", exponent_of(value));
-    return digits;
-}
-
 struct phrase phrase_window(struct scale_window window)
 {
-    return phrase_printf("from %s to %s", digits_scale(window.lo).text, digits_scale(window.hi).text);
+    return phrase_printf("from %s to %s", digits_power_of_two(window.lo).text, digits_power_of_two(window.hi).text);
 }

@@ -30,8 +30,6 @@ const char *phrase_wider(const struct format *format);
 struct digits digits_magnitude(double value);
 /* A percentage, with its sign; "-" if there is none. */
 struct digits digits_share(double share);
-/* "2^-3". */
-struct digits digits_scale(double value);
 /* "from 2^12 to 2^24". */
 struct phrase phrase_window(struct scale_window window);
 

@@ -200,7 +200,7 @@ static void say_window(struct draft *draft, const struct format_ranking *ranking
         text_printf(&draft->sentence,
                     "No one loss scale suits the gradients in %s: above %s some saturate, and below %s over %s of a "
                     "tensor's non-zeros is lost.",
-                    ranking->format->name, digits_scale(window.hi).text, digits_scale(window.lo).text,
+                    ranking->format->name, digits_power_of_two(window.hi).text, digits_power_of_two(window.lo).text,
                     digits_share(NOTABLE_LOSS).text);
     else if (window.lo > 1 && window.lo <= window.hi)
         text_printf(&draft->sentence,
