@@ -106,6 +106,8 @@ static node_id contribution(const struct backward_pass *pass, node_id id, int op
     const node_id g = pass->gradient[id];
     if (node.op == OP_CALL)
         return operand == 1 ? through_call(expr, &node, g) : NO_NODE;
+    if (node.op == OP_GRADIENT_IF && expr->nodes[node.operand[1]].op == OP_NUMBER) /* detach() and clone() */
+        return mpq_sgn(expr->numbers[expr->nodes[node.operand[1]].detail].value) ? g : NO_NODE;
     if (node.op == OP_POW && !expr->nodes[node.operand[1]].depends) {
         const node_id exponent = expr_lowered_exponent(expr, node.operand[1]);
         if (exponent == NO_NODE)
