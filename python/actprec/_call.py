@@ -77,7 +77,8 @@ class Call:
         messages = self._tidy(output.messages).replace(document["views"].get("gate") or "", "", 1).strip()
         if messages:
             print(messages, file=sys.stderr)
-        return Report(self._command, document, output.passed)
+        # In a process that ignores SIGCHLD, every exit status reads as 0.
+        return Report(self._command, document, output.passed and document.get("gate", {}).get("passed", True))
 
     def _tidy(self, text: str) -> str:
         """The temporary folder means nothing to the reader, and would make equal reports differ."""
