@@ -36,12 +36,13 @@ class Installing(Case):
         if PLATFORM == "musl":
             self.skipTest("cc and c++ link with another C library")
         prefix = self.install()
-        search = {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig", "PKG_CONFIG_SYSROOT_DIR": f"{self.folder}/stage"}
+        search = {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}
         version = self.run_command(["pkg-config", "--modversion", "actprec"], env=search).stdout
         self.assertEqual(self.actprec("--version").stdout, f"actprec {version}")
         (self.folder / "test.c").write_text(re.search(r"```c\n(.*?)```", PAGE, re.S)[1])
         for linking in [], ["--static"]:
-            flags = self.run_command(["pkg-config", "--cflags", "--libs", *linking, "actprec"], env=search).stdout
+            query = ["pkg-config", f"--define-variable=prefix={prefix}", "--cflags", "--libs", *linking, "actprec"]
+            flags = self.run_command(query, env=search).stdout
             for compiler in "cc -std=c99", "c++ -std=c++11 -x c++":
                 with self.subTest(compiler=compiler, linking=linking):
                     self.shell(f"{compiler} -Wall -Wextra -pedantic -Werror {shlex.join(SANITIZERS)} test.c "
@@ -83,7 +84,7 @@ class Installing(Case):
             for name in command, *options:
                 self.assertIn(f"{name}\\fR", page)
         (self.folder / "my data.npy").touch()
-        self.assertEqual(complete("--fn", "sqr"), ["sqrelu"])
+        self.assertEqual(complete("--fn", "sqrel"), ["sqrelu"])
         self.assertEqual(complete("table", "--fmt", "=", "bf"), ["bf16"])
         self.assertEqual(complete("--json", "--fmt", "e4m3,bf"), ["e4m3,bf16"])
         self.assertEqual(complete("--engine", ""), ["fast", "mpfr"])
