@@ -4,7 +4,8 @@
 
 #include "engine/worker.h"
 
-/* If so, the two inputs have the same classes and errors. Not for y from outside. */
+/* If so, the two inputs have the same classes and errors, and r is even proportional to that input. Not for y from
+ * outside. */
 bool job_is_odd(const struct job *job);
 
 #endif

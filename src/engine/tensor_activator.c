@@ -30,7 +30,7 @@ struct activator {
     struct fast_reference *reference;
     struct memo *memo;
     struct cell_table table;
-    size_t cell_count;
+    size_t cell_count, cell_room;
     uint32_t slot[CELLS];
     uint32_t headroom[CELLS]; /* that of the cell's largest result, or less */
     float elements[LANE_ARRAY], above[LANE_ARRAY], below[LANE_ARRAY];
@@ -42,6 +42,21 @@ struct activator {
     } recent[1 << RECENT_BITS];
 };
 
+/* Each polynomial fills one cache line, so the array must stay aligned as it grows. */
+static void add_polynomial(struct activator *activator, struct cell_polynomial polynomial)
+{
+    struct cell_table *const table = &activator->table;
+    if (activator->cell_count == activator->cell_room) {
+        activator->cell_room = size_max(FIRST_FREE_SLOT, 2 * activator->cell_room);
+        struct cell_polynomial *const cells = allocate_aligned(activator->cell_room, sizeof *cells);
+        for (size_t i = 0; i < activator->cell_count; i++)
+            cells[i] = table->cells[i];
+        free(table->cells);
+        table->cells = cells;
+    }
+    table->cells[activator->cell_count++] = polynomial;
+}
+
 struct activator *activator_new(struct piece_cache *cache, const struct lanes *lanes)
 {
     struct activator *const activator = allocate(1, sizeof *activator);
@@ -51,7 +66,7 @@ struct activator *activator_new(struct piece_cache *cache, const struct lanes *l
     activator->lanes = lanes;
     activator->table.slot = activator->slot;
     while (activator->cell_count < FIRST_FREE_SLOT)
-        APPEND(activator->table.cells, activator->cell_count, (struct cell_polynomial){.field[CELL_DOUBT] = INFINITY});
+        add_polynomial(activator, (struct cell_polynomial){.field[CELL_DOUBT] = INFINITY});
     return activator;
 }
 
@@ -105,7 +120,7 @@ static void meet_cell(struct activator *activator, uint32_t number)
     const float ceiling = (float)fmax(fabs(values.lo), fabs(values.hi));
     activator->headroom[number] = headroom_of(ceiling);
     activator->slot[number] = (uint32_t)activator->cell_count;
-    APPEND(activator->table.cells, activator->cell_count, polynomial_of(window, ceiling));
+    add_polynomial(activator, polynomial_of(window, ceiling));
 }
 
 static float from_reference(struct activator *activator, uint32_t bits)
@@ -192,7 +207,18 @@ void activator_run(struct activator *activator, const struct tensor *tensor, uin
     }
 }
 
-/* Only an element whose cell could exceed the largest result so far is worked out. */
+/* The first element from `i` on whose cell could exceed the result that has been reached; n if there is none. */
+static size_t next_candidate(const struct activator *activator, const float *x, size_t i, size_t n, uint32_t reached)
+{
+    const uint32_t *const headroom = activator->headroom;
+    while (i + 4 <= n && headroom[cell_number(x[i])] >= reached && headroom[cell_number(x[i + 1])] >= reached &&
+           headroom[cell_number(x[i + 2])] >= reached && headroom[cell_number(x[i + 3])] >= reached)
+        i += 4;
+    while (i < n && headroom[cell_number(x[i])] >= reached)
+        i++;
+    return i;
+}
+
 size_t activator_run_largest(struct activator *activator, const struct tensor *tensor, uint64_t first, size_t n,
                              float *results)
 {
@@ -203,9 +229,7 @@ size_t activator_run_largest(struct activator *activator, const struct tensor *t
     tensor_read_floats(tensor, first, n, results);
     uint32_t reached = headroom_of(0);
     size_t kept = 0;
-    for (size_t i = 0; i < n; i++) {
-        if (activator->headroom[cell_number(results[i])] >= reached)
-            continue;
+    for (size_t i = next_candidate(activator, results, 0, n, reached); i < n; i = next_candidate(activator, results, i + 1, n, reached)) {
         const float result = function_at(activator, results[i]);
         if (isfinite(result) && headroom_of(fabsf(result)) <= reached) {
             reached = headroom_of(fabsf(result));

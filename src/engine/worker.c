@@ -34,8 +34,8 @@ struct worker *worker_new(const struct job *job)
         worker->values = allocate(job->program->count, sizeof *worker->values);
     if (job->engine == ENGINE_FAST) {
         worker->emulator = job->program ? emulator_new(job->program, job->program->result, job->lanes) : NULL;
- if (job->program && job->program->lowest != NO_STEP)
- worker->lowest = emulator_new(job->program, job->program->lowest, job->lanes);
+        if (job->program && job->program->lowest != NO_STEP)
+            worker->lowest = emulator_new(job->program, job->program->lowest, job->lanes);
         worker->reference = fast_reference_new(job->reference, job->ranging, job->in, job->out, job->lanes);
     }
     return worker;
@@ -78,7 +78,8 @@ static struct shape plan_results(struct worker *worker, double lo, double hi)
     if (!worker->lowest)
         return y;
     const struct shape other = emulator_plan(worker->lowest, &worker->place, lo, hi);
-    const bool same = y.constant ? other.constant && same_value(y.value, other.value) : y.slope != 0 && y.slope == other.slope;
+    const bool same =
+        y.constant ? other.constant && same_value(y.value, other.value) : y.slope != 0 && y.slope == other.slope;
     return same ? y : unknown;
 }
 
@@ -118,6 +119,11 @@ double worker_degree(struct worker *worker, double lo, double hi)
     if (isnan(degree) || !worker->emulator)
         return degree;
     return plan_results(worker, fmin(lo, 2 * lo), fmax(hi, 2 * hi)).degree == degree ? degree : (double)NAN;
+}
+
+bool worker_is_proportional(struct worker *worker, double lo, double hi)
+{
+    return !worker->emulator || plan_results(worker, lo, hi).degree == 1;
 }
 
 static void run_plain(struct worker *worker, const double input[INPUT_COUNT], const float *outside, size_t lane)
@@ -164,7 +170,8 @@ struct block worker_run(struct worker *worker, const double *x, const float *out
     }
     fast_reference_run(worker->reference, x, n, worker->r, worker->rest);
     if (worker->lowest) {
-        const double *const highest = emulator_run(worker->emulator, x, n), *const lowest = emulator_run(worker->lowest, x, n);
+        const double *const highest = emulator_run(worker->emulator, x, n), *const lowest =
+                                                                                emulator_run(worker->lowest, x, n);
         for (size_t i = 0; i < n; i++)
             worker->y[i] = worst_outcome(lowest[i], highest[i], worker->r[i]);
     } else if (outside || worker->emulator) {

@@ -40,6 +40,8 @@ bool worker_gauge(const struct worker *worker, size_t n, struct gauge *gauge, st
 /* The k for which doubling any x in [lo, hi] multiplies both y and r by 2^k, so that their distance in ULP repeats; NaN
  * if there is none. Not for y from outside. Plan afresh after it. */
 double worker_degree(struct worker *worker, double lo, double hi);
+/* For a job that is odd (see symmetry.h), so that r has degree 1: whether y has too. Plan afresh after it as well. */
+bool worker_is_proportional(struct worker *worker, double lo, double hi);
 
 /* At most BLOCK inputs in increasing order, in an array with the slack that the loops need. `outside` holds a real
  * kernel's results, or is NULL. The block lasts until the next call. */

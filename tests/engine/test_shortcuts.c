@@ -193,6 +193,26 @@ TEST(mirrored_pairs)
     }
 }
 
+/* The second has a subnormal step for some u, and the third a distribution that is not symmetric. */
+TEST(binades_of_a_factor)
+{
+    static const char *const formulas[] = {"x/(1+exp(-x))*u", "u*0x1p-120*sigmoid(x)*x*0x1p120", "u*sigmoid(x)*x"};
+    static const double inputs[] = {-9, 0.01, 300};
+    for (size_t i = 0; i < COUNT_OF(formulas) * COUNT_OF(inputs); i++) {
+        struct sweep sweep;
+        prepare_sweep((struct request){.text = {[SETTING_FN] = "swiglu",
+                                                [SETTING_IMPL] = formulas[i % 3],
+                                                [SETTING_IN] = i == 0 ? "ieee_e3m10" : "ieee_e5m5",
+                                                [SETTING_FMT] = "fp16",
+                                                [SETTING_COMPUTE] = "fp32",
+                                                [SETTING_ORDER] = "value",
+                                                [SETTING_DIST] = i % 3 == 2 ? "normal:1,100" : "normal:0,100"}},
+                      &sweep);
+        compare_window(&sweep, position_of(&sweep, inputs[i / 3]), 0);
+        sweep_free(&sweep);
+    }
+}
+
 /* Formulas that are homogeneous far enough from 1, with each term in turn too large to be absorbed. */
 static char *random_power_formula(uint64_t *seed)
 {
@@ -301,6 +321,7 @@ int main(int argc, char *argv[])
                                        cmocka_unit_test(sines_of_large_operands),
                                        cmocka_unit_test(repeated_binades),
                                        cmocka_unit_test(mirrored_pairs),
+                                       cmocka_unit_test(binades_of_a_factor),
                                        cmocka_unit_test(random_formulas_against_mpfr),
                                        cmocka_unit_test(whole_segments_against_a_visit),
                                        cmocka_unit_test(windows_keep_their_bounds)};

@@ -29,4 +29,5 @@ weaken repeated_binades src/engine/shortcuts.c 's/negligible_tail = 0x1p-54/negl
 weaken repeated_binades src/emulation/range.c 's/least_size(result) > format->min_normal/least_size(result) > 0/'
 weaken absorbed_terms src/emulation/range_rules.c 's|(-format->precision) / 4|(-format->precision) * 0.6|'
 weaken mirrored_pairs src/engine/symmetry.c 's/format->rounding != ROUND_UP/true/'
+weaken binades_of_a_factor src/engine/worker.c 's/\.degree == 1/.degree != 2/'
 echo 'Shortcuts with a loosened condition are noticed.'

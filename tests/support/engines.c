@@ -120,6 +120,8 @@ static void compare_figures(const struct row *fast, const struct row *plain)
         for (size_t i = 0; i < a->runs[c].kept; i++)
             EXPECT(memcmp(&a->runs[c].spans[i], &b->runs[c].spans[i], sizeof(struct span)) == 0);
     }
+    if (a->totals.worst_abs.error == b->totals.worst_abs.error && fast->spec->input_count > 1)
+        EXPECT(a->totals.worst_abs.y == b->totals.worst_abs.y);
     EXPECT(fast->overflows.count == plain->overflows.count);
     for (size_t i = 0; i < fast->overflows.count; i++)
         EXPECT(memcmp(&fast->overflows.items[i], &plain->overflows.items[i], sizeof(struct strip)) == 0);

@@ -24,8 +24,8 @@ struct walker *walker_new(const struct row_spec *spec, const struct run_options 
     counter_start(&walker->counter, job, spec->inputs, options->atol);
     walker->finder = (struct reversal_finder){.reference = piece_cache_formula(spec->reference), .format = job->out};
     walker->counts_reversals = spec->input_count == 1 && (options->reversals || format_width(job->in) < 32);
-    walker->mirrors = spec->input_count > 1 && spec->arithmetic.kind != ARITHMETIC_EXTERNAL && job_is_odd(job) &&
-                      inputs_are_symmetric(spec->inputs);
+    walker->proportional = spec->input_count > 1 && spec->arithmetic.kind != ARITHMETIC_EXTERNAL && job_is_odd(job);
+    walker->mirrors = walker->proportional && inputs_are_symmetric(spec->inputs);
     if (spec->arithmetic.kind == ARITHMETIC_EXTERNAL) {
         walker->batch_x = allocate(source_arity(options->source) * MAX_BATCH, sizeof(float));
         walker->batch_y = allocate(MAX_BATCH, sizeof(float));
@@ -194,6 +194,8 @@ void walk_span(struct walker *walker, struct span span, const float *outside)
     walker->counter.tally->totals.reversals.uncounted = !walker->counts_reversals;
     if (inputs_are_dense(walker->spec->inputs)) {
         walk_binade(walker, span);
+    } else if (walker->proportional && !walker->spec->inputs->histogram) {
+        walk_proportional(walker, span);
     } else {
         walk_plan(walker, span);
         walk_blocks(walker, span);

@@ -15,7 +15,8 @@ struct walker {
     struct worker *worker;
     struct counter counter;
     bool counts_reversals;
-    bool mirrors; /* with several inputs: the positive values of the last repeat the negative ones */
+    bool proportional; /* to the last of several inputs, but for rounding; */
+    bool mirrors;      /* and its positive values weigh as the negative ones do */
     struct reversal_finder finder;
     struct pattern *patterns; /* see repeat.c */
     float *batch_x, *batch_y; /* for a real kernel */
@@ -62,5 +63,7 @@ bool walk_estimated(struct walker *walker, struct span span);
 /* Counts all but the ends of a segment whose errors repeat those of a lower one; false if they do not. It leaves no
  * plan. */
 bool walk_repeated(struct walker *walker, struct span segment);
+/* Counts a span of kept inputs of one sign, for a walker that is `proportional`. */
+void walk_proportional(struct walker *walker, struct span span);
 
 #endif
