@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+enum { ENCLOSURE_PRECISION = 128 };
+
 /* Of a head: nearer than any head comes to a grid point that it misses. */
 static const double negligible_tail = 0x1p-54;
 /* In ULP. */
@@ -122,6 +124,12 @@ bool gauge_for(const struct piece *piece, const struct format *out, double lo, d
     return true;
 }
 
+/* For the ends of a range of one sign. */
+static bool is_well_inside(const struct format *out, double a, double b)
+{
+    return fmin(fabs(a), fabs(b)) >= 2 * out->min_normal && 2 * fmax(fabs(a), fabs(b)) <= out->max;
+}
+
 static double head_size(const struct piece *piece, double x)
 {
     double size = fabs(piece->numerator[piece->head_terms - 1] / piece->denominator);
@@ -139,7 +147,7 @@ static bool is_monomial(const struct piece *piece, const struct format *out, dou
         if (piece->numerator[k] != 0)
             return false;
     const double least = fmin(head_size(piece, lo), head_size(piece, hi));
-    return least >= 2 * out->min_normal && 2 * fmax(head_size(piece, lo), head_size(piece, hi)) <= out->max &&
+    return is_well_inside(out, head_size(piece, lo), head_size(piece, hi)) &&
            (piece->bound == 0 || (piece->sign && piece->tail_size <= negligible_tail * least));
 }
 
@@ -151,4 +159,21 @@ double degree_of_pieces(const struct piece *near, const struct piece *far, const
                       near->head_terms == far->head_terms && near->numerator[degree] == far->numerator[degree] &&
                       near->denominator == far->denominator && near->sign == far->sign;
     return same ? (double)degree : (double)NAN;
+}
+
+double degree_of_formula(struct evaluator *evaluator, const struct formula *formula, const struct format *out,
+                         double lo, double hi)
+{
+    evaluator_reset(evaluator, ENCLOSURE_PRECISION);
+    const struct place place = {.ranging = INPUT_X, .range = interval_between(&evaluator->arena, lo, hi)};
+    const struct node_state *const state = evaluate(evaluator, formula, &place);
+    if (state->standing != VALUE_KNOWN || state->value.tail)
+        return NAN;
+    int degree = 0, terms = 0;
+    for (int k = 0; k < HEAD_TERMS; k++) {
+        terms += state->value.head[k] != NULL;
+        degree = state->value.head[k] ? k : degree;
+    }
+    const interval r = enclosure_range(&evaluator->domain, state->value);
+    return terms == 1 && is_well_inside(out, interval_proxy_lo(r), interval_proxy_hi(r)) ? (double)degree : (double)NAN;
 }

@@ -29,5 +29,8 @@ bool gauge_for(const struct piece *piece, const struct format *out, double lo, d
  * 2^-29 ULP. NaN if there is none. */
 double degree_of_pieces(const struct piece *near, const struct piece *far, const struct format *out, double lo,
                         double hi);
+/* The same from the formula, where it is exactly c*x^k from lo to hi, however many bits c has. */
+double degree_of_formula(struct evaluator *evaluator, const struct formula *formula, const struct format *out,
+                         double lo, double hi);
 
 #endif

@@ -1,6 +1,6 @@
-/* The floats that share their leading 16 bits make a cell, which gets one short polynomial when it is first met. An
- * element that the polynomial leaves in doubt goes to the reference. Narrow elements have few bit patterns, each of
- * which is worked out once. */
+/* The floats that share their leading bits make a cell, which gets one short polynomial when it is first met. An
+ * element that the polynomial leaves in doubt goes to its piece, and then to the reference. Narrow elements have few
+ * bit patterns, each of which is worked out once. */
 #include "engine/tensor_activator.h"
 
 #include "base/memory.h"
@@ -142,11 +142,16 @@ static float function_at(struct activator *activator, float x)
 {
     if (activator->slot[cell_number(x)] == SLOT_UNSEEN)
         meet_cell(activator, cell_number(x));
-    float elements[LANE_GROUP] = {x}, below[LANE_GROUP], above[LANE_GROUP];
-    activator->lanes->evaluate_cells(&activator->table, elements, below, above, 1);
-    if (bits_of_float(below[0]) == bits_of_float(above[0]))
-        return below[0];
-    return isfinite(x) ? from_reference(activator, bits_of_float(x)) : x;
+    if (!isfinite(x))
+        return x;
+    const struct piece *const piece = x != 0 ? fast_reference_plan(activator->reference, x, x) : NULL;
+    if (piece && piece->kind == PIECE_PLAIN) {
+        const double value = window_value(piece, (x - piece->centre) * piece->inverse_step),
+                     doubt = piece_doubt(piece, value);
+        if (bits_of_float((float)(value - doubt)) == bits_of_float((float)(value + doubt)))
+            return (float)value;
+    }
+    return from_reference(activator, bits_of_float(x));
 }
 
 static void apply(struct activator *activator, float *values, size_t n)
@@ -229,7 +234,8 @@ size_t activator_run_largest(struct activator *activator, const struct tensor *t
     tensor_read_floats(tensor, first, n, results);
     uint32_t reached = headroom_of(0);
     size_t kept = 0;
-    for (size_t i = next_candidate(activator, results, 0, n, reached); i < n; i = next_candidate(activator, results, i + 1, n, reached)) {
+    for (size_t i = next_candidate(activator, results, 0, n, reached); i < n;
+         i = next_candidate(activator, results, i + 1, n, reached)) {
         const float result = function_at(activator, results[i]);
         if (isfinite(result) && headroom_of(fabsf(result)) <= reached) {
             reached = headroom_of(fabsf(result));

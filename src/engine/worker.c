@@ -108,17 +108,26 @@ bool worker_gauge(const struct worker *worker, size_t n, struct gauge *gauge, st
            gauge_for(worker->piece, worker->job.out, worker->planned.lo, worker->planned.hi, n, gauge, r);
 }
 
+static double degree_of_r(struct worker *worker, double lo, double hi)
+{
+    const struct piece *piece = piece_for(worker, lo, hi);
+    if (piece && piece->kind == PIECE_HEADED) {
+        const struct piece near = *piece;
+        piece = piece_for(worker, 2 * lo, 2 * hi);
+        return piece ? degree_of_pieces(&near, piece, worker->job.out, lo, hi) : (double)NAN;
+    }
+    return degree_of_formula(&worker->evaluator, piece_cache_formula(worker->job.reference), worker->job.out,
+                             fmin(lo, 2 * lo), fmax(hi, 2 * hi));
+}
+
 double worker_degree(struct worker *worker, double lo, double hi)
 {
-    const struct piece *piece = worker->reference ? piece_for(worker, lo, hi) : NULL;
-    if (!piece)
+    if (worker->job.engine == ENGINE_MPFR)
         return NAN;
-    const struct piece near = *piece;
-    piece = piece_for(worker, 2 * lo, 2 * hi);
-    const double degree = piece ? degree_of_pieces(&near, piece, worker->job.out, lo, hi) : (double)NAN;
-    if (isnan(degree) || !worker->emulator)
-        return degree;
-    return plan_results(worker, fmin(lo, 2 * lo), fmax(hi, 2 * hi)).degree == degree ? degree : (double)NAN;
+    if (!worker->emulator)
+        return degree_of_r(worker, lo, hi);
+    const double degree = plan_results(worker, fmin(lo, 2 * lo), fmax(hi, 2 * hi)).degree;
+    return !isnan(degree) && degree_of_r(worker, lo, hi) == degree ? degree : (double)NAN;
 }
 
 bool worker_is_proportional(struct worker *worker, double lo, double hi)

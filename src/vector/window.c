@@ -25,7 +25,7 @@ static void add_polynomial(struct piece *window, const double *coefficient, int 
     window->terms = terms > window->terms ? terms : window->terms;
 }
 
-static double value_at(const struct piece *window, double t)
+double window_value(const struct piece *window, double t)
 {
     double sum = 0;
     for (int k = window->terms - 1; k >= 0; k--)
@@ -36,7 +36,7 @@ static double value_at(const struct piece *window, double t)
 static struct bounds polynomial_bounds(const struct piece *window)
 {
     if (window_is_monotonic(window)) {
-        const double first = value_at(window, -1), last = value_at(window, 1);
+        const double first = window_value(window, -1), last = window_value(window, 1);
         return (struct bounds){fmin(first, last), fmax(first, last)};
     }
     return (struct bounds){window->coefficient[0] - window_steepness(window),

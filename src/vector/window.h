@@ -21,6 +21,8 @@ void window_truncate(struct piece *window, int terms);
 /* Drops the highest terms while they come to no more than `tolerance`. */
 void window_shorten(struct piece *window, double tolerance);
 
+/* The polynomial of this or any other plain piece. */
+double window_value(const struct piece *window, double t);
 /* Whether the polynomial's slope in t keeps its sign. */
 bool window_is_monotonic(const struct piece *window);
 /* At least the magnitude of that slope. */

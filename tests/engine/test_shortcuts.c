@@ -155,6 +155,7 @@ TEST(repeated_binades)
         {"x*x", "x*x", SHORT_BINADES, 0x1p-30, true},
         {"x/100", "x*0.01", "bf16:up", -0x1p40, true},
         {"x*(x+3)/6", "x*(x+3)/6", "fp32", 0x1p-70, true},
+        {"x^3*1.0507009873554804934", "x^3*1.0507009873554804934", "fp32", -0x1p-30, true},
         {"x/3", NULL, "fp32", 0x1p20, true},
         {"x*x", "sqrt(x*x+1)*x", "fp32", 0x1p30, true},
         /* A step is subnormal; the tail shows; the degrees differ; a term is not yet absorbed; a root's degree is odd.
@@ -298,9 +299,7 @@ TEST(windows_keep_their_bounds)
             struct piece window = piece_window(piece, (struct straight_line){0, 0}, lo, hi);
             window_truncate(&window, 1 + i % PIECE_TERMS);
             for (int t = -1; t <= 1; t += 2) {
-                double value = 0;
-                for (int k = window.terms - 1; k >= 0; k--)
-                    value = value * t + window.coefficient[k];
+                const double value = window_value(&window, t);
                 const struct truth r = reference_at(&evaluator, piece_cache_formula(spec->reference),
                                                     (const double[INPUT_COUNT]){t < 0 ? lo : hi}, &spec->format);
                 if (!(fabs((value - r.value) - r.rest) <= window.bound + 0x1p-590))

@@ -71,10 +71,12 @@ TEST(values_are_correctly_rounded)
         assert_true(function_define(definitions[i], &function, &error));
         struct piece_caches *const caches = piece_caches_new();
         struct piece_cache *const cache = piece_caches_get(caches, function_exact(&function, ORDER_VALUE));
-        struct activator *const activator = activator_new(cache, lanes_best());
-        for (size_t k = 0; k < COUNT_OF(formats); k++)
-            check_tensor(activator, piece_cache_formula(cache), formats[k]);
-        activator_free(activator);
+        for (size_t set = 0; lanes_at(set); set++) {
+            struct activator *const activator = activator_new(cache, lanes_at(set));
+            for (size_t k = 0; k < (set ? 1 : COUNT_OF(formats)); k++)
+                check_tensor(activator, piece_cache_formula(cache), formats[k]);
+            activator_free(activator);
+        }
         piece_caches_free(caches);
         function_free(&function);
     }

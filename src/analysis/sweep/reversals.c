@@ -23,11 +23,11 @@ static struct formula rise_of(const struct formula *formula)
     return rise;
 }
 
-/* A number with the sign of r's change; NaN if even the reference cannot tell the two apart. */
+/* A number with the sign of r's change; NaN if even the reference cannot tell the two apart. A zero r is exact. */
 static double rise_between(struct reversal_finder *finder, const struct evaluation *low, const struct evaluation *high)
 {
     const double rise = high->r - low->r;
-    if (fabs(rise) > least_certain_rise(low->r))
+    if ((low->r == 0 && high->r == 0) || fabs(rise) > least_certain_rise(low->r))
         return rise;
     if (!finder->rise.expr)
         finder->rise = rise_of(finder->reference);

@@ -20,10 +20,11 @@ static void evaluate_cells(const struct cell_table *given, const float *x, float
         UNROLLED
         for (size_t k = 0; k < CELL_FIELDS; k += 2)
             load_pairs(cell, k, &field[k], &field[k + 1]);
+        /* Pairs of terms go together, which halves the wait for each step of Horner's rule. */
         vec value = field[CELL_TERMS - 1];
         UNROLLED
-        for (int k = CELL_TERMS - 2; k >= 0; k--)
-            value = value * t + field[k];
+        for (int k = CELL_TERMS - 3; k >= 0; k -= 2)
+            value = value * (t * t) + (field[k + 1] * t + field[k]);
         store_floats(below + i, value - field[CELL_DOUBT]);
         store_floats(above + i, value + field[CELL_DOUBT]);
     }
