@@ -207,13 +207,16 @@ static struct fraction arc_tangent(struct turn *t)
 {
     struct expr *const expr = t->symbols->expr;
     const struct fraction a = operand(t, 0);
-    const bool above = symbols_signs(t->symbols, plus(t, -1, a)) == MAY_BE_POSITIVE;
-    if (!above && symbols_signs(t->symbols, plus(t, 1, a)) != MAY_BE_NEGATIVE)
+    const unsigned beside_one = symbols_signs(t->symbols, plus(t, -1, fraction_power(t->algebra, a, 2)));
+    if (beside_one != MAY_BE_POSITIVE && beside_one != MAY_BE_ZERO)
         return opaque(t);
-    const node_id inverse = symbols_write(t->symbols, symbols_divide(t->symbols, constant(t, 1), a));
+    const double sign = has_sign(t, a, MAY_BE_POSITIVE) ? 1 : -1;
     const struct fraction pi = symbols_opaque(t->symbols, expr_op0(expr, OP_PI));
+    if (beside_one == MAY_BE_ZERO)
+        return fraction_scale(t->algebra, sign / 4, pi);
+    const node_id inverse = symbols_write(t->symbols, symbols_divide(t->symbols, constant(t, 1), a));
     const struct fraction rest = symbols_opaque(t->symbols, expr_op1(expr, OP_ATAN, inverse));
-    return fraction_subtract(t->algebra, fraction_scale(t->algebra, above ? 0.5 : -0.5, pi), rest);
+    return fraction_subtract(t->algebra, fraction_scale(t->algebra, sign / 2, pi), rest);
 }
 
 static struct fraction comparison(struct turn *t)

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "reference/piece_head.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,11 +1,10 @@
 #include "reference/piece_builder.h"
 
-#include "base/memory.h"
-#include "exact/doubles.h"
+#include "base/number.h"
 #include "exact/laurent.h"
 #include "exact/normal_form.h"
+#include "reference/piece_head.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -15,7 +14,6 @@
 #endif
 
 enum {
-    MAX_DENOMINATOR_BITS = 53 - GRID_BITS,
     HEAD_BITS = 24,            /* a head is kept while the tail is this far below it */
     TAIL_BITS = 22,            /* then the tail is itself good to this many bits, */
     LAST_TAIL_BIT = 100,       /* until it is this far below r */
@@ -36,60 +34,6 @@ void piece_builder_free(struct piece_builder *builder)
 {
     evaluator_free(&builder->range);
     evaluator_free(&builder->centre);
-}
-
-static bool horner_is_exact(const struct piece *piece, double x_grain, double x_size)
-{
-    double size = 0, grain = INFINITY;
-    for (int k = piece->head_terms - 1; k >= 0; k--) {
-        size = (size * x_size + fabs(piece->numerator[k])) * safety;
-        grain *= x_grain;
-        if (piece->numerator[k] != 0)
-            grain = fmin(grain, grain_of(piece->numerator[k]));
-        if (size > 0x1p53 * grain)
-            return false;
-    }
-    return true;
-}
-
-/* The odd part of the common denominator, or 0 if it is too long. */
-static double odd_denominator(const struct enclosure *value)
-{
-    mpz_t common;
-    mpz_init_set_ui(common, 1);
-    for (int k = 0; k < HEAD_TERMS; k++)
-        if (value->head[k])
-            mpz_lcm(common, common, mpq_denref(value->head[k]));
-    mpz_fdiv_q_2exp(common, common, mpz_scan1(common, 0));
-    const double denominator = mpz_sizeinbase(common, 2) <= MAX_DENOMINATOR_BITS ? mpz_get_d(common) : 0;
-    mpz_clear(common);
-    return denominator;
-}
-
-bool piece_set_head(struct piece *piece, const struct enclosure *value, double grain, double size)
-{
-    struct piece headed = *piece;
-    headed.kind = PIECE_HEADED;
-    headed.denominator = odd_denominator(value);
-    bool exact = headed.denominator != 0;
-    mpq_t term;
-    mpq_init(term);
-    for (int k = 0; exact && k < HEAD_TERMS; k++) {
-        if (!value->head[k])
-            continue;
-        mpq_set_d(term, headed.denominator);
-        mpq_mul(term, term, value->head[k]);
-        const long bits = (long)mpz_sizeinbase(mpq_numref(term), 2);
-        exact = bits - (long)mpz_scan1(mpq_numref(term), 0) <= 53 &&
-                labs(bits - (long)mpz_sizeinbase(mpq_denref(term), 2)) < 300;
-        headed.numerator[k] = exact ? mpq_get_d(term) : 0;
-        headed.head_terms = k + 1;
-    }
-    mpq_clear(term);
-    if (!exact || !horner_is_exact(&headed, grain, size))
-        return false;
-    *piece = headed;
-    return true;
 }
 
 /* With this as its coefficient, a loose enclosure of a negligible tail does not invent an error. */
@@ -125,17 +69,6 @@ static double least_magnitude(interval range)
     if (interval_signs(range) & MAY_BE_ZERO)
         return 0;
     return fmin(fabs(mpfr_get_d(range->lo.value, MPFR_RNDZ)), fabs(mpfr_get_d(range->hi.value, MPFR_RNDZ)));
-}
-
-/* The spacing of the inputs at one of them. */
-static double input_grain(const struct piece *piece, double x)
-{
-    return fmax(power_of_two(exponent_of(x) + 1 - piece->input_precision), FLT_TRUE_MIN);
-}
-
-static bool spans_binades(const struct piece *piece)
-{
-    return piece->inverse_step == 0;
 }
 
 static bool is_short(const struct piece *piece)
@@ -186,20 +119,11 @@ static void consider(struct piece *best, struct piece *candidate, interval range
         *best = *candidate;
 }
 
-/* The bits that Horner's rule needs are a convex function of the binade, so the first and the last binade need most. */
-static bool set_head_throughout(struct piece *piece, const struct enclosure *head)
-{
-    const double near = fmin(fabs(piece->lo), fabs(piece->hi)), far = fmax(fabs(piece->lo), fabs(piece->hi));
-    struct piece first = *piece;
-    return (!spans_binades(piece) || piece_set_head(&first, head, input_grain(piece, near), 2 * near)) &&
-           piece_set_head(piece, head, input_grain(piece, far), far);
-}
-
 /* Gives the piece a head, if doubles can evaluate it and it is nearly all of the value. */
 static bool try_head(struct piece *piece, const struct enclosure *head, interval tail, interval range)
 {
     if ((interval_signs(tail) != MAY_BE_ZERO && interval_top(tail) + HEAD_BITS > interval_bottom(range)) ||
-        !set_head_throughout(piece, head))
+        !piece_set_head_throughout(piece, head))
         return false;
     piece->sign = interval_sign(tail);
     piece->tail_size = interval_magnitude(tail);
@@ -294,7 +218,7 @@ static bool settle_remote(struct piece *piece, interval range)
 static bool stays_near_grid(const struct piece *piece)
 {
     for (int i = 1; i <= TRIED_INPUTS; i++) {
-        const double t = (piece->lo + i * input_grain(piece, piece->lo) - piece->centre) * piece->inverse_step;
+        const double t = (piece->lo + i * piece_input_grain(piece, piece->lo) - piece->centre) * piece->inverse_step;
         double value = 0;
         for (int k = piece->terms - 1; k >= 0; k--)
             value = value * t + piece->coefficient[k];
@@ -350,39 +274,13 @@ static void expand_in_powers(struct piece *best, const struct piece *none, struc
         *best = found;
 }
 
-struct piece piece_over(struct piece_cell cell)
-{
-    struct piece piece = {.input_precision = cell.precision, .denominator = 1};
-    const double last = cell.far - copysign(input_grain(&piece, next_toward_zero(cell.far)), cell.far);
-    piece.lo = fmin(cell.near, last);
-    piece.hi = fmax(cell.near, last);
-    if (exponent_of(cell.near) == exponent_of(next_toward_zero(cell.far))) {
-        piece.centre = (cell.near + cell.far) / 2;
-        piece.inverse_step = 2 / fabs(cell.far - cell.near);
-    }
-    return piece;
-}
-
-struct place place_over(struct evaluator *evaluator, struct place place, struct piece_cell cell)
-{
-    /* Far from 1, a formula's terms in x^2 or x^-2 must still show beside its constants. */
-    const int binades = (int)size_max((size_t)abs(exponent_of(cell.near)), (size_t)abs(exponent_of(cell.far)));
-    evaluator_reset(evaluator, binades <= 16 ? QUICK_PRECISION : 96 + 2 * binades);
-    struct interval *const size = interval_new(&evaluator->arena);
-    mpfr_set_d(size->lo.value, fabs(cell.near), MPFR_RNDN);
-    mpfr_set_d(size->hi.value, fabs(cell.far), MPFR_RNDN);
-    size->hi.open = true;
-    place.range = cell.near < 0 ? interval_negate(&evaluator->arena, size) : size;
-    return place;
-}
-
 /* The enclosure is itself a polynomial with an error, and often good enough. */
 static void take_enclosure(struct piece *best, struct piece *piece, const struct domain *domain, struct enclosure rest,
                            interval range)
 {
     struct arena *const arena = domain->arena;
     struct series direct = series_constant(enclosure_range(domain, rest));
-    if (!spans_binades(piece)) {
+    if (!piece_spans_binades(piece)) {
         direct = series_of_head(arena, &rest, interval_of(arena, piece->centre), 1 / piece->inverse_step);
         direct.term[0] = interval_add(arena, direct.term[0], enclosure_range(domain, enclosure_tail(rest)));
     }
@@ -407,7 +305,7 @@ static struct piece fit_formula(struct piece_builder *builder, const struct form
     if (!rest.tail && !enclosure_has_head(&rest))
         return piece;
     take_enclosure(&best, &piece, domain, rest, range);
-    if (spans_binades(none) || none->final)
+    if (piece_spans_binades(none) || none->final)
         return falls_short(&best) ? *none : best;
     if (formula->expr->count > MAX_EXPANDED_NODES)
         return best;
@@ -421,15 +319,18 @@ static struct piece fit_formula(struct piece_builder *builder, const struct form
     return best;
 }
 
-/* Whether cancellation may be why the evaluated formula got no piece: it has a decay, or not even a sign. */
+/* Whether cancellation may be why the evaluated formula got no piece: it has a decay, or not even a sign. Once
+ * for each binade it is worth a try in any case. */
 static bool may_cancel(const struct evaluator *evaluator, const struct formula *formula, const struct piece *none)
 {
+    if (piece_is_one_binade(none))
+        return true;
     for (node_id id = 0; id <= formula->root; id++)
         if (evaluator->states[id].epoch == evaluator->epoch && evaluator->states[id].decay &&
             evaluator->states[id].varies)
             return true;
     const struct node_state *const root = &evaluator->states[formula->root];
-    return (!spans_binades(none) || none->final) && root->standing == VALUE_KNOWN &&
+    return (!piece_spans_binades(none) || none->final) && root->standing == VALUE_KNOWN &&
            !interval_sign(enclosure_range(&evaluator->domain, root->value));
 }
 

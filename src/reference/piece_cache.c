@@ -100,23 +100,6 @@ struct piece_cache *piece_cache_of_function(const struct piece_cache *cache, enu
     return cache->owner->functions[function];
 }
 
-/* The greatest multiple of a power of two that is at most `value`. */
-static int multiple_below(int value, int power)
-{
-    return value & -power;
-}
-
-struct piece_cell piece_cell_at(double x, int depth, int precision)
-{
-    if (depth >= 0) {
-        const double near = truncated_to(x, depth);
-        return (struct piece_cell){near, near + copysign(power_of_two(exponent_of(x) - depth), x), precision};
-    }
-    const int binades = 1 << -depth, first = multiple_below(exponent_of(x), binades);
-    return (struct piece_cell){copysign(fmax(power_of_two(first), FLT_TRUE_MIN), x),
-                               copysign(power_of_two(first + binades), x), precision};
-}
-
 /* Another thread may have built the same branch meanwhile; either serves. NULL if there is no room. */
 static struct branch *keep(struct piece_cache *cache, _Atomic(struct branch *) *slot, const struct piece *piece)
 {

@@ -5,9 +5,6 @@
 
 #include "reference/piece_builder.h"
 
-/* A cell at depth d is 2^-d of a binade. */
-enum { LEAST_PIECE_DEPTH = -7, MAX_PIECE_DEPTH = 23 };
-
 struct branch;
 struct piece_cache;
 struct piece_caches;
@@ -36,8 +33,6 @@ struct cursor {
     double failed_at[MAX_PIECE_DEPTH - LEAST_PIECE_DEPTH];
 };
 
-/* The cell that holds x at a depth. */
-struct piece_cell piece_cell_at(double x, int depth, int precision);
 /* Starts afresh, with new values for the inputs that do not range. */
 void cursor_fix(struct cursor *cursor, const double input[INPUT_COUNT]);
 /* The piece that holds x, which may be PIECE_NONE. It lasts until the cursor's next search. */

@@ -100,7 +100,7 @@ static bool is_fast_near(const struct formula *formula, double x)
     return decided >= 60;
 }
 
-/* Each of these needs one of the enclosure's rules, or powers of a small variable, near zero or far from it. */
+/* Each of these needs one of the enclosure's rules, the normal form or powers of x, near zero or far from it. */
 TEST(definitions_that_cancel_or_nest_get_pieces)
 {
     static const char *const definitions[] = {"x*tanh(exp(x))",
@@ -117,6 +117,9 @@ TEST(definitions_that_cancel_or_nest_get_pieces)
                                               "x*exp(x)/(1+exp(x))",
                                               "(exp(x)-exp(-x))/(exp(x)+exp(-x))",
                                               "log(sigmoid(x))",
+                                              "-log(1-sigmoid(x))",
+                                              "s=1+exp(x); x*(s*s-1)/(s*s+1)",
+                                              "log2(1+exp2(x/log(2)))*log(2)",
                                               "log(1+exp(x))-x",
                                               "log(1+exp(x))-log(2)",
                                               "log(1+exp(x))-log(1+exp(x-6))",

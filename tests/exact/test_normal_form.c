@@ -131,6 +131,7 @@ TEST(identities_are_exact_and_near_misses_are_not)
         {"tanh(x)+0.5*(1-tanh(x)^2)", 1e9, 1},              /* 1 - 2 exp(-4x) */
         {"tanh(x)+0.5001*(1-tanh(x)^2)", 1e9, 1 + 0x1p-23}, /* 1 + 0.0004 exp(-2x) */
         {"(exp(x)-exp(x))/(tanh(x)-2*sigmoid(2*x)+1)", 1, NAN},
+        {"atan(x)/pi+0.5", -1, 0.25},
         {"atan(x)+atan(1/x)-pi/2", 3, 0},
     };
     const struct format format = format_named("fp32:up");
