@@ -158,9 +158,12 @@ static int deepest_for(const struct cursor *cursor, double x)
 {
     if (cursor->long_only && !cursor->cache)
         return LAST_WIDE_DEPTH;
+    const int deepest = cursor->inputs->frac_bits - (cursor->long_only ? LONG_INPUT_BITS : FEWEST_INPUT_BITS);
     const int subnormal_loss = cursor->inputs->emin - exponent_of(x);
-    return cursor->inputs->frac_bits - (subnormal_loss > 0 ? subnormal_loss : 0) -
-           (cursor->long_only ? LONG_INPUT_BITS : FEWEST_INPUT_BITS);
+    if (deepest < 0 || subnormal_loss <= 0)
+        return deepest;
+    /* All inputs of a run of binades must find its piece, or results would depend on the order of searches. */
+    return deepest < subnormal_loss ? -1 : deepest - subnormal_loss;
 }
 
 void cursor_fix(struct cursor *cursor, const double input[INPUT_COUNT])
