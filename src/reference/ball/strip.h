@@ -98,10 +98,9 @@ static inline lane_set only_lane(size_t i)
     return (lane_set)1 << i;
 }
 
-/* For n from 1. */
 static inline lane_set first_lanes(size_t n)
 {
-    return ~(lane_set)0 >> (STRIP - n);
+    return n < STRIP ? only_lane(n) - 1 : ~(lane_set)0;
 }
 
 /* Removes and returns the first lane of a set that is not empty. */
