@@ -85,7 +85,8 @@ class Meaning(Reading):
 
     def test_a_branch_that_is_not_taken_gives_no_gradient(self):
         self.check([("float f(float x) { if (x > 20) return x; return log1pf(expf(x)); }", 100, 1),
-                    ("where(x > 20, x, log1p(exp(x)))", 100, math.nan), ("x + (x.round() - x).detach()", 0.25, 1)],
+                    ("where(x > 20, x, log1p(exp(x)))", 100, math.nan), ("x + (x.round() - x).detach()", 0.25, 1),
+                    ("x + tanh(exp(x)).detach()", 100, 1)],
                    "--fmt fp32 --order grad")
 
     def test_a_definition_is_mathematics(self):

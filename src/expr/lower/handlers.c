@@ -21,19 +21,25 @@ struct value handle_identity(struct lowering *lowering, struct call *call)
     return call->arguments[0];
 }
 
+/* The same value in a node of its own, whose place in the graph sets the order in which gradients are summed. */
+static struct value passing_gradient(struct lowering *lowering, struct value value, bool passes)
+{
+    value = require_number(lowering, value);
+    if (value.kind == VALUE_NUMBER && value_varies(lowering, value))
+        value.node = expr_op2(lowering->expr, OP_GRADIENT_IF, value.node, expr_fraction(lowering->expr, passes, 1));
+    return value;
+}
+
 struct value handle_clone(struct lowering *lowering, struct call *call)
 {
-    struct value copy = require_number(lowering, call->arguments[0]);
+    struct value copy = passing_gradient(lowering, call->arguments[0], true);
     copy.tensor = tensor_new(lowering);
     return copy;
 }
 
 struct value handle_detach(struct lowering *lowering, struct call *call)
 {
-    struct value value = require_number(lowering, call->arguments[0]);
-    if (value.kind == VALUE_NUMBER && value_varies(lowering, value))
-        value.node = expr_op2(lowering->expr, OP_GRADIENT_IF, value.node, expr_fraction(lowering->expr, 0, 1));
-    return value;
+    return passing_gradient(lowering, call->arguments[0], false);
 }
 
 struct value handle_conversion(struct lowering *lowering, struct call *call)

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_WORK = 1000 * 1000, MAX_LOWERING_DEPTH = 10 * FORMULA_MAX_DEPTH };
+enum { MAX_WORK = 1000 * 1000, MAX_CALL_DEPTH = 64, MAX_LOWERING_DEPTH = 7 * FORMULA_MAX_DEPTH };
 
 static const char *const kind_names[] = {
     [VALUE_NONE] = "None",     [VALUE_STRING] = "text",      [VALUE_TUPLE] = "several values",
@@ -53,7 +53,7 @@ bool lowering_spend(struct lowering *lowering, const struct token *token, size_t
 
 bool lowering_descend(struct lowering *lowering, const struct token *token)
 {
-    if (lowering->depth == MAX_LOWERING_DEPTH)
+    if (lowering->depth == MAX_LOWERING_DEPTH || lowering->frame->depth > MAX_CALL_DEPTH)
         return fail_at(lowering->error, lowering->tree->source, token->offset,
                        "calls are nested too deep, and recursion is not read; " RUN_IT_INSTEAD);
     if (!lowering_spend(lowering, token, 1))
@@ -131,6 +131,7 @@ struct frame frame_open(struct lowering *lowering, const struct syntax *function
 {
     const struct syntax *const code = function ? function : lowering->tree->root;
     struct frame frame = {.function = function, .variables = record_new(lowering), .path = NO_NODE};
+    frame.depth = lowering->frame ? lowering->frame->depth + 1 : 0;
     const bool in_module = !function && lowering_in(lowering, DIALECT_PYTHON);
     frame.framework = in_module ? 0 : framework_of(code);
     frame.is_kernel = frame.framework == LIBRARY_TRITON && token_find(code->first, code->end, "load");

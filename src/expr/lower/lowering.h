@@ -23,6 +23,7 @@ struct frame {
     size_t exit_count;
     node_id path; /* the condition under which the current statement runs, or NO_NODE */
     const struct token *last_assigned;
+    int depth;          /* how many calls lead to it */
     unsigned framework; /* the library whose tensors the code works on, or 0 */
     bool on_scalars;    /* it has branched on its input, which no array allows */
     bool is_kernel;     /* of Triton: its inputs are loaded */

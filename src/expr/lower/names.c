@@ -159,7 +159,7 @@ static bool find_global(struct lowering *lowering, const struct token *name, str
         lowering->globals->count = slot;
         return false;
     }
-    if (value->kind == VALUE_FAILED && !find_user_parameter(lowering, name, value))
+    if (value->kind == VALUE_FAILED && !find_user_parameter(lowering, name, value) && lowering->frame->function)
         error_prefix(lowering->error, "in '%.40s'", name->text);
     lowering->globals->items[slot].value = value->kind == VALUE_FAILED ? opaque_value(name, "is not read") : *value;
     return true;
