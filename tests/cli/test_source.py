@@ -157,7 +157,7 @@ class Source(Case):
         self.assertIn("-DON=1", self.actprec("check 'my suite/s.json'", status=1).stdout)
 
     def test_bad_input_names_its_cause(self):
-        (self.folder / "bad.c").write_text("int *warned = 1;\nfloat f(float x) { return not_declared(x); }\n")
+        (self.folder / "bad.c").write_text("#warning first\nfloat f(float x) { return not_declared(x); }\n")
         (self.folder / "k.rs").write_text("")
         with open(self.folder / "big.c", "wb") as big:
             big.truncate(17 << 20)
