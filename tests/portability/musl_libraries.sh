@@ -36,13 +36,17 @@ with_cmake() (
 apt-get indextargets --format "deb-src \$(REPO_URI) \$(RELEASE) main" "Release: $VERSION_CODENAME" "Origin: Debian" |
     sort -u > sources/debian.list
 apt_get update
-apt_get source gmp mpfr4 jansson zlib libzip cmocka
+apt_get source gmp mpfr4 jansson zlib libzip gsl cmocka
 
 with_autotools gmp --disable-static --disable-assembly
 with_autotools mpfr4 --disable-static --with-gmp="$prefix"
 with_autotools jansson --disable-static
 (cd zlib-*/ && ./configure --prefix="$prefix" && make "$jobs" install)
 with_cmake libzip -DBUILD_TOOLS=OFF -DBUILD_REGRESS=OFF -DBUILD_EXAMPLES=OFF -DBUILD_DOC=OFF -DENABLE_GNUTLS=OFF
+# OpenBLAS takes long to build, and GSL's plain matrix product serves as well.
+(cd gsl-*/ && mkdir -p gsl && ln -sf ../cblas/gsl_cblas.h gsl/ && : > gsl/gsl_math.h && : > config.h &&
+    $CC $CFLAGS -shared -I. -include stdlib.h '-DGSL_MAX(a,b)=((a)>(b)?(a):(b))' cblas/dgemm.c cblas/xerbla.c \
+        -o "$prefix/lib/libcblas.so.3")
 with_cmake cmocka -DWITH_EXAMPLES=OFF
 cd "$prefix"
 rm -rf work
