@@ -45,6 +45,19 @@ static double naive_at(const struct formula *formula, double x)
     return values[0] == values[1] && isnormal(values[0]) ? values[0] : NAN;
 }
 
+/* Whether the formula's own enclosure allows the naive value, which is wrong where a step sees a tanh rounded to 1. */
+static bool is_possible(const struct formula *exact, double x, double value)
+{
+    evaluator_reset(&evaluator, QUICK_PRECISION);
+    const struct node_state *state = evaluate(&evaluator, exact, &(struct place){.value = {x}});
+    assert_int_not_equal(state->standing, VALUE_UNDEFINED);
+    if (state->standing == VALUE_UNKNOWN || isnan(value))
+        return !isnan(value);
+    const interval range = enclosure_range(&evaluator.domain, state->value);
+    const double slack = 1e-15 * fabs(value);
+    return mpfr_cmp_d(range->lo.value, value + slack) <= 0 && mpfr_cmp_d(range->hi.value, value - slack) >= 0;
+}
+
 /* Half of the forms are made for one point, and half for a range about it. */
 TEST(a_normal_form_equals_its_formula)
 {
@@ -61,12 +74,10 @@ TEST(a_normal_form_equals_its_formula)
         struct formula normal;
         if (normal_form(&evaluator, &exact, &place, &normal)) {
             const double want = naive_at(&typed, x), got = naive_at(&normal, x);
-            if (fabs(got - want) > 1e-14 * fabs(want))
+            const bool comparable = is_possible(&exact, x, want) && !isnan(got);
+            if (comparable && fabs(got - want) > 1e-14 * fabs(want))
                 fail_msg("%s at %a: the normal form is %a, want %a", text, x, got, want);
-            compared += !isnan(got - want);
-            evaluator_reset(&evaluator, QUICK_PRECISION);
-            assert_int_not_equal(evaluate(&evaluator, &exact, &(struct place){.value = {x}})->standing,
-                                 VALUE_UNDEFINED);
+            compared += comparable;
             expr_free(normal.expr);
         }
         expr_free(typed.expr);
