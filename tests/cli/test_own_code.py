@@ -71,10 +71,13 @@ class Formulas(Case):
 
 class FromTheField(Case):
     def check(self, options, kind, ranges):
-        """The class covers the ranges; the report names both ends of each, and its command explains the fault."""
+        """The class covers the ranges; the report names the ends of each, and its command explains the fault."""
         self.assertEqual(self.row(options)["classes"][kind]["ranges"], ranges)
         text = " ".join(self.actprec(options).stdout.replace("\\\n", "").split())
         named = [(float(a), float(b)) for a, b in re.findall(r"([-+.e\d]+) <= x <= ([-+.e\d]*\d)", text)]
+        # A range that reaches the format's end is given by its other end alone.
+        named += [(float(a), ranges[-1][1]) for a in re.findall(r"\bx >= ([-+.e\d]*\d)", text)]
+        named += [(ranges[0][0], float(b)) for b in re.findall(r"(?<!<= )\bx <= ([-+.e\d]*\d)", text)]
         for lo, hi in ranges:
             self.assertTrue(any(math.isclose(lo, a, rel_tol=1e-3) and math.isclose(hi, b, rel_tol=1e-3) for a, b in named), text)
         command = re.search(r"\$ actprec (explain .*? --at \S+)", text)
@@ -124,7 +127,9 @@ class FromTheField(Case):
         twice, once = self.rows(options)
         self.assertEqual((twice["ulp"]["misrounded"] > 0, once["ulp"]["misrounded"]), (True, 0))
         self.assertTrue(0.5 < twice["ulp"]["max"] <= 0.5 + 2 ** -5)
-        self.assertRegex(" ".join(self.actprec(options).stdout.split()), r"above 0.5 ULP lie within \S+ <= x <= \S+")
+        text = " ".join(self.actprec(options).stdout.split())
+        self.assertIn(f"within {twice['ulp']['max']:.3f} ULP", text)
+        self.assertIn(f"misrounded inputs {twice['ulp']['misrounded']}", text)
 
     def test_an_error_across_a_change_of_sign_is_a_distance(self):
         options = "--fn silu --fmt bf16 --compute native --order grad --range -1.4:-1.2"
