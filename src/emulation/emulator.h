@@ -15,9 +15,9 @@ void emulator_free(struct emulator *emulator);
 /* What the plan proved of y. */
 struct shape {
     bool constant;
-    double value; /* if constant */
+    double value;  /* if constant */
     double degree; /* as in struct range */
-    double slope; /* y is exactly this times the ranging input; 0 if not */
+    double slope;  /* y is exactly this times the ranging input; 0 if not */
 };
 
 /* Prepares for blocks in which the ranging input lies in [lo, hi], and the others are as in `place`. */

@@ -19,11 +19,11 @@ static inline double least_certain_rise(double r)
     return 0x1p-36 * fabs(r) + 4 * LEAST_KNOWN_ERROR;
 }
 
-/* A quick test, which nearly all pairs fail. */
+/* A quick test, which nearly all pairs fail. It has no branch, since the way that y steps is hard to foresee. */
 static inline bool may_reverse(const struct evaluation *low, const struct evaluation *high)
 {
-    const double rise = high->r - low->r, least = least_certain_rise(low->r);
-    return (high->y > low->y && rise <= least) || (high->y < low->y && rise >= -least);
+    const double step = high->y - low->y, rise = high->r - low->r, least = 2 * least_certain_rise(low->r);
+    return step * rise < fabs(step) * least;
 }
 
 void reversal_finder_free(struct reversal_finder *finder);
