@@ -35,7 +35,10 @@ void operation_free(struct operation *operation)
 
 static double plain_result(struct operation *operation, struct scratch *scratch, const double operand[MAX_OPERANDS])
 {
-    if (!operation->has_last || memcmp(operand, operation->last_operand, sizeof operation->last_operand) != 0) {
+    bool repeated = operation->has_last;
+    for (int k = 0; k < MAX_OPERANDS; k++)
+        repeated &= bits_of(operand[k]) == bits_of(operation->last_operand[k]);
+    if (!repeated) {
         memcpy(operation->last_operand, operand, sizeof operation->last_operand);
         operation->last_result = step_result(operation->step, operand, &scratch->builder.centre);
         operation->has_last = true;

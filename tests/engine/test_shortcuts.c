@@ -278,6 +278,34 @@ TEST(whole_segments_against_a_visit)
     }
 }
 
+/* y is x's last bit, so of these four steps two rise and two fall. The last spans two segments. */
+TEST(reversals_where_r_barely_moves)
+{
+    static const struct {
+        const char *definition;
+        uint64_t count;
+        double first;
+    } cases[] = {{"1-1/x^3", 2, 0x1p24 - 3}, {"1+exp(-x)", 2, 0x1p24 - 4}, {"1", 0, 0},
+                 {"1+(x-2*floor(x))*0x1p-90", 2, 0x1p24 - 4}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct sweep sweep;
+        struct error error;
+        prepare_example(&(struct example){cases[i].definition, "x-2*floor(x/2)", .format = "fp32"}, "fp32", NULL, &sweep);
+        sweep.run.reversals = true;
+        assert_true(inputs_within(sweep.specs->inputs, 0x1p24 - 4, 0x1p24, &sweep.specs->span));
+        struct segments segments = {0};
+        assert_true(row_run(sweep.specs, &(struct row_detail){0}, &sweep.run, &segments, &error));
+        segments_join(&segments, sweep.specs);
+        struct reversals all = {0};
+        for (size_t k = 0; k < segments.count; k++)
+            reversals_merge(&all, &segments.items[k].tally.totals.reversals);
+        assert_int_equal(all.count, cases[i].count);
+        assert_identical(all.first[0], cases[i].first);
+        segments_free(&segments);
+        sweep_free(&sweep);
+    }
+}
+
 /* Against MPFR at the window's ends, where what is dropped is largest. */
 TEST(windows_keep_their_bounds)
 {
@@ -319,7 +347,7 @@ int main(int argc, char *argv[])
                                        cmocka_unit_test(absorbed_terms),
                                        cmocka_unit_test(sines_of_large_operands),
                                        cmocka_unit_test(repeated_binades),
-                                       cmocka_unit_test(mirrored_pairs),
+                                       cmocka_unit_test(mirrored_pairs), cmocka_unit_test(reversals_where_r_barely_moves),
                                        cmocka_unit_test(binades_of_a_factor),
                                        cmocka_unit_test(random_formulas_against_mpfr),
                                        cmocka_unit_test(whole_segments_against_a_visit),

@@ -9,7 +9,9 @@
 struct reversal_finder {
     const struct formula *reference;
     const struct format *format;
-    struct formula rise; /* r(u) - r(x), made when it is first needed */
+    struct formula rise, slope; /* r(u) - r(x), and r's derivative if it has one; made when they are first needed */
+    double cell;                /* the last one on which the derivative was enclosed, */
+    int trend;                  /* and its sign there; 0 if that is not known */
     struct evaluator evaluator;
 };
 
