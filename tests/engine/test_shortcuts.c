@@ -238,7 +238,13 @@ static void compare_at_random(uint64_t *seed, const char *formula, const char *i
     prepare_example(&(struct example){formula, random_below(seed, 6) ? formula : NULL, .format = format}, in, atol,
                     &sweep);
     sweep.run.reversals = random_below(seed, 5) == 0;
-    compare_with_visit(&sweep, fmin(x, far), fmax(x, far), engine);
+    /* MPFR takes milliseconds to give up on an input, as on sin(2^x) for a large x. */
+    struct evaluator evaluator = {0};
+    const struct truth r = reference_at(&evaluator, piece_cache_formula(sweep.specs->reference),
+                                        (const double[INPUT_COUNT]){far}, &sweep.specs->format);
+    evaluator_free(&evaluator);
+    if (truth_standing(r) != VALUE_UNKNOWN)
+        compare_with_visit(&sweep, fmin(x, far), fmax(x, far), engine);
     sweep_free(&sweep);
     free(format);
     free(atol);
@@ -247,7 +253,7 @@ static void compare_at_random(uint64_t *seed, const char *formula, const char *i
 static double random_power(uint64_t *seed)
 {
     const int reach = random_below(seed, 2) ? 30 : 120;
-    return ldexp(random_below(seed, 2) ? 1 : -1, (int)random_below(seed, 2 * reach) - reach);
+    return ldexp(random_below(seed, 2) ? 1 : -1, (int)random_below(seed, 2L * reach) - reach);
 }
 
 TEST(random_formulas_against_mpfr)
@@ -285,12 +291,15 @@ TEST(reversals_where_r_barely_moves)
         const char *definition;
         uint64_t count;
         double first;
-    } cases[] = {{"1-1/x^3", 2, 0x1p24 - 3}, {"1+exp(-x)", 2, 0x1p24 - 4}, {"1", 0, 0},
+    } cases[] = {{"1-1/x^3", 2, 0x1p24 - 3},
+                 {"1+exp(-x)", 2, 0x1p24 - 4},
+                 {"1", 0, 0},
                  {"1+(x-2*floor(x))*0x1p-90", 2, 0x1p24 - 4}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct sweep sweep;
         struct error error;
-        prepare_example(&(struct example){cases[i].definition, "x-2*floor(x/2)", .format = "fp32"}, "fp32", NULL, &sweep);
+        prepare_example(&(struct example){cases[i].definition, "x-2*floor(x/2)", .format = "fp32"}, "fp32", NULL,
+                        &sweep);
         sweep.run.reversals = true;
         assert_true(inputs_within(sweep.specs->inputs, 0x1p24 - 4, 0x1p24, &sweep.specs->span));
         struct segments segments = {0};
@@ -347,7 +356,8 @@ int main(int argc, char *argv[])
                                        cmocka_unit_test(absorbed_terms),
                                        cmocka_unit_test(sines_of_large_operands),
                                        cmocka_unit_test(repeated_binades),
-                                       cmocka_unit_test(mirrored_pairs), cmocka_unit_test(reversals_where_r_barely_moves),
+                                       cmocka_unit_test(mirrored_pairs),
+                                       cmocka_unit_test(reversals_where_r_barely_moves),
                                        cmocka_unit_test(binades_of_a_factor),
                                        cmocka_unit_test(random_formulas_against_mpfr),
                                        cmocka_unit_test(whole_segments_against_a_visit),
