@@ -50,7 +50,8 @@ static unsigned signs_on(struct evaluator *evaluator, const struct formula *form
 {
     const double far = cell + copysign(power_of_two(exponent_of(cell) - CELL_BITS), cell);
     evaluator_reset(evaluator, TREND_PRECISION);
-    const struct place place = {.ranging = INPUT_X, .range = interval_between(&evaluator->arena, fmin(cell, far), fmax(cell, far))};
+    const struct place place = {.ranging = INPUT_X,
+                                .range = interval_between(&evaluator->arena, fmin(cell, far), fmax(cell, far))};
     const struct node_state *const state = evaluate(evaluator, formula, &place);
     return state->standing == VALUE_KNOWN ? interval_signs(enclosure_range(&evaluator->domain, state->value)) : 0;
 }
@@ -62,7 +63,9 @@ static int trend_between(struct reversal_finder *finder, double low, double high
     if (!finder->slope.expr || cell != truncated_to(high, CELL_BITS))
         return 0;
     if (cell != finder->cell) {
-        const unsigned signs = signs_on(&finder->evaluator, finder->reference, cell) ? signs_on(&finder->evaluator, &finder->slope, cell) : 0;
+        const unsigned signs = signs_on(&finder->evaluator, finder->reference, cell)
+                                   ? signs_on(&finder->evaluator, &finder->slope, cell)
+                                   : 0;
         finder->cell = cell;
         finder->trend = (signs == MAY_BE_POSITIVE) - (signs == MAY_BE_NEGATIVE);
     }
