@@ -129,9 +129,8 @@ double reference_nearest_double(struct evaluator *evaluator, const struct formul
     return reference_refine(evaluator, formula, input, &goal) == VALUE_KNOWN ? nearest : NAN;
 }
 
-double reference_distance(struct evaluator *evaluator, const struct formula *formula, double y)
+double reference_distance(struct evaluator *evaluator, double y)
 {
-    (void)formula;
     const struct domain *const domain = &evaluator->domain;
     const struct enclosure difference =
         enclosure_subtract(domain, evaluator->states[evaluator->last_root].value, enclosure_of_double(domain, y));

@@ -35,7 +35,7 @@ struct truth reference_at(struct evaluator *evaluator, const struct formula *for
 double reference_nearest_double(struct evaluator *evaluator, const struct formula *formula,
                                 const double input[INPUT_COUNT]);
 /* |y - r| for the r that reference_at last found, however small it is beside r. */
-double reference_distance(struct evaluator *evaluator, const struct formula *formula, double y);
+double reference_distance(struct evaluator *evaluator, double y);
 
 /* The limit as x goes to an infinity; NaN if it is not known. A formula `settles` if, sines and cosines apart, it is
  * monotonic from some modest x on, as the catalogue's are. One far point then shows the limit. */

@@ -26,8 +26,7 @@ struct witness witness_of_peak(const struct row *row, const struct peak *peak)
     const struct truth truth = reference_at(&evaluator, formula, peak->input, &row->spec->format);
     if (truth_standing(truth) == VALUE_KNOWN) {
         witness.correct = format_round(&row->spec->format, truth.value);
-        witness.ulps =
-            reference_distance(&evaluator, formula, peak->y) / format_spacing(&row->spec->format, truth.value);
+        witness.ulps = reference_distance(&evaluator, peak->y) / format_spacing(&row->spec->format, truth.value);
     }
     evaluator_free(&evaluator);
     return witness;

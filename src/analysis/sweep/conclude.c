@@ -72,8 +72,8 @@ static void refine_peak(struct row *row, struct evaluator *evaluator, struct pea
     if (peak == &row->tally.totals.worst)
         row->correct_at_worst = format_round(&row->spec->format, truth.value);
     if (truth_standing(truth) == VALUE_KNOWN)
-        peak->error = reference_distance(evaluator, formula, peak->y) /
-                      (in_ulps ? format_spacing(&row->spec->format, truth.value) : 1);
+        peak->error =
+            reference_distance(evaluator, peak->y) / (in_ulps ? format_spacing(&row->spec->format, truth.value) : 1);
 }
 
 struct row row_fold(const struct row_spec *spec, const struct row_detail *detail, struct segments *segments)

@@ -26,7 +26,7 @@ static void offer_faint(struct totals *totals, const struct row_spec *spec, stru
     if (truth_standing(r) != VALUE_KNOWN)
         return;
     peak.y = format_round(&nearest, r.value);
-    peak.error = reference_distance(evaluator, formula, peak.y);
+    peak.error = reference_distance(evaluator, peak.y);
     peak_merge(&totals->worst_abs, &peak);
     peak.error /= format_spacing(&spec->format, r.value);
     peak_merge(&totals->worst, &peak);
