@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/accessor.h"
+
 enum { MAX_PARAMETERS = 4, MAX_VARIANTS = 6 };
 
 /* `--fn all` is this many rows from the top. That list never grows, or stored baselines would fail. */
@@ -41,7 +43,7 @@ extern const size_t catalog_size;
 /* By its name, an alias, or PyTorch's or transformers' class name. NULL if there is none. */
 const struct activation *catalog_find(const char *name);
 /* The value that this name gives the first parameter, as "prelu" does; NULL for the default. */
-const char *catalog_preset(const char *name);
+ACCESSOR const char *catalog_preset(const char *name);
 /* A sentence that a report owes to someone who asked for the function by this name; or NULL. */
 const char *catalog_remark(const char *name);
 

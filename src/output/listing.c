@@ -25,6 +25,18 @@ static void print_variant(const struct page *page, const struct listed_variant *
     free(text);
 }
 
+static void add_aliases(struct text *text, const struct listed_function *listed)
+{
+    struct words aliases = words_split(listed->aliases, ' ');
+    for (size_t i = 0; *listed->aliases && i < aliases.count; i++) {
+        const char *const preset = catalog_preset(aliases.items[i]);
+        text_printf(text, "%s %s", i ? "" : "; also called", aliases.items[i]);
+        if (preset)
+            text_printf(text, " (with %s=%s)", listed->function->activation->parameters[0].name, preset);
+    }
+    words_free(&aliases);
+}
+
 static void print_function(const struct page *page, const struct listed_function *listed, enum detail detail)
 {
     const struct function *const function = listed->function;
@@ -35,8 +47,7 @@ static void print_function(const struct page *page, const struct listed_function
                     function->parameters[i]);
     for (size_t i = 0; detail == NAMES_OF_VARIANTS && i < listed->variant_count; i++)
         text_printf(&text, "%s%s", i ? ", " : "\nvariants: ", listed->variants[i].name);
-    if (*listed->aliases)
-        text_printf(&text, "; also called %s", listed->aliases);
+    add_aliases(&text, listed);
     char *const label = string_printf("  %s", function->name);
     page_paragraph(page, NAME_COLUMN, TONE_HEADING, label, text_string(&text));
     free(label);

@@ -162,6 +162,7 @@ class Names(Case):
     def test_prelu_has_its_own_slope(self):
         for name, want in ("PReLU", -1), ("prelu:alpha=0.5", -2):
             self.assertEqual(self.row(f"explain --fn {name} --fmt fp16 --at -4")["correct"], want)
+        self.assertIn("prelu (with alpha=0.25)", self.actprec("list --fn leaky_relu").stdout)
 
     def test_gelu_new_points_to_transformers_code(self):
         self.assertRegex(self.actprec("--fn gelu_new --fmt e4m3").stdout, r"--impl\s+transformers")
