@@ -8,7 +8,7 @@ from pathlib import Path
 
 from page import Row, number, share
 
-SWEEP = "--fn all --compute fp32 --json"
+SWEEP = "--fn every --compute fp32 --json"
 MARKS = {"!": "spurious_nonfinite", "z": "spurious_zero", "s": "wrong_sign"}
 PLOTS: dict[str, tuple[str, str]] = {
     "sqrelu-saturation.png": (
@@ -29,7 +29,8 @@ Every one-input function of the catalogue, over every input of four formats. Eac
 do it: the `common` formula in fp32 arithmetic, rounded once to the format. Chances are for standard normal inputs.
 `make reports` rebuilds this folder, and the tables come from `actprec {sweep}`.
 
-See also [choosing an activation](choosing.md) and [a trial on real activations](real-activations.md).
+See also [choosing an activation](choosing.md), [a trial on real tensors](real-activations.md) and
+[real models](models.md).
 
 {sqrelu_saturation}
 
