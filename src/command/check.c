@@ -8,6 +8,7 @@
 #include "output/gate/json.h"
 #include "output/gate/text.h"
 #include "output/gate/words.h"
+#include "output/sweep/json.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -242,6 +243,7 @@ const struct command check_command = {
     .free = release,
     .write = write_text,
     .document = document,
+    .csv = {.added_fields = ADDED_SWEEP_FIELDS},
 
     .gate_log = gate_log,
     .gate_cases = gate_cases,

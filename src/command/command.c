@@ -99,7 +99,7 @@ bool outcome_write(const struct outcome *outcome, FILE *out, struct error *error
     if (value[OPTION_VIEWS])
         json_object_set_new(document, "views", views_json(outcome, error));
     if (value[OPTION_CSV])
-        csv_write(out, json_object_get(document, "results"), command->unfold);
+        csv_write(out, json_object_get(document, "results"), command->csv);
     else
         json_write(out, document);
     json_decref(document);

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "command/options.h"
 #include "output/chart/chart.h"
+#include "output/csv.h"
 #include "output/gate/cases.h"
 
 enum gate_result { GATE_ABSENT, GATE_PASSED, GATE_FAILED };
@@ -34,7 +35,7 @@ struct command {
     bool (*write)(FILE *out, const struct outcome *outcome, struct error *error);
     /* The rest are NULL where the command has no such form. */
     json_t *(*document)(const struct outcome *outcome); /* from document_json */
-    const char *unfold;                                 /* as for csv_write */
+    struct csv_layout csv;
     struct chart (*chart)(const struct outcome *outcome, const char *command_line);
     /* Under --views: adds what it has beyond its text, its gate's message and its chart. */
     void (*add_views)(const struct outcome *outcome, json_t *views);

@@ -51,6 +51,6 @@ const struct command depth_command = {
     .free = release,
     .write = write_text,
     .document = document,
-    .unfold = "layers",
+    .csv = {.unfold = "layers"},
     .chart = draw,
 };

@@ -55,5 +55,5 @@ const struct command explain_command = {
     .free = release,
     .write = write_text,
     .document = document,
-    .unfold = "steps",
+    .csv = {.unfold = "steps", .added_fields = "type"},
 };

@@ -2,6 +2,7 @@
 #include "shard/merge.h"
 #include "analysis/sweep/breakdown.h"
 #include "command/judged_sweep.h"
+#include "output/sweep/json.h"
 
 struct merge_record {
     struct judged_sweep judged;
@@ -43,7 +44,7 @@ const struct command merge_command = {
     .free = release,
     .write = judged_sweep_write,
     .document = judged_sweep_document,
-    .unfold = "by_range",
+    .csv = {"by_range", ADDED_SWEEP_FIELDS},
     .gate_log = judged_sweep_log,
     .gate_cases = judged_sweep_cases,
 };

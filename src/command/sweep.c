@@ -4,6 +4,7 @@
 #include "command/setup.h"
 #include "output/html/html.h"
 #include "output/plot/plot.h"
+#include "output/sweep/json.h"
 #include "shard/part.h"
 
 struct sweep_record {
@@ -101,7 +102,7 @@ const struct command sweep_command = {
     .write = write_text,
     .document = document,
     .add_views = add_views,
-    .unfold = "by_range",
+    .csv = {"by_range", ADDED_SWEEP_FIELDS},
     .gate_log = judged_sweep_log,
     .gate_cases = judged_sweep_cases,
 };

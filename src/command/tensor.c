@@ -105,6 +105,7 @@ const struct command tensor_command = {
     .free = release,
     .write = write_text,
     .document = document,
+    .csv = {.added_fields = ADDED_TENSOR_FIELDS},
     .chart = draw,
     .gate_log = gate_log,
     .gate_cases = gate_cases,

@@ -81,14 +81,45 @@ static json_t *lines_of(const json_t *rows, const char *unfold)
     return lines;
 }
 
-void csv_write(FILE *out, const json_t *rows, const char *unfold)
+static bool is_within(const char *column, const struct words *fields)
 {
-    json_t *const lines = lines_of(rows, unfold), *const columns = json_object(), *line, *value;
-    size_t i, count = 0;
+    struct words path = words_split(column, '.');
+    bool within = false;
+    for (size_t i = 0; i < path.count; i++)
+        within |= words_hold(fields, path.items[i]);
+    words_free(&path);
+    return within;
+}
+
+/* An object whose keys are the columns, in order. */
+static json_t *columns_of(const json_t *lines, const char *added_fields)
+{
+    json_t *const columns = json_object(), *const last = json_object(), *line, *value;
+    size_t i;
     const char *key;
     json_array_foreach(lines, i, line) {
         json_object_update_missing(columns, line);
     }
+    struct words added = words_split(added_fields ? added_fields : "", ' ');
+    void *next;
+    json_object_foreach_safe(columns, next, key, value) {
+        if (is_within(key, &added)) {
+            json_object_set(last, key, value);
+            json_object_del(columns, key);
+        }
+    }
+    words_free(&added);
+    json_object_update(columns, last);
+    json_decref(last);
+    return columns;
+}
+
+void csv_write(FILE *out, const json_t *rows, struct csv_layout layout)
+{
+    json_t *const lines = lines_of(rows, layout.unfold), *const columns = columns_of(lines, layout.added_fields);
+    json_t *line, *value;
+    size_t i, count = 0;
+    const char *key;
     json_object_foreach(columns, key, value) {
         fprintf(out, "%s%s", count++ ? "," : "", key);
     }

@@ -4,8 +4,14 @@
 
 #include "base/json.h"
 
-/* A line for each object of `rows`. Nested objects become columns such as "ulp.max"; a list becomes one cell. If
- * `unfold` names a field that holds a list of objects, each of those gets a line instead, after its row's texts. */
-void csv_write(FILE *out, const json_t *rows, const char *unfold);
+struct csv_layout {
+    /* If this field holds a list of objects, each of those gets a line, after its row's texts. Or NULL. */
+    const char *unfold;
+    /* Fields that the first release lacked, space-separated. Their columns go last, since scripts count columns. */
+    const char *added_fields;
+};
+
+/* A line for each object of `rows`. Nested objects become columns such as "ulp.max"; a list becomes one cell. */
+void csv_write(FILE *out, const json_t *rows, struct csv_layout layout);
 
 #endif

@@ -1,6 +1,7 @@
 """The sweep's figures, against mathematics and an independent count in Python."""
 import csv
 import io
+import json
 import math
 import os
 import pty
@@ -9,7 +10,7 @@ import subprocess
 from fractions import Fraction
 from statistics import NormalDist
 
-from harness import PROGRAM, Case, main
+from harness import PROGRAM, ROOT, Case, main
 
 
 def tail(z):
@@ -128,6 +129,13 @@ class Figures(Case):
                 self.assertEqual([b["range"][0] for b in bands], list(range(-8, 8)))
             else:
                 self.assertLess(len(bands), 30)
+
+    def test_csv_columns_stay_where_the_first_release_had_them(self):
+        (self.folder / "x.csv").write_text("1,2\n3,4\n")
+        for command, header in json.loads((ROOT / "tests/cli/schema1/csv_headers.json").read_text()).items():
+            released = header.split(",")
+            columns = next(csv.reader(io.StringIO(self.actprec(command, "--csv").stdout)))
+            self.assertEqual(columns[:len(released)], released, command)
 
     def test_csv_holds_the_json_figures_and_keeps_formulas_text(self):
         options = "--def '-max(x,0)' --fmt e4m3 --order value --compute fp32"

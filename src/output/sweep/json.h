@@ -5,6 +5,11 @@
 #include "analysis/sweep/sweep.h"
 #include "base/json.h"
 
+/* For struct csv_layout. */
+#define ADDED_SWEEP_FIELDS                                                                                             \
+    "bias onset safe_spread max_abs_error_at reversals faults worst underflow_probability "                            \
+    "input_overflow_probability window advice"
+
 json_t *parameters_json(const struct function *function);
 /* The fields that say which row it is. */
 json_t *row_identity_json(const struct sweep *sweep, const struct row_spec *spec);

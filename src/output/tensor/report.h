@@ -24,6 +24,11 @@ struct tensor_report {
 struct summary tensor_summary(const struct tensor_report *report);
 void tensor_add_advice(const struct tensor_report *report, struct summary *summary);
 
+/* For struct csv_layout. */
+#define ADDED_TENSOR_FIELDS                                                                                            \
+    "order scale_rule rotated format_max headroom overflows_unscaled saturated_share lost_share lost_mass bias "       \
+    "broken scale_window least_scale greatest_scale first_saturated_step estimated held"
+
 json_t *tensor_document(const struct tensor_report *report);
 /* At most 60 lines, unless it lists `all`. */
 void tensor_text(FILE *out, const struct tensor_report *report, bool all);
