@@ -82,6 +82,45 @@ static bool has_equal_operands(const struct emulator *emulator, const struct ste
     return equal || a == b;
 }
 
+/* The second operand over the first, if that is the same for every input; else NaN. */
+static double ratio_of_operands(const struct emulator *emulator, const struct step *step)
+{
+    const double first = operand_of(emulator, step, 0)->range.slope,
+                 second = operand_of(emulator, step, 1)->range.slope;
+    if (first != 0 && second != 0)
+        return second / first;
+    return has_equal_operands(emulator, step) ? 1 : NAN;
+}
+
+/* The step of which this one is the square root of the square, rounded twice to one format; or NULL. */
+static const struct planned *squared_and_rooted(const struct emulator *emulator, const struct step *step)
+{
+    const struct operation *const square = &operand_of(emulator, step, 0)->operation;
+    const bool found = step->op == OP_SQRT && square->step->op == OP_MUL && square->holds_operands &&
+                       format_equal(&square->step->format, &step->format) &&
+                       operand_of(emulator, square->step, 0) == operand_of(emulator, square->step, 1);
+    return found ? operand_of(emulator, square->step, 0) : NULL;
+}
+
+static void plan_operation(struct emulator *emulator, struct planned *planned, int input_precision)
+{
+    const struct step *const step = planned->operation.step;
+    const struct range *const operand[] = {&operand_of(emulator, step, 0)->range, &operand_of(emulator, step, 1)->range,
+                                           &operand_of(emulator, step, 2)->range};
+    const int choice = range_choice(&planned->operation, operand);
+    if (choice != NO_CHOICE) {
+        planned->source = operand_of(emulator, step, choice)->source;
+        return;
+    }
+    const double ratio = op_is(step->op, FAMILY_ARITHMETIC) ? ratio_of_operands(emulator, step) : (double)NAN;
+    planned->range = range_cancels(step, operand[0], ratio)
+                         ? range_cancelled(&planned->operation, &emulator->scratch, operand[0], ratio)
+                         : range_of(&planned->operation, &emulator->scratch, operand, input_precision);
+    const struct planned *const base = squared_and_rooted(emulator, step);
+    if (base)
+        planned->range.slope = slope_of_root(step, operand[0], &base->range);
+}
+
 static void find_ranges(struct emulator *emulator, const struct place *place, double lo, double hi)
 {
     int input_precision = 0;
@@ -99,16 +138,7 @@ static void find_ranges(struct emulator *emulator, const struct place *place, do
             const double value = step->op == OP_INPUT ? place->value[(int)step->constant] : step->constant;
             planned->range = (struct range){.lo = value, .hi = value};
         } else {
-            const struct range *const operand[] = {&operand_of(emulator, step, 0)->range,
-                                                   &operand_of(emulator, step, 1)->range,
-                                                   &operand_of(emulator, step, 2)->range};
-            const int choice = range_choice(&planned->operation, operand);
-            if (choice != NO_CHOICE)
-                planned->source = operand_of(emulator, step, choice)->source;
-            else if (range_cancels(step, operand[0]) && has_equal_operands(emulator, step))
-                planned->range = range_cancelled(&planned->operation, &emulator->scratch, operand[0]);
-            else
-                planned->range = range_of(&planned->operation, &emulator->scratch, operand, input_precision);
+            plan_operation(emulator, planned, input_precision);
         }
     }
 }

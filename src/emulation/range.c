@@ -63,15 +63,30 @@ static struct range at_corners(struct operation *operation, struct scratch *scra
     return hull(result, count);
 }
 
-bool range_cancels(const struct step *step, const struct range *operand)
+bool range_cancels(const struct step *step, const struct range *first, double ratio)
 {
-    return (step->op == OP_SUB || (step->op == OP_DIV && least_size(operand) > 0)) && isfinite(greatest_size(operand));
+    const bool cancels = (step->op == OP_SUB && ratio == 1) || (step->op == OP_ADD && ratio == -1) ||
+                         (step->op == OP_DIV && !isnan(ratio) && least_size(first) > 0);
+    return cancels && isfinite(greatest_size(first));
 }
 
-struct range range_cancelled(struct operation *operation, struct scratch *scratch, const struct range *operand)
+struct range range_cancelled(struct operation *operation, struct scratch *scratch, const struct range *first,
+                             double ratio)
 {
-    const struct range one_value = {.lo = operand->lo, .hi = operand->lo};
-    return at_corners(operation, scratch, (const struct range *const[]){&one_value, &one_value, &one_value}, true);
+    const struct range a = {.lo = first->lo, .hi = first->lo}, b = {.lo = ratio * a.lo, .hi = ratio * a.lo};
+    return at_corners(operation, scratch, (const struct range *const[]){&a, &b, &a}, true);
+}
+
+static bool is_strictly_normal(const struct format *format, const struct range *range)
+{
+    return least_size(range) > format->min_normal && greatest_size(range) < format->max;
+}
+
+/* Rounded to nearest, in binary, that root is the base's magnitude. */
+double slope_of_root(const struct step *step, const struct range *square, const struct range *base)
+{
+    const bool exact = rounds_to_nearest(step->format.rounding) && is_strictly_normal(&step->format, square);
+    return exact ? copysign(1, base->lo) * base->slope : 0;
 }
 
 static double slope_of(const struct operands *of, const struct range *result, int input_precision)
@@ -93,8 +108,7 @@ static double degree_of(const struct operands *of, const struct range *result)
         return 0;
     const struct format *const format = &of->step->format;
     const double degree = range_rules[of->step->op].degree ? range_rules[of->step->op].degree(of) : (double)NAN;
-    const bool normal = least_size(result) > format->min_normal && greatest_size(result) < format->max;
-    return degree == 0 || (normal && degree == rint(degree)) ? degree : (double)NAN;
+    return degree == 0 || (is_strictly_normal(format, result) && degree == rint(degree)) ? degree : (double)NAN;
 }
 
 static struct range values_of(struct operation *operation, struct scratch *scratch,

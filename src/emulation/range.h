@@ -19,9 +19,12 @@ bool range_is_constant(const struct range *range);
 bool range_has_rule(enum op op);
 /* The operand that the step always passes on unchanged, or NO_CHOICE. */
 int range_choice(const struct operation *operation, const struct range *const operand[MAX_OPERANDS]);
-/* Whether the step would be a constant if both its operands were one value from the range, as a - a is; and which. */
-bool range_cancels(const struct step *step, const struct range *operand);
-struct range range_cancelled(struct operation *operation, struct scratch *scratch, const struct range *operand);
+/* Whether the step is a constant, as a - a is, if its second operand is always `ratio` times the first; and which. */
+bool range_cancels(const struct step *step, const struct range *first, double ratio);
+struct range range_cancelled(struct operation *operation, struct scratch *scratch, const struct range *first,
+                             double ratio);
+/* For the square root of a square, both rounded to the step's format, which holds the base. */
+double slope_of_root(const struct step *step, const struct range *square, const struct range *base);
 /* `input_precision` is that of the ranging input. */
 struct range range_of(struct operation *operation, struct scratch *scratch,
                       const struct range *const operand[MAX_OPERANDS], int input_precision);

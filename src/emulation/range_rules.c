@@ -133,8 +133,10 @@ static struct scaled less_zero(const struct operands *of)
     return (struct scaled){of->a, range_is_constant(of->b) && of->b->lo == 0};
 }
 
-static struct scaled plus_zero(const struct operands *of)
+static struct scaled plus_zero_or_itself(const struct operands *of)
 {
+    if (of->a->slope != 0 && of->a->slope == of->b->slope)
+        return (struct scaled){of->a, 2};
     return less_zero(range_is_constant(of->a) ? &(struct operands){.a = of->b, .b = of->a} : of);
 }
 
@@ -196,7 +198,10 @@ static double power_degree(const struct operands *of)
 }
 
 const struct range_rule range_rules[OP_COUNT] = {
-    [OP_ADD] = {.monotonic = always, .choice = choose_larger_term, .scaled = plus_zero, .degree = common_degree},
+    [OP_ADD] = {.monotonic = always,
+                .choice = choose_larger_term,
+                .scaled = plus_zero_or_itself,
+                .degree = common_degree},
     [OP_SUB] = {.monotonic = always, .choice = choose_minuend, .scaled = less_zero, .degree = common_degree},
     [OP_MUL] = {.monotonic = with_no_zero_times_infinity, .scaled = times_power, .degree = product_degree},
     [OP_DIV] = {.monotonic = away_from_zero, .scaled = over_power, .degree = quotient_degree},

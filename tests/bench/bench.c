@@ -128,7 +128,7 @@ static double bench_slowest(const char *work, const char *names, int shards, dou
     for (size_t i = 0; i < 2 * list.count; i++) {
         const char *name = list.items[i / 2].name, *order = order_names[i % 2];
         const double seconds =
-            sweep(string_printf("--fn %s --order %s --fmt fp32 --shard 1/%d", name, order, shards), 1, 1).processor;
+            sweep(string_printf("--fn %s --order %s --fmt fp32 --shard 1/%d", name, order, shards), 1, TRIES).processor;
         total += seconds;
         if (seconds > slowest)
             snprintf(line, sizeof line, "%s (%s %s)", work, name, order);

@@ -137,6 +137,23 @@ TEST(absorbed_terms)
     }
 }
 
+/* In every format and mode, from where the square underflows to where it overflows. */
+TEST(roots_of_squares)
+{
+    static const char *const formulas[] = {"x+sqrt(x*x+1)", "x/sqrt(x*x)", "sqrt(x*x)-x"};
+    for (size_t i = 0; i < COUNT_OF(formulas); i++) {
+        struct sweep sweep;
+        prepare_sweep((struct request){.text = {[SETTING_DEF] = "x",
+                                                [SETTING_IMPL] = formulas[i],
+                                                [SETTING_FMT] = "ieee_e5m5,ieee_e5m5:rna,ieee_e5m5:rtz,e5m2,e4m3",
+                                                [SETTING_COMPUTE] = "native,eager",
+                                                [SETTING_ORDER] = "value"}},
+                      &sweep);
+        compare_window(&sweep, 0, UINT32_MAX);
+        sweep_free(&sweep);
+    }
+}
+
 /* Around multiples of pi/2, where the reduction cancels most; and on both sides of its limit. */
 TEST(sines_of_large_operands)
 {
@@ -354,6 +371,7 @@ int main(int argc, char *argv[])
     const struct CMUnitTest tests[] = {cmocka_unit_test(flat_runs),
                                        cmocka_unit_test(estimated_blocks),
                                        cmocka_unit_test(absorbed_terms),
+                                       cmocka_unit_test(roots_of_squares),
                                        cmocka_unit_test(sines_of_large_operands),
                                        cmocka_unit_test(repeated_binades),
                                        cmocka_unit_test(mirrored_pairs),

@@ -26,7 +26,7 @@ weaken windows_keep_their_bounds src/vector/window.c 's/terms\]) \* safety/terms
 weaken flat_runs src/engine/shortcuts.c 's/window_is_monotonic(window) ||/true ||/'
 weaken estimated_blocks src/engine/shortcuts.c 's/\.doubt = window.bound/.doubt = -window.bound/'
 weaken repeated_binades src/engine/shortcuts.c 's/negligible_tail = 0x1p-54/negligible_tail = 0x1p-24/'
-weaken repeated_binades src/emulation/range.c 's/least_size(result) > format->min_normal/least_size(result) > 0/'
+weaken repeated_binades src/emulation/range.c 's/least_size(range) > format->min_normal/least_size(range) > 0/'
 weaken absorbed_terms src/emulation/range_rules.c 's|(-format->precision) / 4|(-format->precision) * 0.6|'
 weaken mirrored_pairs src/engine/symmetry.c 's/format->rounding != ROUND_UP/true/'
 weaken binades_of_a_factor src/engine/worker.c 's/\.degree == 1/.degree != 2/'
