@@ -33,7 +33,7 @@ struct activator {
     size_t cell_count, cell_room;
     uint32_t slot[CELLS];
     uint32_t headroom[CELLS]; /* that of the cell's largest result, or less */
-    float elements[LANE_ARRAY], above[LANE_ARRAY], below[LANE_ARRAY];
+    float above[LANE_ARRAY], below[LANE_ARRAY];
     /* What the reference gave lately. Real tensors repeat zero above all. */
     struct {
         bool known;
@@ -154,19 +154,36 @@ static float function_at(struct activator *activator, float x)
     return from_reference(activator, bits_of_float(x));
 }
 
+/* Doubts are few, so they are sought a group of lanes at a time. */
+static void settle_doubts(struct activator *activator, const float *x, size_t n)
+{
+    float *const below = activator->below, *const above = activator->above;
+    for (size_t group = 0; group < n; group += LANE_GROUP) {
+        uint32_t differences = 0;
+        for (size_t lane = 0; lane < LANE_GROUP; lane++)
+            differences |= bits_of_float(below[group + lane]) ^ bits_of_float(above[group + lane]);
+        for (size_t i = group; differences && i < group + LANE_GROUP; i++)
+            if (bits_of_float(below[i]) != bits_of_float(above[i]))
+                below[i] = function_at(activator, x[i]);
+    }
+}
+
+/* The loop reads whole groups of lanes, so the last few values go singly. */
 static void apply(struct activator *activator, float *values, size_t n)
 {
-    for (size_t done = 0; activator->reference && done < n; done += BLOCK) {
-        const size_t count = size_min(BLOCK, n - done), bytes = count * sizeof *values;
-        float *const below = activator->below, *const above = activator->above;
-        activator->lanes->evaluate_cells(&activator->table, memcpy(activator->elements, values + done, bytes), below,
-                                         above, count);
-        const bool certain = memcmp(below, above, bytes) == 0;
-        for (size_t i = 0; !certain && i < count; i++)
-            if (bits_of_float(below[i]) != bits_of_float(above[i]))
-                below[i] = function_at(activator, activator->elements[i]);
-        memcpy(values + done, below, bytes);
+    if (!activator->reference)
+        return;
+    const size_t whole = n / LANE_GROUP * LANE_GROUP;
+    float *const below = activator->below, *const above = activator->above;
+    for (size_t done = 0; done < whole; done += BLOCK) {
+        const size_t count = size_min(BLOCK, whole - done);
+        activator->lanes->evaluate_cells(&activator->table, values + done, below, above, count);
+        if (memcmp(below, above, count * sizeof *values) != 0)
+            settle_doubts(activator, values + done, count);
+        memcpy(values + done, below, count * sizeof *values);
     }
+    for (size_t i = whole; i < n; i++)
+        values[i] = function_at(activator, values[i]);
 }
 
 static struct memo *memo_for(struct activator *activator, const struct format *format)
