@@ -30,7 +30,7 @@ struct activator {
     struct fast_reference *reference;
     struct memo *memo;
     struct cell_table table;
-    size_t cell_count, cell_room;
+    size_t cell_count;
     uint32_t slot[CELLS];
     uint32_t headroom[CELLS]; /* that of the cell's largest result, or less */
     float above[LANE_ARRAY], below[LANE_ARRAY];
@@ -42,21 +42,6 @@ struct activator {
     } recent[1 << RECENT_BITS];
 };
 
-/* Each polynomial fills one cache line, so the array must stay aligned as it grows. */
-static void add_polynomial(struct activator *activator, struct cell_polynomial polynomial)
-{
-    struct cell_table *const table = &activator->table;
-    if (activator->cell_count == activator->cell_room) {
-        activator->cell_room = size_max(FIRST_FREE_SLOT, 2 * activator->cell_room);
-        struct cell_polynomial *const cells = allocate_aligned(activator->cell_room, sizeof *cells);
-        for (size_t i = 0; i < activator->cell_count; i++)
-            cells[i] = table->cells[i];
-        free(table->cells);
-        table->cells = cells;
-    }
-    table->cells[activator->cell_count++] = polynomial;
-}
-
 struct activator *activator_new(struct piece_cache *cache, const struct lanes *lanes)
 {
     struct activator *const activator = allocate(1, sizeof *activator);
@@ -66,7 +51,7 @@ struct activator *activator_new(struct piece_cache *cache, const struct lanes *l
     activator->lanes = lanes;
     activator->table.slot = activator->slot;
     while (activator->cell_count < FIRST_FREE_SLOT)
-        add_polynomial(activator, (struct cell_polynomial){.field[CELL_DOUBT] = INFINITY});
+        APPEND(activator->table.cells, activator->cell_count, (struct cell_polynomial){.field[CELL_DOUBT] = INFINITY});
     return activator;
 }
 
@@ -98,7 +83,7 @@ static struct cell_polynomial polynomial_of(struct piece window, float ceiling)
     /* The bound would hide the sign of a value that rounds to zero. */
     if (window.sign && ceiling == 0)
         return (struct cell_polynomial){{window.sign * LEAST_KNOWN_ERROR}};
-    window_truncate(&window, CELL_TERMS);
+    window_economize(&window);
     struct cell_polynomial cell = {.field[CELL_DOUBT] = window.bound};
     double unit = 1;
     for (int k = 0; k < window.terms; k++, unit *= copysign(2.0 / LAST_OFFSET, window.lo))
@@ -120,7 +105,7 @@ static void meet_cell(struct activator *activator, uint32_t number)
     const float ceiling = (float)fmax(fabs(values.lo), fabs(values.hi));
     activator->headroom[number] = headroom_of(ceiling);
     activator->slot[number] = (uint32_t)activator->cell_count;
-    add_polynomial(activator, polynomial_of(window, ceiling));
+    APPEND(activator->table.cells, activator->cell_count, polynomial_of(window, ceiling));
 }
 
 static float from_reference(struct activator *activator, uint32_t bits)

@@ -13,7 +13,7 @@ const struct lanes *lanes_at(size_t index)
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512dq") && index-- == 0)
         return &lanes_avx512;
-    if (__builtin_cpu_supports("avx2") && index-- == 0)
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && index-- == 0)
         return &lanes_avx2;
 #endif
     return index == 0 ? &lanes_portable : NULL;

@@ -1,5 +1,5 @@
-/* The vector loops. One source is compiled for each instruction set, and all give the same bits: there is no fused
- * multiply-add, and sums always run in eight lanes.
+/* The vector loops. One source is compiled for each instruction set, and all give the same bits: no result depends on a
+ * fused multiply-add, and sums always run in eight lanes.
  *
  * Loops may read and write up to LANE_SLACK doubles past `n`, so arrays are LANE_ARRAY long. */
 #ifndef ACTPREC_VECTOR_LANES_H

@@ -75,6 +75,25 @@ void window_truncate(struct piece *window, int terms)
     }
 }
 
+/* The Chebyshev polynomials 16t^5 - 20t^3 + 5t and 32t^6 - 48t^4 + 18t^2 - 1 are at most 1 in magnitude. */
+void window_economize(struct piece *window)
+{
+    window_truncate(window, 7);
+    if (window->terms <= 5)
+        return;
+    double *const c = window->coefficient;
+    const double fifth = c[5] / 16, sixth = c[6] / 32,
+                 rounding = 4 * unit_roundoff * (fabs(c[0]) + window_steepness(window));
+    window->bound += (fabs(fifth) + fabs(sixth) + rounding) * safety;
+    c[0] += sixth;
+    c[1] -= 5 * fifth;
+    c[2] -= 18 * sixth;
+    c[3] += 20 * fifth;
+    c[4] += 48 * sixth;
+    c[5] = c[6] = 0;
+    window->terms = 5;
+}
+
 void window_shorten(struct piece *window, double tolerance)
 {
     int terms = window->terms;

@@ -18,6 +18,8 @@ struct bounds {
 struct piece piece_window(const struct piece *piece, struct straight_line base, double lo, double hi);
 /* Drops all but so many terms, and adds the rest to the bound. */
 void window_truncate(struct piece *window, int terms);
+/* Leaves at most five terms, with about a sixteenth of the error of dropping the rest. */
+void window_economize(struct piece *window);
 /* Drops the highest terms while they come to no more than `tolerance`. */
 void window_shorten(struct piece *window, double tolerance);
 

@@ -346,12 +346,15 @@ TEST(windows_keep_their_bounds)
         for (int i = 0; i < 40 * effort(); i++) {
             const double lo =
                 (float)ldexp((double)random_below(&seed, 2001) - 1000.5, (int)random_below(&seed, 30) - 35);
-            const double hi = (float)(lo + ldexp(fabs(lo), -8 - (int)random_below(&seed, 8)));
+            const double hi = (float)(lo + ldexp(fabs(lo), -5 - (int)random_below(&seed, 8)));
             const struct piece *piece = fast_reference_plan(reference, lo, hi);
             if (!piece)
                 continue;
             struct piece window = piece_window(piece, (struct straight_line){0, 0}, lo, hi);
-            window_truncate(&window, 1 + i % PIECE_TERMS);
+            if (i % 3)
+                window_truncate(&window, 1 + i / 3 % PIECE_TERMS);
+            else
+                window_economize(&window);
             for (int t = -1; t <= 1; t += 2) {
                 const double value = window_value(&window, t);
                 const struct truth r = reference_at(&evaluator, piece_cache_formula(spec->reference),

@@ -5,7 +5,16 @@
 #include "vector/cell_table.h"
 #include "vector/simd.h"
 
-static void evaluate_cells(const struct cell_table *given, const float *x, float *below, float *above, size_t n)
+/* Fusing changes no result here, since only one that the bound decides is used. */
+#if WIDTH == 4
+#define FUSING __attribute__((target("fma")))
+#define MULTIPLY_ADD _mm256_fmadd_pd
+#else
+#define FUSING
+#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#endif
+
+FUSING static void evaluate_cells(const struct cell_table *given, const float *x, float *below, float *above, size_t n)
 {
     const struct cell_table table = *given;
     for (size_t i = 0; i < n; i += WIDTH) {
@@ -24,7 +33,7 @@ static void evaluate_cells(const struct cell_table *given, const float *x, float
         vec value = field[CELL_TERMS - 1];
         UNROLLED
         for (int k = CELL_TERMS - 3; k >= 0; k -= 2)
-            value = value * (t * t) + (field[k + 1] * t + field[k]);
+            value = MULTIPLY_ADD(value, t * t, MULTIPLY_ADD(field[k + 1], t, field[k]));
         store_floats(below + i, value - field[CELL_DOUBT]);
         store_floats(above + i, value + field[CELL_DOUBT]);
     }
