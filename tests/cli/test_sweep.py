@@ -131,7 +131,7 @@ class Figures(Case):
                 self.assertLess(len(bands), 30)
 
     def test_csv_columns_stay_where_the_first_release_had_them(self):
-        (self.folder / "x.csv").write_text("1,2\n3,4\n")
+        (self.folder / "x.csv").write_text("0.5,2\n3,4\n")
         for command, header in json.loads((ROOT / "tests/cli/schema1/csv_headers.json").read_text()).items():
             released = header.split(",")
             columns = next(csv.reader(io.StringIO(self.actprec(command, "--csv").stdout)))
