@@ -72,7 +72,7 @@ static void scale_by_powers(struct operation *operation, struct scratch *scratch
                             double *out, size_t n)
 {
     for (size_t i = 0; i < n; i++)
-        out[i] = fabs(b[i]) < PROXY_EXPONENT / 2.0 && b[i] == (int)b[i]
+        out[i] = fabs(b[i]) < (double)PROXY_EXPONENT / 2 && b[i] == (int)b[i]
                      ? a[i] * power_of_two((int)b[i])
                      : plain_result(operation, scratch, (const double[MAX_OPERANDS]){a[i], b[i]});
 }

@@ -86,7 +86,7 @@ static struct cell_polynomial polynomial_of(struct piece window, float ceiling)
     window_economize(&window);
     struct cell_polynomial cell = {.field[CELL_DOUBT] = window.bound};
     double unit = 1;
-    for (int k = 0; k < window.terms; k++, unit *= copysign(2.0 / LAST_OFFSET, window.lo))
+    for (int k = 0; k < window.terms; k++, unit *= copysign(2 / (double)LAST_OFFSET, window.lo))
         cell.field[k] = window.coefficient[k] * unit;
     return cell;
 }

@@ -23,7 +23,7 @@ static bool fails_chosen(const struct ranked_layer *ranked)
 
 static bool is_near_ceiling(const struct ranked_layer *ranked)
 {
-    return ranked->shown.held && ranked->layer->peak->casts[ranked->shown.storage].headroom < SLIM_HEADROOM;
+    return ranked->shown.held && ranked->layer->peak->casts[ranked->shown.storage].headroom < (double)SLIM_HEADROOM;
 }
 
 /* Advises "BEFORE names AFTER" if any layer passes the test. The finding has a row for each of them. */

@@ -258,7 +258,7 @@ static void say_held(struct draft *draft, const struct assessment *chosen)
         text_add(text, rankings->layer_count == 1 ? " holds it" : " holds both");
     else
         text_printf(text, " holds all %s", digits_grouped(rankings->layer_count).text);
-    if (is_unscaled(draft, chosen) && headroom < SLIM_HEADROOM)
+    if (is_unscaled(draft, chosen) && headroom < (double)SLIM_HEADROOM)
         text_printf(text, ", but only just (headroom %s)", digits_magnitude(headroom).text);
     add_harm(draft, chosen);
     conclude_where(draft, "held", chosen->storage, is_held);

@@ -176,7 +176,7 @@ static struct result power(struct ball_evaluator *e, const struct node *node, st
 {
     const struct result a = result_of(e, node->operand[0]), b = result_of(e, node->operand[1]);
     const struct ball exponent = strip_lane(b.balls, 0);
-    if (!varies(e, node->operand[1]) && ball_is_exact(exponent) && fabs(exponent.head) <= MAX_MULTIPLIED &&
+    if (!varies(e, node->operand[1]) && ball_is_exact(exponent) && fabs(exponent.head) <= (double)MAX_MULTIPLIED &&
         exponent.head == floor(exponent.head))
         return whole_power(e, a, (int)exponent.head, out);
     return (struct result){out, a.undefined | b.undefined | ball_power(e->functions, a.balls, b.balls, out, e->n)};

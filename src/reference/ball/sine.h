@@ -17,7 +17,8 @@
 #define SINE_BOUND_FACTOR 1.0
 #endif
 
-static const double step_angle = 0x1.921fb54442d18p1 / SINE_STEPS, steps_per_radian = SINE_STEPS / 0x1.921fb54442d18p1;
+static const double step_angle = 0x1.921fb54442d18p1 / (double)SINE_STEPS,
+                    steps_per_radian = (double)SINE_STEPS / 0x1.921fb54442d18p1;
 /* Adding it rounds a value below 2^51 to an integer, which is then in the sum's last bits. */
 static const double integer_shift = 0x1.8p52;
 

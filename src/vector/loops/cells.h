@@ -24,7 +24,7 @@ FUSING static void evaluate_cells(const struct cell_table *given, const float *x
             cell[lane] = table.cells[table.slot[cell_number(x[i + lane])]].field;
         vec_int codes;
         memcpy(&codes, x + i, sizeof codes);
-        const vec t = from_integers(codes & LAST_OFFSET) - LAST_OFFSET / 2.0;
+        const vec t = from_integers(codes & LAST_OFFSET) - (double)LAST_OFFSET / 2;
         vec field[CELL_FIELDS];
         UNROLLED
         for (size_t k = 0; k < CELL_FIELDS; k += 2)
