@@ -68,6 +68,7 @@ class Report(Case):
         cases = xml.parse(self.folder / "j.xml").findall(".//testcase")
         self.assertEqual([case.find("failure") is not None for case in cases], [False, True, True])
         self.assertIn("Passed", self.text("--fmt bf16 --fail-on unproved"))
+        self.assertIn("To do Run without --quick", self.text("--fmt fp16 --quick"))
 
     def test_quick_never_says_that_out_is_reached(self):
         self.save("t5", [one_unit(1e4)])

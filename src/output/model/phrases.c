@@ -120,7 +120,8 @@ static void add_modules_at_risk(struct text *text, const struct model_report *re
 char *say_remedy(const struct model_report *report, const struct format *format)
 {
     struct text text = {0};
-    text_add(&text, "Keep ");
+    text_add(&text,
+             report->quick ? "Run without --quick, which may prove more blocks safe. Until then, keep " : "Keep ");
     add_modules_at_risk(&text, report, format);
     text_add(&text, " in fp32, with the residual stream that they add to. Or multiply each stage at risk by its safe "
                     "scale before it is stored, and undo that in fp32; for out, scale the last matrix and its bias.");
