@@ -28,9 +28,9 @@ static bool check_name(const struct arguments *arguments, struct words *notes, s
                           option_table[OPTION_PLOT].commands >> arguments->command & 1 ? "--plot" : "'actprec plot'");
     if (command_table[arguments->command]->document && !wants_data(arguments) && !arguments->value[SETTING_SHARD] &&
         name_in_list(ending, ".json .csv .html"))
-        APPEND(
-            notes->items, notes->count,
-            string_printf("%s holds the text report; --json, --csv and 'actprec report' write the other forms", path));
+        APPEND(notes->items, notes->count,
+               string_printf("%s is to get the text report; --json, --csv and 'actprec report' write the other forms",
+                             path));
     return true;
 }
 
