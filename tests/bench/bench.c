@@ -201,7 +201,9 @@ static void bench_suite(void)
                 i ? "," : "{\"checks\": [", i);
     fputs("]}\n", file);
     fclose(file);
-    const double megabytes = run(string_printf("check %s", scratch_file), 1, 1).megabytes;
+    char *command = string_printf("exec %s check %s > /dev/null", program, scratch_file);
+    const double megabytes = time_command(command, 1).megabytes;
+    free(command);
     add_line(work, NAN, megabytes, "MB", "< 200", megabytes < 200);
     remove(scratch_file);
 }
