@@ -57,27 +57,27 @@ static void write_cell(FILE *out, json_t *value)
     text_free(&cell);
 }
 
-static json_t *lines_of(const json_t *rows, const char *unfold)
+/* One row's lines, each an object from column to cell. */
+static json_t *lines_of(json_t *result, const char *unfold)
 {
-    json_t *const lines = json_array(), *row, *part, *value;
-    size_t i, k;
+    json_t *const lines = json_array(), *const row = json_expanded(result), *part, *value;
+    size_t i;
     const char *key;
-    json_array_foreach(rows, i, row) {
-        if (!json_object_get(row, unfold)) {
-            json_t *const line = json_object();
-            flatten(line, "", row);
-            json_array_append_new(lines, line);
-        }
-        json_array_foreach(json_object_get(row, unfold), k, part) {
-            json_t *const line = json_object();
-            json_object_foreach(row, key, value) {
-                if (json_is_string(value) || strcmp(key, "parameters") == 0)
-                    json_object_set(line, key, value);
-            }
-            flatten(line, "", part);
-            json_array_append_new(lines, line);
-        }
+    if (!json_object_get(row, unfold)) {
+        json_t *const line = json_object();
+        flatten(line, "", row);
+        json_array_append_new(lines, line);
     }
+    json_array_foreach(json_object_get(row, unfold), i, part) {
+        json_t *const line = json_object();
+        json_object_foreach(row, key, value) {
+            if (json_is_string(value) || strcmp(key, "parameters") == 0)
+                json_object_set(line, key, value);
+        }
+        flatten(line, "", part);
+        json_array_append_new(lines, line);
+    }
+    json_decref(row);
     return lines;
 }
 
@@ -91,47 +91,67 @@ static bool is_within(const char *column, const struct words *fields)
     return within;
 }
 
-/* An object whose keys are the columns, in order. */
-static json_t *columns_of(const json_t *lines, const char *added_fields)
+static void move_to_the_end(json_t *columns, const char *fields)
 {
-    json_t *const columns = json_object(), *const last = json_object(), *line, *value;
-    size_t i;
+    json_t *const last = json_object(), *value;
+    struct words names = words_split(fields, ' ');
     const char *key;
-    json_array_foreach(lines, i, line) {
-        json_object_update_missing(columns, line);
-    }
-    struct words added = words_split(added_fields ? added_fields : "", ' ');
     void *next;
     json_object_foreach_safe(columns, next, key, value) {
-        if (is_within(key, &added)) {
+        if (is_within(key, &names)) {
             json_object_set(last, key, value);
             json_object_del(columns, key);
         }
     }
-    words_free(&added);
     json_object_update(columns, last);
+    words_free(&names);
     json_decref(last);
+}
+
+/* An object whose keys are the columns, in order. */
+static json_t *columns_of(const json_t *rows, struct csv_layout layout)
+{
+    json_t *const columns = json_object(), *row, *line;
+    size_t i, k;
+    json_array_foreach(rows, i, row) {
+        json_t *const lines = lines_of(row, layout.unfold);
+        json_array_foreach(lines, k, line) {
+            json_object_update_missing(columns, line);
+        }
+        json_decref(lines);
+    }
+    if (layout.added_fields)
+        move_to_the_end(columns, layout.added_fields);
     return columns;
+}
+
+static void write_line(FILE *out, json_t *columns, const json_t *line)
+{
+    size_t count = 0;
+    const char *key;
+    json_t *value;
+    json_object_foreach(columns, key, value) {
+        fputs(count++ ? "," : "", out);
+        write_cell(out, json_object_get(line, key));
+    }
+    fputc('\n', out);
 }
 
 void csv_write(FILE *out, const json_t *rows, struct csv_layout layout)
 {
-    json_t *const lines = lines_of(rows, layout.unfold), *const columns = columns_of(lines, layout.added_fields);
-    json_t *line, *value;
-    size_t i, count = 0;
+    json_t *const columns = columns_of(rows, layout), *row, *line, *value;
+    size_t i, k, count = 0;
     const char *key;
     json_object_foreach(columns, key, value) {
         fprintf(out, "%s%s", count++ ? "," : "", key);
     }
     fputc('\n', out);
-    json_array_foreach(lines, i, line) {
-        count = 0;
-        json_object_foreach(columns, key, value) {
-            fputs(count++ ? "," : "", out);
-            write_cell(out, json_object_get(line, key));
+    json_array_foreach(rows, i, row) {
+        json_t *const lines = lines_of(row, layout.unfold);
+        json_array_foreach(lines, k, line) {
+            write_line(out, columns, line);
         }
-        fputc('\n', out);
+        json_decref(lines);
     }
     json_decref(columns);
-    json_decref(lines);
 }

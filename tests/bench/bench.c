@@ -201,9 +201,7 @@ static void bench_suite(void)
                 i ? "," : "{\"checks\": [", i);
     fputs("]}\n", file);
     fclose(file);
-    char *command = string_printf("exec %s check %s > /dev/null", program, scratch_file);
-    const double megabytes = time_command(command, 1).megabytes;
-    free(command);
+    const double megabytes = run(string_printf("check %s", scratch_file), 1, 1).megabytes;
     add_line(work, NAN, megabytes, "MB", "< 200", megabytes < 200);
     remove(scratch_file);
 }

@@ -130,6 +130,12 @@ class Figures(Case):
             else:
                 self.assertLess(len(bands), 30)
 
+    def test_a_gate_changes_no_figure_of_a_row(self):
+        options = "--def '-max(x,0)' --fmt bf16,e4m3 --compute fp32 --by-range"
+        gated = [{key: value for key, value in row.items() if key not in ("check", "passed")}
+                 for row in self.rows(f"{options} --max-ulp 1")]
+        self.assertEqual(repr(gated), repr(self.rows(options)))  # repr tells -0.0 from 0
+
     def test_csv_columns_stay_where_the_first_release_had_them(self):
         (self.folder / "x.csv").write_text("0.5,2\n3,4\n")
         for command, header in json.loads((ROOT / "tests/cli/schema1/csv_headers.json").read_text()).items():

@@ -13,7 +13,7 @@ json_t *gate_rows_json(const struct gate *gate)
         json_t *const row =
             json_pack("{s:o, s:b}", "check", json_text(verdict->check->name), "passed", verdict->failures.count == 0);
         json_object_update_new(row, row_json(verdict->check->sweep, verdict->row));
-        json_array_append_new(rows, row);
+        json_array_append_new(rows, json_compacted(row)); /* a suite may have thousands */
     }
     return rows;
 }
