@@ -137,6 +137,19 @@ TEST(absorbed_terms)
     }
 }
 
+/* Across the inputs at which t starts to overflow, and stops underflowing to zero. */
+TEST(cancelled_terms)
+{
+    static const char *const formulas[] = {"t=3*x*x; t-t", "t=3*x*x; t+(-t)", "t=3*x*x; t/t"};
+    for (size_t i = 0; i < COUNT_OF(formulas); i++) {
+        struct sweep sweep;
+        prepare_example(&(struct example){"x", formulas[i], .format = "fp32"}, "fp32", NULL, &sweep);
+        compare_window(&sweep, position_of(&sweep, sqrt(0x1p128 / 3)), 3000);
+        compare_window(&sweep, position_of(&sweep, sqrt(0x1p-150 / 3)), 3000);
+        sweep_free(&sweep);
+    }
+}
+
 /* In every format and mode, from where the square underflows to where it overflows. */
 TEST(roots_of_squares)
 {
@@ -161,7 +174,7 @@ TEST(sines_of_large_operands)
     for (int i = 0; i < 60 * effort(); i++) {
         struct sweep sweep;
         prepare_example(&(struct example){"x", i % 2 ? "sin(x)" : "cos(-x)", .format = "fp32"}, "fp32", NULL, &sweep);
-        compare_window(&sweep, position_of(&sweep, M_PI_2 * (double)random_below(&seed, 2 << i % 23)), 40);
+        compare_window(&sweep, position_of(&sweep, M_PI_2 * (double)random_below(&seed, 2 << i % 29)), 40);
         sweep_free(&sweep);
     }
 }
@@ -374,6 +387,7 @@ int main(int argc, char *argv[])
     const struct CMUnitTest tests[] = {cmocka_unit_test(flat_runs),
                                        cmocka_unit_test(estimated_blocks),
                                        cmocka_unit_test(absorbed_terms),
+                                       cmocka_unit_test(cancelled_terms),
                                        cmocka_unit_test(roots_of_squares),
                                        cmocka_unit_test(sines_of_large_operands),
                                        cmocka_unit_test(repeated_binades),
