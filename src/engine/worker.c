@@ -161,8 +161,7 @@ const double *worker_results(struct worker *worker, const double *x, const float
 {
     if (!outside)
         return emulator_run(worker->emulator, x, n);
-    for (size_t i = 0; i < n; i++)
-        worker->y[i] = outside[i];
+    worker->job.lanes->widen(outside, worker->y, n);
     worker->job.lanes->round(&worker->rounder, worker->y, worker->y, n);
     return worker->y;
 }

@@ -73,6 +73,9 @@ struct lanes {
     const char *name;
     enum instruction_set set; /* for other layers to choose loops of their own by */
     void (*ramp)(double *out, double first, double step, size_t n);
+    /* These two are for a kernel's own arrays, so they touch nothing beyond n. */
+    void (*ramp_floats)(float *out, double first, double step, size_t n);
+    void (*widen)(const float *in, double *out, size_t n);
     struct extent (*extent)(const double *values, size_t n);
     /* How many values lie in [lo, hi] before the first that does not. */
     size_t (*leading_within)(const double *values, size_t n, double lo, double hi);

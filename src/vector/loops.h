@@ -12,8 +12,9 @@
 #include "vector/loops/sine.h"
 
 #define EVERY_LOOP                                                                                                     \
-    .ramp = ramp, .extent = extent, .leading_within = leading_within, .dot = dot, .round = round_lanes,                \
-    .operations = operation_loops, .approximate = approximate, .evaluate_rounded = evaluate_rounded,                   \
-    .sine_rounded = sine_rounded, .evaluate_cells = evaluate_cells, .measure = measure, .estimate = estimate
+    .ramp = ramp, .ramp_floats = ramp_floats, .widen = widen, .extent = extent, .leading_within = leading_within,      \
+    .dot = dot, .round = round_lanes, .operations = operation_loops, .approximate = approximate,                       \
+    .evaluate_rounded = evaluate_rounded, .sine_rounded = sine_rounded, .evaluate_cells = evaluate_cells,              \
+    .measure = measure, .estimate = estimate
 
 #endif

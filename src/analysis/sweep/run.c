@@ -88,9 +88,10 @@ static size_t fill_batch(const void *context, size_t batch, float *x)
         return list_pairs(spec, run->options->seed, span, x);
     const size_t n = span_length(span);
     const double first = row_x(spec, span.first), step = format_spacing(&spec->inputs->format, first);
-    for (int32_t i = 0; i < (int32_t)n; i++)
-        x[i] = spec->inputs->histogram ? spec->inputs->histogram->values[span.first + (size_t)i]
-                                       : (float)(first + i * step);
+    if (spec->inputs->histogram)
+        memcpy(x, spec->inputs->histogram->values + span.first, n * sizeof *x);
+    else
+        run->options->lanes->ramp_floats(x, first, step, n);
     x[n - 1] = (float)row_x(spec, span.last); /* it may be -0 */
     return n;
 }

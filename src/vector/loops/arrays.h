@@ -18,6 +18,27 @@ static void ramp(double *out, double first, double step, size_t n)
     }
 }
 
+static void ramp_floats(float *out, double first, double step, size_t n)
+{
+    size_t i = 0;
+    for (vec index = lane_numbers(); i + WIDTH <= n; i += WIDTH, index += WIDTH)
+        store_floats(out + i, first + index * step);
+    for (; i < n; i++)
+        out[i] = (float)(first + (double)i * step);
+}
+
+static void widen(const float *in, double *out, size_t n)
+{
+    size_t i = 0;
+    for (; i + WIDTH <= n; i += WIDTH) {
+        vec_float floats;
+        memcpy(&floats, in + i, sizeof floats);
+        store(out + i, __builtin_convertvector(floats, vec));
+    }
+    for (; i < n; i++)
+        out[i] = in[i];
+}
+
 static struct extent extent(const double *values, size_t n)
 {
     vec lo = splat(INFINITY), hi = -lo;
