@@ -25,6 +25,9 @@ PARTS := $(BUILD)/parts.a
 
 all: $(PROGRAM) ## build the program and the library
 
+# With `deps` on the command line, nothing is compiled before it ends, even under -j.
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+
 include $(sort $(wildcard mk/*.mk))
 
 ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),)

@@ -15,9 +15,6 @@ PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
 	$(addsuffix :arm64,libmpfr-dev libgmp-dev libjansson-dev libzip-dev libcmocka-dev)
 endif
 
-# With `deps` on the command line, nothing is compiled before it ends, even under -j.
-AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
-
 .PHONY: deps
 deps: ## install the Debian packages that the other goals need
 	@missing=; for package in $(PACKAGES); do \
