@@ -1,18 +1,24 @@
 # `make deps` installs the Debian packages that are missing, and that the other goals on its command line need.
-# Other files of mk/ add theirs to BUILD_PACKAGES or TEST_PACKAGES.
 
-PACKAGES = $(BUILD_PACKAGES) gcc libc6-dev libmpfr-dev libgmp-dev libjansson-dev libzip-dev gnuplot-nox
-TEST_PACKAGES += g++ pkg-config libcmocka-dev python3 parallel clang clang-format clang-tidy dpkg-dev groff-base
+PACKAGES = gcc libc6-dev libmpfr-dev libgmp-dev libjansson-dev libzip-dev gnuplot-nox
+# OpenBLAS is loaded when it is needed, so nothing links it.
+ifneq ($(filter-out deps,$(MAKECMDGOALS)),demo)
+PACKAGES += libopenblas0-pthread
+endif
 # Alone, `make deps` prepares for anything.
 ifneq ($(filter-out all demo install,$(or $(filter-out deps,$(MAKECMDGOALS)),test)),)
-PACKAGES += $(TEST_PACKAGES)
+PACKAGES += g++ pkg-config libcmocka-dev python3 python3-numpy python3-venv parallel clang clang-format clang-tidy \
+	dpkg-dev groff-base
 endif
 ifneq ($(filter fuzz%,$(MAKECMDGOALS)),)
 PACKAGES += libclang-rt-dev
 endif
 ifneq ($(filter test-arm,$(MAKECMDGOALS)),)
 PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
-	$(addsuffix :arm64,libmpfr-dev libgmp-dev libjansson-dev libzip-dev libcmocka-dev)
+	$(addsuffix :arm64,libmpfr-dev libgmp-dev libjansson-dev libzip-dev libcmocka-dev libopenblas0-pthread)
+endif
+ifneq ($(filter test-musl,$(MAKECMDGOALS)),)
+PACKAGES += musl-tools autoconf automake libtool m4 cmake
 endif
 
 .PHONY: deps

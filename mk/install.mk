@@ -1,5 +1,30 @@
-# `make install` and `make uninstall` take PREFIX and DESTDIR. `make deb` leaves a package for /usr in build/.
+# The library, the installation, the Debian package and the Python wheel.
 
+VERSION := $(shell sed -n 's/.*ACTPREC_RELEASE "\(.*\)"/\1/p' src/base/version.h)
+# The number rises only if a caller built against an earlier header would break.
+SONAME := libactprec.so.0
+LIBRARY_LIBS := -lmpfr -lgmp -lm -ldl -pthread
+LIBRARIES := $(BUILD)/libactprec.a $(BUILD)/libactprec.so
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
+
+all: $(LIBRARIES)
+
+# One object in which only the public names stay global, so that ours cannot clash with a caller's.
+$(BUILD)/libactprec.o: $(filter $(BUILD)/src/api/%,$(OBJECTS)) $(PARTS)
+	$(call brief,LINK) $(CC) -r -nostdlib $^ -o $@
+	@$(OBJCOPY) --localize-hidden $@
+
+$(BUILD)/libactprec.a: $(BUILD)/libactprec.o
+	@rm -f $@
+	$(call brief,AR) $(AR) qcs $@ $<
+
+$(BUILD)/$(SONAME): $(BUILD)/libactprec.o
+	$(call brief,LINK) $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--no-undefined -Wl,-soname,$(SONAME) $< $(LIBRARY_LIBS) -o $@
+
+$(BUILD)/libactprec.so: $(BUILD)/$(SONAME)
+	@ln -sf $(SONAME) $@
+
+# `make install` and `make uninstall` take PREFIX and DESTDIR. `make deb` leaves a package for /usr in build/.
 PREFIX ?= /usr/local
 ROOT = $(DESTDIR)$(PREFIX)
 SUMMARY := exhaustive precision checks of activation functions in narrow number formats
@@ -11,7 +36,7 @@ INSTALLED = bin/actprec include/actprec/actprec.h lib/libactprec.a lib/libactpre
 # Only a real installation by root concerns the loader's cache.
 REFRESH_LOADER = if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then PATH="$$PATH:/sbin" ldconfig || true; fi
 
-.PHONY: install uninstall deb
+.PHONY: install uninstall deb wheel
 
 $(BUILD)/write-%: tools/manual/%.c $(PARTS)
 	$(call brief,LINK) $(COMPILE) $(LDFLAGS) $^ $(LIBS) -o $@
@@ -51,3 +76,6 @@ deb: ## make a Debian package
 	stage=$$(mktemp -d) && trap 'rm -rf "$$stage"' EXIT && \
 	$(MAKE) install DESTDIR="$$stage/debian/actprec" PREFIX=/usr && \
 	sh mk/deb.sh "$$stage" '$(VERSION)' '$(SUMMARY)' $(BUILD)
+
+wheel: $(PROGRAM) $(PYTHON_TOOLS)/installed ## make a Python wheel that needs no other library
+	@PATH="$(abspath $(PYTHON_TOOLS))/bin:$$PATH" ACTPREC_BUILD=$(BUILD) MAKEFLAGS= python3 python/make_wheel.py $(BUILD)

@@ -5,11 +5,9 @@ PORTABLE_GOALS ?= all run-tests
 CONDA_LIBRARIES ?= $(BUILD)/conda-libraries
 MUSL_LIBRARIES ?= $(BUILD)/musl-libraries
 ZIG_TOOLS ?= $(BUILD)/zig-tools
-ifneq ($(filter test-musl,$(MAKECMDGOALS)),)
-TEST_PACKAGES += musl-tools autoconf automake libtool m4 cmake
-endif
+ARM_BUILD := $(BUILD)/arm
 
-.PHONY: test-posix test-conda test-musl check-macos
+.PHONY: test-arm test-posix test-conda test-musl check-macos
 
 test-posix: | $(AFTER_DEPS) ## run the tests with the POSIX fallback of every Linux call
 	ACTPREC_PLATFORM=posix $(MAKE) BUILD=$(BUILD)/posix CPPFLAGS=-DACTPREC_POSIX_ONLY $(PORTABLE_GOALS)
@@ -43,3 +41,8 @@ check-macos: $(ZIG_TOOLS)/installed ## compile, but not link, for macOS on Arm
 	$(MAKE) BUILD=$(BUILD)/macos CC='$(ZIG_TOOLS)/bin/python -m ziglang cc -target aarch64-macos' \
 	    CFLAGS='-O0 -Werror=implicit-function-declaration -Werror=unguarded-availability-new' \
 	    CPPFLAGS='-isystem $(ZIG_TOOLS)/headers' $(OBJECTS:$(BUILD)/%=$(BUILD)/macos/%)
+
+test-arm: | $(AFTER_DEPS) ## run the C tests and the gate on 64-bit Arm, under qemu-user
+	$(MAKE) CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar BUILD=$(ARM_BUILD) EMULATOR=qemu-aarch64 \
+	    $(ARM_BUILD)/actprec $(patsubst %.c,$(ARM_BUILD)/%.run,$(wildcard tests/*/test_*.c))
+	qemu-aarch64 $(ARM_BUILD)/actprec check $(CATALOGUE_SUITE) --tolerance 0

@@ -1,13 +1,37 @@
-# `make reports` rebuilds reports/. Other files add their own pages as prerequisites of it.
+# The benchmark, and the pages of reports/. Those on real models need $(TORCH_PYTHON), and download the models.
 
-.PHONY: reports report-catalogue demo-plot
+TRIAL_FOLDER := $(BUILD)/activations
+TRIAL_TEXT := /usr/share/common-licenses/GPL-3
+REPORT_ENVIRONMENT := PYTHONPATH=reports PYTHONDONTWRITEBYTECODE=1
 
-reports: report-catalogue ## rebuild the reference results in reports/
+.PHONY: bench bench-sweeps bench-model trial-watch reports report-real-activations report-models
 
-report-catalogue: $(PROGRAM)
-	python3 -B reports/catalogue.py $(PROGRAM) reports
+# It takes a few minutes, on an idle machine. `make bench-sweeps ROWS=pairs` runs only the rows with that word.
+bench: bench-sweeps bench-model ## measure speed and memory against plain loops
 
-demo: demo-plot
+$(BUILD)/tests/bench/bench: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/bench/*.c)) $(PARTS)
+	$(call brief,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
-demo-plot: $(PROGRAM)
-	$(PROGRAM) plot --fn sqrelu --kind saturation -o $(BUILD)/sqrelu-saturation.png
+bench-sweeps: $(BUILD)/tests/bench/bench $(PROGRAM)
+	$< $(PROGRAM) $(BUILD)/bench.f32 '$(ROWS)'
+
+$(BUILD)/tests/model/bench: $(BUILD)/tests/model/bench.o $(BUILD)/tests/bench/loops.o $(PARTS)
+	$(call brief,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+bench-model: $(BUILD)/tests/model/bench $(PROGRAM) ## measure `actprec model` on generated weights
+	$< $(PROGRAM) $(BUILD)/bench-model
+
+trial-watch: $(PROGRAM) ## time watch on GPT-2, and check it on flan-t5-base (needs PyTorch; downloads both)
+	$(TEST_ENVIRONMENT) $(TORCH_PYTHON) python/trials/watch_real_models.py
+
+reports: $(PROGRAM) ## rebuild the reference results in reports/
+	$(REPORT_ENVIRONMENT) python3 reports/catalogue.py $(PROGRAM) reports
+	$(REPORT_ENVIRONMENT) python3 reports/choosing/write.py $(PROGRAM)
+
+report-real-activations: $(PROGRAM) ## rebuild the trial on real tensors (needs PyTorch)
+	$(TORCH_PYTHON) reports/real-activations/train.py $(TRIAL_TEXT) $(TRIAL_FOLDER)
+	$(TORCH_PYTHON) reports/real-activations/capture.py $(TRIAL_TEXT) $(TRIAL_FOLDER)
+	$(REPORT_ENVIRONMENT) $(TORCH_PYTHON) reports/real-activations/write.py $(PROGRAM) $(TRIAL_FOLDER)
+
+report-models: $(PROGRAM) ## rebuild the report on real models (needs PyTorch, and downloads them)
+	PYTHONPATH=reports $(TORCH_PYTHON) -B reports/models/write.py $(PROGRAM) $(BUILD)

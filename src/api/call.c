@@ -34,7 +34,7 @@ void thread_state_set(const struct thread_state *state)
     fesetenv(&state->floating_point);
 }
 
-void call_begin(struct call *call)
+void call_begin(struct library_call *call)
 {
     call->caller = thread_state_get();
     call->plain_locale = newlocale(LC_ALL_MASK, "C", NULL);
@@ -44,7 +44,7 @@ void call_begin(struct call *call)
     fesetenv(FE_DFL_ENV);
 }
 
-enum actprec_status call_end(struct call *call, bool ok)
+enum actprec_status call_end(struct library_call *call, bool ok)
 {
     /* MPFR caches constants for each thread, and a caller's thread would leak them. */
     mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);

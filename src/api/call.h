@@ -3,7 +3,7 @@
 #define ACTPREC_API_CALL_H
 
 #include "actprec/actprec.h"
-#include "analysis/sweep/sweep.h"
+#include "sweep/sweep.h"
 
 #include <fenv.h>
 #include <locale.h>
@@ -20,15 +20,15 @@ struct thread_state {
 struct thread_state thread_state_get(void);
 void thread_state_set(const struct thread_state *state);
 
-struct call {
+struct library_call {
     struct thread_state caller;
     locale_t plain_locale;
     struct error error;
 };
 
-void call_begin(struct call *call);
+void call_begin(struct library_call *call);
 /* Restores the caller's state, and keeps the message of a failure for actprec_error. */
-enum actprec_status call_end(struct call *call, bool ok);
+enum actprec_status call_end(struct library_call *call, bool ok);
 
 /* Fills in the settings that name the function, its order and its format. */
 bool request_read(const struct actprec_request *given, struct request *request, struct error *error);

@@ -1,7 +1,7 @@
 /* The sweep of a caller's function. */
 #include "api/call.h"
 #include "base/memory.h"
-#include "external/batch.h"
+#include "kernels/batch.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -91,7 +91,7 @@ static bool measure(const struct actprec_request *given, struct source *source, 
 static enum actprec_status sweep_pointer(const struct actprec_request *request, struct pointer_source pointer,
                                          struct actprec_result **result)
 {
-    struct call call;
+    struct library_call call;
     call_begin(&call);
     pointer.source = (struct source){.description = "the kernel", .fetch = fetch};
     pointer.caller = &call.caller;

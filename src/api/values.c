@@ -5,7 +5,7 @@
 
 enum actprec_status actprec_round(const char *format, double x, double *rounded)
 {
-    struct call call;
+    struct library_call call;
     call_begin(&call);
     struct format parsed;
     const bool ok = format && rounded ? format_parse(format, &parsed, &call.error)
@@ -19,13 +19,13 @@ static bool find_correct(const struct row_spec *spec, struct evaluator *evaluato
                          struct error *error)
 {
     const struct formula *const formula = piece_cache_formula(spec->reference);
-    struct truth truth = {NAN, VALUE_UNDEFINED};
+    struct exact_result exact = {NAN, VALUE_UNDEFINED};
     if (isinf(x))
-        truth.value = reference_limit(evaluator, formula, x < 0, function_is_tame(spec->function));
+        exact.value = reference_limit(evaluator, formula, x < 0, function_is_tame(spec->function));
     else if (!isnan(x))
-        truth = reference_at(evaluator, formula, (const double[INPUT_COUNT]){x}, &spec->format);
-    *correct = (float)format_round(&spec->format, truth.value);
-    return truth_standing(truth) != VALUE_UNKNOWN ||
+        exact = reference_at(evaluator, formula, (const double[INPUT_COUNT]){x}, &spec->format);
+    *correct = (float)format_round(&spec->format, exact.value);
+    return exact_status(exact) != VALUE_UNKNOWN ||
            fail_environment(error, "the value at x = %s could not be settled within the precision cap",
                             digits_exact(x).text);
 }
@@ -52,7 +52,7 @@ static bool find_all_correct(struct request *request, const float *x, float *cor
 
 enum actprec_status actprec_reference(const struct actprec_request *request, const float *x, float *correct, size_t n)
 {
-    struct call call;
+    struct library_call call;
     call_begin(&call);
     struct request settings;
     const bool ok = (n == 0 || (x && correct) || fail_input(&call.error, "actprec_reference: an array is NULL")) &&

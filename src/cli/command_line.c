@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/names.h"
-#include "command/command.h"
+#include "options/command.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "cli/gate_log.h"
 
-#include "output/gate/github.h"
+#include "report/github.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef ACTPREC_CLI_GATE_LOG_H
 #define ACTPREC_CLI_GATE_LOG_H
 
-#include "command/command.h"
+#include "options/command.h"
 
 /* `out` is where they went. */
 void log_gate(const struct outcome *outcome, const FILE *out);

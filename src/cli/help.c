@@ -1,7 +1,7 @@
 #include "cli/help.h"
 
-#include "command/command.h"
-#include "output/style.h"
+#include "options/command.h"
+#include "report/style.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef ACTPREC_CLI_HELP_H
 #define ACTPREC_CLI_HELP_H
 
-#include "command/options.h"
+#include "options/options.h"
 
 #include <stdio.h>
 

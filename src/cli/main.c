@@ -1,4 +1,5 @@
 /* The program: reads the command line, runs one command, and turns its outcome into an exit status. */
+#include "arrays/mapped_file.h"
 #include "base/memory.h"
 #include "base/outfile.h"
 #include "base/version.h"
@@ -6,10 +7,9 @@
 #include "cli/gate_log.h"
 #include "cli/help.h"
 #include "cli/progress_bar.h"
-#include "command/command.h"
-#include "external/temporary_folder.h"
-#include "output/style.h"
-#include "tensor/mapped_file.h"
+#include "kernels/temporary_folder.h"
+#include "options/command.h"
+#include "report/style.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef ACTPREC_TENSOR_RECIPE_H
 #define ACTPREC_TENSOR_RECIPE_H
 
-#include "format/format.h"
+#include "numerics/format/format.h"
 
 #include <stdint.h>
 

@@ -2,9 +2,9 @@
 #include "base/memory.h"
 #include "bench/loops.h"
 #include "bench/timing.h"
-#include "catalog/function.h"
-#include "output/style.h"
-#include "vector/lanes.h"
+#include "numerics/catalog/function.h"
+#include "numerics/vector/lanes.h"
+#include "report/style.h"
 
 #include <math.h>
 #include <stdlib.h>

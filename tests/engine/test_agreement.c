@@ -16,8 +16,8 @@ static size_t one_input_functions(void)
     return count;
 }
 
-/* Every binade gets a window: for one function in the usual run, and for all of them at length. */
-TEST(windows_in_every_binade_of_fp32)
+/* Every binade gets a stretch of inputs: for one function in the usual run, and for all of them at length. */
+TEST(stretches_in_every_binade_of_fp32)
 {
     uint64_t seed = 5;
     for (size_t f = 0; f < one_input_functions(); f++) {
@@ -25,7 +25,7 @@ TEST(windows_in_every_binade_of_fp32)
         prepare_sweep((struct request){.text = {[SETTING_FN] = catalog[f].name, [SETTING_FMT] = "fp32"}}, &sweep);
         const uint64_t stride = effort() > 1 ? 1 : 20;
         for (uint64_t binade = f % stride; binade < 510; binade += stride)
-            compare_window(&sweep, (binade << 23) + (random_below(&seed, 4) ? random_below(&seed, 1 << 23) : 0),
+            compare_around(&sweep, (binade << 23) + (random_below(&seed, 4) ? random_below(&seed, 1 << 23) : 0),
                            20 + 4 * effort());
         sweep_free(&sweep);
     }
@@ -71,7 +71,7 @@ TEST(roots_kinks_and_thresholds)
                 .text =
                     {[SETTING_FN] = places[i].function, [SETTING_FMT] = "fp32,fp32:rtz", [SETTING_COMPUTE] = "native"}},
             &sweep);
-        compare_window(&sweep, position_of(&sweep, places[i].x), (uint64_t)150 * effort());
+        compare_around(&sweep, position_of(&sweep, places[i].x), (uint64_t)150 * effort());
         sweep_free(&sweep);
     }
 }
@@ -95,7 +95,7 @@ static void compare_at_random(uint64_t *seed, struct request request, const char
     struct sweep sweep;
     prepare_sweep(request, &sweep);
     const double moderate = ldexp((double)random_below(seed, 2001) - 1000, (int)random_below(seed, 10) - 12);
-    compare_window(
+    compare_around(
         &sweep, random_below(seed, 2) ? position_of(&sweep, moderate) : random_below(seed, sweep.specs->inputs->count),
         reach);
     sweep_free(&sweep);
@@ -192,7 +192,7 @@ TEST(products_of_a_function_of_each_input)
 
 int main(int argc, char *argv[])
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(windows_in_every_binade_of_fp32),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(stretches_in_every_binade_of_fp32),
                                        cmocka_unit_test(roots_kinks_and_thresholds),
                                        cmocka_unit_test(the_catalogue_in_random_formats_and_arithmetics),
                                        cmocka_unit_test(random_formulas),

@@ -1,9 +1,9 @@
-/* Each piece's error bound and sign, against the exact value. mk/test.mk also links this with bounds that are too
+/* Each piece's error bound and sign, against the exact value. tests/faults also links this with bounds that are too
  * small, and wants it to fail. */
 #include "base/memory.h"
-#include "catalog/function.h"
-#include "format/values.h"
-#include "reference/fast_reference.h"
+#include "numerics/catalog/function.h"
+#include "numerics/format/values.h"
+#include "numerics/reference/fast_reference.h"
 #include "support/check.h"
 #include "support/naive.h"
 #include "support/random_formula.h"
@@ -17,21 +17,21 @@ static void check_point(const char *name, const struct formula *formula, const s
 {
     const struct format fp32 = format_named("fp32:rtz");
     double in[LANE_ARRAY] = {x}, value[LANE_ARRAY], rest[LANE_ARRAY], margin[LANE_ARRAY];
-    const struct truth truth = reference_at(&builder.centre, formula, (const double[INPUT_COUNT]){x}, &fp32);
+    const struct exact_result exact = reference_at(&builder.centre, formula, (const double[INPUT_COUNT]){x}, &fp32);
     if (piece->kind == PIECE_UNDEFINED)
-        assert_int_equal(truth_standing(truth), VALUE_UNDEFINED);
-    if (piece->kind < PIECE_PLAIN || truth_standing(truth) == VALUE_UNKNOWN)
+        assert_int_equal(exact_status(exact), VALUE_UNDEFINED);
+    if (piece->kind < PIECE_PLAIN || exact_status(exact) == VALUE_UNKNOWN)
         return;
     lanes_best()->approximate(piece, in, value, rest, margin, 1);
-    if (fabs(truth.value) > 0x1p130 && fabs(value[0]) > 0x1p130 && (truth.value < 0) == (value[0] < 0))
+    if (fabs(exact.value) > 0x1p130 && fabs(value[0]) > 0x1p130 && (exact.value < 0) == (value[0] < 0))
         return;
     /* The slack is for the reference's own accuracy, and for rounding the offset from the grid. */
     const double error =
-        fabs((value[0] - truth.value) + (rest[0] - truth.rest)) - 0x1p-63 * fabs(truth.value) - 0x1p-590;
+        fabs((value[0] - exact.value) + (rest[0] - exact.rest)) - 0x1p-63 * fabs(exact.value) - 0x1p-590;
     if (!(error <= piece->bound))
         fail_msg("%s at %a: off by %a, but the bound is %a", name, x, error, piece->bound);
-    if (margin[0] > piece->bound && !reals_are_alike(&fp32, value[0], truth.value))
-        fail_msg("%s at %a: %a was called certain, but the truth is %a", name, x, value[0], truth.value);
+    if (margin[0] > piece->bound && !reals_are_alike(&fp32, value[0], exact.value))
+        fail_msg("%s at %a: %a was called certain, but the exact is %a", name, x, value[0], exact.value);
     tightest = piece->bound > 0 ? fmax(tightest, error / piece->bound) : tightest;
 }
 

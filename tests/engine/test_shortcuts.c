@@ -2,10 +2,10 @@
  * on formulas that take it and on ones that nearly do. weaken.sh wants these tests to fail when a condition is
  * loosened. */
 #include "base/memory.h"
-#include "engine/symmetry.h"
 #include "support/check.h"
 #include "support/engines.h"
 #include "support/random_formula.h"
+#include "sweep/shortcuts/symmetry.h"
 
 #include <stdlib.h>
 
@@ -30,7 +30,7 @@ static void prepare_example(const struct example *example, const char *in, const
                   sweep);
 }
 
-enum shortcut { FLAT, GAUGED, REPEATED, MIRRORED };
+enum shortcut { FLAT, ESTIMATED, REPEATED, MIRRORED };
 
 /* On the inputs just beyond the example's. */
 static void assert_shortcut(const struct example *example, const struct sweep *sweep, enum shortcut shortcut)
@@ -52,8 +52,8 @@ static void assert_shortcut(const struct example *example, const struct sweep *s
     const uint64_t first = position_of(sweep, example->x) + 1;
     const double lo = row_x(spec, first), hi = row_x(spec, size_min(first + 2100, spec->inputs->count - 1));
     bool taken = shortcut == MIRRORED ? job_is_odd(&job) : worker_plan(worker, lo, hi);
-    if (shortcut == GAUGED)
-        taken = worker_gauge(worker, 2101, &(struct gauge){0}, &(struct bounds){0});
+    if (shortcut == ESTIMATED)
+        taken = worker_estimator(worker, 2101, &(struct estimator){0}, &(struct bounds){0});
     if (shortcut == REPEATED)
         taken = !isnan(worker_degree(worker, lo, hi));
     worker_free(worker);
@@ -64,7 +64,7 @@ static void assert_shortcut(const struct example *example, const struct sweep *s
 }
 
 /* The figures come first, so that a loosened condition is caught by what it gets wrong. */
-static void check_windows(const struct example *examples, size_t count, enum shortcut shortcut)
+static void check_examples(const struct example *examples, size_t count, enum shortcut shortcut)
 {
     for (const struct example *example = examples; example < examples + count; example++) {
         struct sweep sweep;
@@ -94,7 +94,7 @@ TEST(flat_runs)
         {"x*0x1p9", "1.5", "bf16", 0x1.80f8p-9, false},
         {"x*0x1.8p9", "3", "bf16", 0x1.555p-10, false},
     };
-    check_windows(examples, COUNT_OF(examples), FLAT);
+    check_examples(examples, COUNT_OF(examples), FLAT);
 }
 
 TEST(estimated_blocks)
@@ -112,7 +112,7 @@ TEST(estimated_blocks)
         {"x*x", "x*x", "fp32", 1.4141, false},
         {"x*x", "x*x", "fp32:ftz", 0x1.8p-64, false},
     };
-    check_windows(examples, COUNT_OF(examples), GAUGED);
+    check_examples(examples, COUNT_OF(examples), ESTIMATED);
 }
 
 /* A term is passed over only if it changes no result, and the tightest case is just above a power of two. */
@@ -123,8 +123,8 @@ TEST(absorbed_terms)
         struct sweep sweep;
         prepare_example(&(struct example){"x", formulas[i], .format = "fp32"}, "fp32", NULL, &sweep);
         for (int exponent = -27; exponent <= 2; exponent += exponent == -23 ? 22 : 1)
-            compare_window(&sweep, position_of(&sweep, ldexp(1, exponent)), 4);
-        compare_window(&sweep, position_of(&sweep, 0x1.1p-25), 4);
+            compare_around(&sweep, position_of(&sweep, ldexp(1, exponent)), 4);
+        compare_around(&sweep, position_of(&sweep, 0x1.1p-25), 4);
         sweep_free(&sweep);
     }
     static const char *const near_identities[] = {"tanh(x)", "sinh(x)", "sin(x)", "atan(x)", "expm1(x)", "log1p(x)"};
@@ -132,7 +132,7 @@ TEST(absorbed_terms)
         struct sweep sweep;
         prepare_example(&(struct example){"x", near_identities[i], .format = "fp32"}, "fp32", NULL, &sweep);
         for (int eighths = -27 * 8; eighths <= -10 * 8; eighths++)
-            compare_window(&sweep, position_of(&sweep, copysign(exp2(eighths / 8.0), eighths % 3 - 1)), 2);
+            compare_around(&sweep, position_of(&sweep, copysign(exp2(eighths / 8.0), eighths % 3 - 1)), 2);
         sweep_free(&sweep);
     }
 }
@@ -144,8 +144,8 @@ TEST(cancelled_terms)
     for (size_t i = 0; i < COUNT_OF(formulas); i++) {
         struct sweep sweep;
         prepare_example(&(struct example){"x", formulas[i], .format = "fp32"}, "fp32", NULL, &sweep);
-        compare_window(&sweep, position_of(&sweep, sqrt(0x1p128 / 3)), 3000);
-        compare_window(&sweep, position_of(&sweep, sqrt(0x1p-150 / 3)), 3000);
+        compare_around(&sweep, position_of(&sweep, sqrt(0x1p128 / 3)), 3000);
+        compare_around(&sweep, position_of(&sweep, sqrt(0x1p-150 / 3)), 3000);
         sweep_free(&sweep);
     }
 }
@@ -162,7 +162,7 @@ TEST(roots_of_squares)
                                                 [SETTING_COMPUTE] = "native,eager",
                                                 [SETTING_ORDER] = "value"}},
                       &sweep);
-        compare_window(&sweep, 0, UINT32_MAX);
+        compare_around(&sweep, 0, UINT32_MAX);
         sweep_free(&sweep);
     }
 }
@@ -174,7 +174,7 @@ TEST(sines_of_large_operands)
     for (int i = 0; i < 60 * effort(); i++) {
         struct sweep sweep;
         prepare_example(&(struct example){"x", i % 2 ? "sin(x)" : "cos(-x)", .format = "fp32"}, "fp32", NULL, &sweep);
-        compare_window(&sweep, position_of(&sweep, M_PI_2 * (double)random_below(&seed, 2 << i % 29)), 40);
+        compare_around(&sweep, position_of(&sweep, M_PI_2 * (double)random_below(&seed, 2 << i % 29)), 40);
         sweep_free(&sweep);
     }
 }
@@ -218,7 +218,7 @@ TEST(mirrored_pairs)
     for (const struct example *example = examples; example < examples + COUNT_OF(examples); example++) {
         struct sweep sweep;
         prepare_example(example, example - examples == 1 ? "e5m2fnuz" : "e4m3", NULL, &sweep);
-        compare_window(&sweep, position_of(&sweep, 5), 4);
+        compare_around(&sweep, position_of(&sweep, 5), 4);
         assert_shortcut(example, &sweep, MIRRORED);
         sweep_free(&sweep);
     }
@@ -239,7 +239,7 @@ TEST(binades_of_a_factor)
                                                 [SETTING_ORDER] = "value",
                                                 [SETTING_DIST] = i % 3 == 2 ? "normal:1,100" : "normal:0,100"}},
                       &sweep);
-        compare_window(&sweep, position_of(&sweep, inputs[i / 3]), 0);
+        compare_around(&sweep, position_of(&sweep, inputs[i / 3]), 0);
         sweep_free(&sweep);
     }
 }
@@ -270,10 +270,10 @@ static void compare_at_random(uint64_t *seed, const char *formula, const char *i
     sweep.run.reversals = random_below(seed, 5) == 0;
     /* MPFR takes milliseconds to give up on an input, as on sin(2^x) for a large x. */
     struct evaluator evaluator = {0};
-    const struct truth r = reference_at(&evaluator, piece_cache_formula(sweep.specs->reference),
-                                        (const double[INPUT_COUNT]){far}, &sweep.specs->format);
+    const struct exact_result r = reference_at(&evaluator, piece_cache_formula(sweep.specs->reference),
+                                               (const double[INPUT_COUNT]){far}, &sweep.specs->format);
     evaluator_free(&evaluator);
-    if (truth_standing(r) != VALUE_UNKNOWN)
+    if (exact_status(r) != VALUE_UNKNOWN)
         compare_with_visit(&sweep, fmin(x, far), fmax(x, far), engine);
     sweep_free(&sweep);
     free(format);
@@ -345,8 +345,8 @@ TEST(reversals_where_r_barely_moves)
     }
 }
 
-/* Against MPFR at the window's ends, where what is dropped is largest. */
-TEST(windows_keep_their_bounds)
+/* Against MPFR at the local piece's ends, where what is dropped is largest. */
+TEST(local_pieces_keep_their_bounds)
 {
     uint64_t seed = 23;
     struct sweep sweep;
@@ -363,16 +363,16 @@ TEST(windows_keep_their_bounds)
             const struct piece *piece = fast_reference_plan(reference, lo, hi);
             if (!piece)
                 continue;
-            struct piece window = piece_window(piece, (struct straight_line){0, 0}, lo, hi);
+            struct piece local = piece_localize(piece, (struct straight_line){0, 0}, lo, hi);
             if (i % 3)
-                window_truncate(&window, 1 + i / 3 % PIECE_TERMS);
+                local_truncate(&local, 1 + i / 3 % PIECE_TERMS);
             else
-                window_economize(&window);
+                local_economize(&local);
             for (int t = -1; t <= 1; t += 2) {
-                const double value = window_value(&window, t);
-                const struct truth r = reference_at(&evaluator, piece_cache_formula(spec->reference),
-                                                    (const double[INPUT_COUNT]){t < 0 ? lo : hi}, &spec->format);
-                if (!(fabs((value - r.value) - r.rest) <= window.bound + 0x1p-590))
+                const double value = local_value(&local, t);
+                const struct exact_result r = reference_at(&evaluator, piece_cache_formula(spec->reference),
+                                                           (const double[INPUT_COUNT]){t < 0 ? lo : hi}, &spec->format);
+                if (!(fabs((value - r.value) - r.rest) <= local.bound + 0x1p-590))
                     fail_msg("%s on [%a, %a]: the figures differ by more than the bound", spec->function->name, lo, hi);
             }
         }
@@ -396,7 +396,7 @@ int main(int argc, char *argv[])
                                        cmocka_unit_test(binades_of_a_factor),
                                        cmocka_unit_test(random_formulas_against_mpfr),
                                        cmocka_unit_test(whole_segments_against_a_visit),
-                                       cmocka_unit_test(windows_keep_their_bounds)};
+                                       cmocka_unit_test(local_pieces_keep_their_bounds)};
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,10 +2,10 @@
 #include "support/check.h"
 
 #include "base/memory.h"
-#include "catalog/function.h"
-#include "engine/tensor_activator.h"
-#include "exact/reference.h"
-#include "format/values.h"
+#include "numerics/catalog/function.h"
+#include "numerics/exact/reference.h"
+#include "numerics/format/values.h"
+#include "tensor/activator.h"
 
 enum { COUNT = 3000 };
 

@@ -1,11 +1,11 @@
-/* Ball arithmetic against enclosures on MPFR. mk/weak_balls.mk also links this with bounds that are too small, and
+/* Ball arithmetic against enclosures on MPFR. tests/faults also links this with bounds that are too small, and
  * wants it to fail. */
 #include "base/memory.h"
 #include "base/text.h"
-#include "catalog/function.h"
-#include "exact/reference.h"
-#include "format/values.h"
-#include "reference/ball/evaluator.h"
+#include "numerics/catalog/function.h"
+#include "numerics/exact/reference.h"
+#include "numerics/format/values.h"
+#include "numerics/reference/ball/evaluator.h"
 #include "support/check.h"
 #include "support/random_formula.h"
 
@@ -45,9 +45,9 @@ static bool check_ball(const char *name, const struct formula *formula, double x
     struct evaluator *evaluator = &builder.centre;
     evaluator_reset(evaluator, 192);
     const struct node_state *state = evaluate(evaluator, formula, &(struct place){.value = {x, u}});
-    if (state->standing == VALUE_UNKNOWN)
+    if (state->status == VALUE_UNKNOWN)
         return false;
-    if (undefined != (state->standing == VALUE_UNDEFINED))
+    if (undefined != (state->status == VALUE_UNDEFINED))
         fail_msg("%s at %a, %a: the ball and MPFR differ on whether there is a value", name, x, u);
     if (undefined)
         return true;
@@ -171,12 +171,12 @@ TEST(balls_decide_most_inputs_as_mpfr_does)
             unknown += ball_evaluator_run(evaluator, (const double *const[INPUT_COUNT]){x, u}, n, &format, 0x1p-38,
                                           value, rest);
             for (size_t i = 0; i < n; i++) {
-                const struct truth got = {value[i], rest[i]};
-                const struct truth want = reference_at(&builder.centre, piece_cache_formula(cache),
-                                                       (const double[INPUT_COUNT]){x[i], u[i]}, &format);
-                if (truth_standing(got) == VALUE_UNKNOWN || truth_standing(want) == VALUE_UNKNOWN)
+                const struct exact_result got = {value[i], rest[i]};
+                const struct exact_result want = reference_at(&builder.centre, piece_cache_formula(cache),
+                                                              (const double[INPUT_COUNT]){x[i], u[i]}, &format);
+                if (exact_status(got) == VALUE_UNKNOWN || exact_status(want) == VALUE_UNKNOWN)
                     continue;
-                assert_int_equal(truth_standing(got), truth_standing(want));
+                assert_int_equal(exact_status(got), exact_status(want));
                 const double error = fabs((got.value - want.value) + (got.rest - want.rest));
                 if (!isnan(got.value) &&
                     (!reals_are_alike(&format, got.value, want.value) ||

@@ -1,9 +1,9 @@
 /* Whole blocks through the fast reference against MPFR, on formulas that take each of its routes and ones that nearly
  * do. */
 #include "base/memory.h"
-#include "catalog/function.h"
-#include "format/values.h"
-#include "reference/fast_reference.h"
+#include "numerics/catalog/function.h"
+#include "numerics/format/values.h"
+#include "numerics/reference/fast_reference.h"
 #include "support/check.h"
 #include "support/random_formula.h"
 
@@ -50,15 +50,15 @@ static size_t check_block(struct trial *trial, uint64_t first, size_t n, size_t 
     fast_reference_run(trial->reference, x, n, value, rest);
     size_t undecided = 0;
     for (size_t i = 0; i < n; i++) {
-        const struct truth got = {value[i], rest[i]};
-        undecided += truth_standing(got) == VALUE_UNKNOWN;
+        const struct exact_result got = {value[i], rest[i]};
+        undecided += exact_status(got) == VALUE_UNKNOWN;
         if (i % stride)
             continue;
         trial->input[trial->ranging] = x[i];
-        const struct truth want = reference_at(&evaluator, trial->formula, trial->input, &trial->format);
+        const struct exact_result want = reference_at(&evaluator, trial->formula, trial->input, &trial->format);
         const double ulps =
             fabs((got.value - want.value) + (got.rest - want.rest)) / format_spacing(&trial->format, want.value);
-        const bool alike = isnan(want.value) ? truth_standing(got) == truth_standing(want) || want.rest == VALUE_UNKNOWN
+        const bool alike = isnan(want.value) ? exact_status(got) == exact_status(want) || want.rest == VALUE_UNKNOWN
                                              : reals_are_alike(&trial->format, got.value, want.value) &&
                                                    (ulps <= 0x1p-21 || format_overflows(&trial->format, want.value));
         if (!alike)

@@ -1,9 +1,9 @@
 /* The normal form against a naive evaluation at high precision, and what it makes decidable. */
 #include "base/memory.h"
-#include "catalog/function.h"
-#include "exact/normal_form.h"
-#include "exact/reference.h"
-#include "format/values.h"
+#include "numerics/catalog/function.h"
+#include "numerics/exact/normal_form.h"
+#include "numerics/exact/reference.h"
+#include "numerics/format/values.h"
 #include "support/check.h"
 #include "support/naive.h"
 #include "support/random_formula.h"
@@ -50,8 +50,8 @@ static bool is_possible(const struct formula *exact, double x, double value)
 {
     evaluator_reset(&evaluator, QUICK_PRECISION);
     const struct node_state *state = evaluate(&evaluator, exact, &(struct place){.value = {x}});
-    assert_int_not_equal(state->standing, VALUE_UNDEFINED);
-    if (state->standing == VALUE_UNKNOWN || isnan(value))
+    assert_int_not_equal(state->status, VALUE_UNDEFINED);
+    if (state->status == VALUE_UNKNOWN || isnan(value))
         return !isnan(value);
     const interval range = enclosure_range(&evaluator.domain, state->value);
     const double slack = 1e-15 * fabs(value);

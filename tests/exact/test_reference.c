@@ -1,9 +1,9 @@
 /* The reference, against hand-worked cases and a naive evaluation at high precision. */
 #include "base/memory.h"
-#include "catalog/scope.h"
-#include "exact/reference.h"
-#include "expr/derive.h"
-#include "format/values.h"
+#include "numerics/catalog/scope.h"
+#include "numerics/exact/reference.h"
+#include "numerics/expr/derive.h"
+#include "numerics/format/values.h"
 #include "support/check.h"
 #include "support/naive.h"
 #include "support/random_formula.h"
@@ -12,7 +12,7 @@
 
 static struct evaluator evaluator;
 
-static struct truth truth_of(const struct formula *exact, double x, const char *format_name)
+static struct exact_result truth_of(const struct formula *exact, double x, const char *format_name)
 {
     const struct format format = format_named(format_name);
     return reference_at(&evaluator, exact, (const double[INPUT_COUNT]){x}, &format);
@@ -92,14 +92,14 @@ TEST(no_value_is_told_from_no_decision)
     static const struct {
         const char *formula;
         double x;
-        enum standing want;
+        enum value_status want;
     } cases[] = {{"log(x)", 0, VALUE_UNDEFINED},           {"1/(x-0.1*10)", 1, VALUE_UNDEFINED},
                  {"x^0.5", -1, VALUE_UNDEFINED},           {"x^pi", -1, VALUE_UNDEFINED},
                  {"where(x>0,log(x),0)", -1, VALUE_KNOWN}, {"sqrt(x)^2-x", 3, VALUE_UNKNOWN},
                  {"exp(log(x))-x", -3, VALUE_UNDEFINED}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct formula typed = formula_of(cases[i].formula), exact = exact_formula(typed.expr, typed.root);
-        assert_int_equal(truth_standing(truth_of(&exact, cases[i].x, "fp32")), cases[i].want);
+        assert_int_equal(exact_status(truth_of(&exact, cases[i].x, "fp32")), cases[i].want);
         expr_free(typed.expr);
         expr_free(exact.expr);
     }
@@ -132,10 +132,10 @@ static bool check_against_naive(const char *name, const struct formula *typed, c
                                 int order)
 {
     const double want = naive_derivative(typed, x, order, 1200);
-    const struct truth got = truth_of(exact, x, "fp32");
+    const struct exact_result got = truth_of(exact, x, "fp32");
     const bool settled =
         fabs(want) < 1e100 && fabs(want - naive_derivative(typed, x, order, 900)) <= 1e-15 * fabs(want);
-    if (!settled || truth_standing(got) == VALUE_UNKNOWN)
+    if (!settled || exact_status(got) == VALUE_UNKNOWN)
         return false;
     if (!(fabs(got.value - want) <= 1e-14 * fabs(want) + 1e-80))
         fail_msg("%s, order %d at %a: got %a, want %a", name, order, x, got.value, want);
@@ -219,11 +219,12 @@ TEST(formulas_that_cancel_fall_on_the_right_side)
         const struct formula typed = formula_of(text), exact = exact_formula(typed.expr, typed.root);
         const double x = i % 4 ? random_input(&seed, 4, 8) : random_input(&seed, -60, -20);
         const double want = naive_truncated(&typed, x, 3000);
-        const struct truth got = want == naive_truncated(&typed, x, 4000) ? truth_of(&exact, x, "fp32:rtz")
-                                                                          : (struct truth){NAN, VALUE_UNKNOWN};
+        const struct exact_result got = want == naive_truncated(&typed, x, 4000)
+                                            ? truth_of(&exact, x, "fp32:rtz")
+                                            : (struct exact_result){NAN, VALUE_UNKNOWN};
         const struct format format = format_named("fp32:rtz");
-        compared += truth_standing(got) != VALUE_UNKNOWN;
-        if (truth_standing(got) != VALUE_UNKNOWN && format_round(&format, got.value) != format_round(&format, want))
+        compared += exact_status(got) != VALUE_UNKNOWN;
+        if (exact_status(got) != VALUE_UNKNOWN && format_round(&format, got.value) != format_round(&format, want))
             fail_msg("%s at %a: got %a, want %a", text, x, got.value, want);
         expr_free(typed.expr);
         expr_free(exact.expr);

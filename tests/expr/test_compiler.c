@@ -1,8 +1,8 @@
 /* Both engines run what program_compile gives them, so their agreement cannot show its faults. Here it meets an
  * emulation that shares none of its code. */
-#include "emulation/program.h"
-#include "expr/derive.h"
-#include "format/values.h"
+#include "numerics/emulation/program.h"
+#include "numerics/expr/derive.h"
+#include "numerics/format/values.h"
 #include "support/check.h"
 #include "support/naive.h"
 #include "support/naive_emulation.h"

@@ -1,8 +1,8 @@
 /* Every operation has its entry in every layer, so that a new one cannot be taken for another. */
-#include "emulation/program.h"
-#include "emulation/range.h"
-#include "exact/series.h"
-#include "expr/derive.h"
+#include "numerics/emulation/program.h"
+#include "numerics/emulation/range.h"
+#include "numerics/exact/series.h"
+#include "numerics/expr/derive.h"
 #include "support/check.h"
 #include "support/naive.h"
 

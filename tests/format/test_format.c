@@ -1,9 +1,9 @@
 /* Rounding against MPFR, on every code and midpoint of the narrow formats; and the formats' published limits. */
 #include "base/memory.h"
 #include "base/text.h"
-#include "format/values.h"
+#include "numerics/format/values.h"
+#include "numerics/vector/lanes.h"
 #include "support/check.h"
-#include "vector/lanes.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Reads a baseline. One that is accepted must be found by its own keys, and have figures for every binade. */
-#include "gate/baseline.h"
+#include "sweep/gate/baseline.h"
 
 #include <stdlib.h>
 

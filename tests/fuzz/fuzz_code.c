@@ -1,8 +1,8 @@
 /* Any text is either read or refused with a message, as pasted code, as a definition and as a Python file. This stops
  * short of a sweep, and so tries far more texts than fuzz_formula does. */
 #include "base/memory.h"
-#include "catalog/function.h"
-#include "syntax/excerpt.h"
+#include "numerics/catalog/function.h"
+#include "numerics/syntax/excerpt.h"
 
 #include <stdlib.h>
 

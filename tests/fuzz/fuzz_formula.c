@@ -1,6 +1,6 @@
 /* Any text is either refused with a message, or can be differentiated, swept by both engines alike, and explained. */
-#include "analysis/explain.h"
 #include "base/memory.h"
+#include "explain/explain.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* A config.json, and after a zero byte a safetensors file, give blocks whose weights can all be read, or a message. */
-#include "analysis/model/activation.h"
-#include "analysis/model/block.h"
+#include "model/activation.h"
+#include "model/bounds/block.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* A command line, one word a line, as far as the rows and rules that it describes. No file is opened. */
 #include "base/memory.h"
 #include "cli/command_line.h"
-#include "gate/rules.h"
-#include "gate/tensor_gate.h"
+#include "sweep/gate/rules.h"
+#include "tensor/gate.h"
 #include "tensor/recipe.h"
 
 #include <stdlib.h>

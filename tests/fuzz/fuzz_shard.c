@@ -1,7 +1,7 @@
 /* A part of a sweep is either refused, or joins into rows that can be written. */
-#include "output/sweep/json.h"
-#include "output/sweep/text.h"
-#include "shard/merge.h"
+#include "sweep/fields.h"
+#include "sweep/shards/merge.h"
+#include "sweep/words/text.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

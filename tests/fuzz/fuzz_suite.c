@@ -1,5 +1,5 @@
 /* Reads a suite, as far as the options and rules of its checks. Nothing is loaded or run. */
-#include "command/suite_options.h"
+#include "check/suite_options.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

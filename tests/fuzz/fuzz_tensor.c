@@ -1,6 +1,6 @@
 /* Any bytes either read as tensors, every element of which can be fetched, or are refused with a message. */
+#include "arrays/file.h"
 #include "base/memory.h"
-#include "tensor/file.h"
 
 #include <stdlib.h>
 

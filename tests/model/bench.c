@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "bench/loops.h"
-#include "output/style.h"
+#include "report/style.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,12 +2,12 @@
  * weights and the C library, and `make weak-model-bounds` checks that bounds a tenth too small are noticed. */
 #include "support/check.h"
 
-#include "analysis/model/blas.h"
-#include "analysis/model/stages.h"
-#include "analysis/model/tighten.h"
-#include "analysis/model/witness.h"
 #include "base/memory.h"
-#include "catalog/function.h"
+#include "model/bounds/blas.h"
+#include "model/bounds/stages.h"
+#include "model/bounds/tighten.h"
+#include "model/bounds/witness.h"
+#include "numerics/catalog/function.h"
 
 #include <stdlib.h>
 
@@ -205,7 +205,7 @@ static struct tensor tensor_of(const void *values, size_t size)
                            .data = values};
 }
 
-static struct block load(const struct weights *w)
+static struct feed_forward load(const struct weights *w)
 {
 #define TENSOR(field) tensor_of(w->field, sizeof w->field)
     const struct tensor tensors[] = {TENSOR(gain), TENSOR(shift),   TENSOR(pre), TENSOR(pre_bias),
@@ -217,7 +217,7 @@ static struct block load(const struct weights *w)
     const struct checkpoint checkpoint = {
         .config = {.type = &type, .width = WIDTH, .units = UNITS, .gated = w->gated, .biases = w->biases},
         .blocks = &stored};
-    struct block block = block_new(&checkpoint.config, 1, NULL);
+    struct feed_forward block = block_new(&checkpoint.config, 1, NULL);
     struct error error;
     assert_true(block_read(&block, &checkpoint, 0, &error));
     return block;
@@ -231,7 +231,8 @@ static void check_bounds(const char *what, const double *found, const double *bo
 }
 
 /* Each stage's own witness is the hardest input of all. It also shows that the bound is the maximum. */
-static void check_stages(const struct weights *w, struct block *block, const struct formula *formula, double *found)
+static void check_stages(const struct weights *w, struct feed_forward *block, const struct formula *formula,
+                         double *found)
 {
     double bounds[STAGE_OUT] = {0};
     const struct matrix points = matrix_new(STAGE_COUNT, WIDTH);
@@ -297,7 +298,7 @@ static double sector_bound(const struct weights *w)
 static size_t settled_count;
 
 /* Starting from bounds that say nothing leaves every output to the eigenvalues. */
-static void check_tightening(const struct block *block, struct out_bound *bound, const double *found)
+static void check_tightening(const struct feed_forward *block, struct out_bound *bound, const double *found)
 {
     static const double margins[] = {1.03, 1.5, 4};
     double highest = 0;
@@ -312,8 +313,8 @@ static void check_tightening(const struct block *block, struct out_bound *bound,
     }
 }
 
-static void check_outputs(const struct weights *w, const struct block *block, const struct named_function *function,
-                          const double *found)
+static void check_outputs(const struct weights *w, const struct feed_forward *block,
+                          const struct named_function *function, const double *found)
 {
     struct out_bound bound = bound_by_units(block);
     check_bounds("summed output", found, bound.outputs, 2 * WIDTH);
@@ -336,19 +337,19 @@ TEST(no_input_passes_a_bound)
         struct function function;
         assert_true(function_parse(each->name, &function, &error));
         const struct formula formula = function_exact(&function, ORDER_VALUE);
-        struct band band = {0};
+        struct activation_band band = {0};
         for (int index = 0; index < blocks; index++) {
             seed = 1000003 * (uint64_t)(each - functions) + (uint64_t)index;
             snprintf(subject, sizeof subject, "%s, block %d", each->name, index);
             const struct weights weights = random_weights(each->f, index);
-            struct block block = load(&weights);
+            struct feed_forward block = load(&weights);
             double found[FIGURES];
             block.activation = band;
             search(&weights, found);
             check_stages(&weights, &block, &formula, found);
             check_outputs(&weights, &block, each, found + STAGE_OUT);
             band = block.activation;
-            block.activation = (struct band){0};
+            block.activation = (struct activation_band){0};
             block_free(&block);
         }
         band_free(&band);

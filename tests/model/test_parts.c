@@ -1,12 +1,12 @@
 /* The parts of the proof against plain loops and known answers, at sizes that cross their panels. */
 #include "support/check.h"
 
-#include "analysis/model/blas.h"
-#include "analysis/model/eigenvalue.h"
-#include "analysis/model/sums.h"
 #include "base/memory.h"
-#include "catalog/function.h"
-#include "exact/evaluate.h"
+#include "model/bounds/blas.h"
+#include "model/bounds/eigenvalue.h"
+#include "model/bounds/sums.h"
+#include "numerics/catalog/function.h"
+#include "numerics/exact/evaluate.h"
 
 #include <stdlib.h>
 
@@ -31,7 +31,7 @@ static double exact_value(struct evaluator *evaluator, const struct formula *for
 {
     evaluator_reset(evaluator, 256);
     const struct node_state *const state = evaluate(evaluator, formula, &(struct place){.value = {x}});
-    assert_int_equal(state->standing, VALUE_KNOWN);
+    assert_int_equal(state->status, VALUE_KNOWN);
     return mpfr_get_d(enclosure_range(&evaluator->domain, state->value)->lo.value, MPFR_RNDN);
 }
 
@@ -43,10 +43,10 @@ TEST(every_activation_lies_in_its_band)
     assert_true(function_list_parse("all", &all, &error));
     for (const struct function *function = all.items; function < all.items + all.count; function++) {
         const struct formula formula = function_exact(function, ORDER_VALUE);
-        struct band band = {0};
+        struct activation_band band = {0};
         if (!band_cover(&band, &formula, 2, 2, &error))
             fail_msg("%s: %s", function->name, error.message);
-        for (const struct segment *segment = band.segments; segment < band.segments + band.count; segment++) {
+        for (const struct band_segment *segment = band.segments; segment < band.segments + band.count; segment++) {
             assert_true(segment->start == (segment == band.segments ? -band.reach : segment[-1].end));
             const double points[] = {segment->start, segment->end,
                                      segment->centre + uniform() * (segment->end - segment->centre)};
@@ -65,11 +65,11 @@ TEST(every_activation_lies_in_its_band)
 TEST(sums_by_panels_match_plain_loops)
 {
     enum { WIDTH = 131, UNITS = 530 };
-    const struct block block = {.width = WIDTH,
-                                .units = UNITS,
-                                .threads = 3,
-                                .out = random_unit_rows(WIDTH, UNITS),
-                                .pre.directions = random_unit_rows(UNITS, WIDTH)};
+    const struct feed_forward block = {.width = WIDTH,
+                                       .units = UNITS,
+                                       .threads = 3,
+                                       .out = random_unit_rows(WIDTH, UNITS),
+                                       .pre.directions = random_unit_rows(UNITS, WIDTH)};
     const struct matrix directions = block.pre.directions;
     const struct weighting weighting = weighting_new(&block);
     for (size_t j = 0; j < UNITS; j++) {
@@ -117,8 +117,8 @@ TEST(the_eigenvalue_bound_closes_in_from_above)
             matrix_row(rows, i)[j] = sqrt((double)(i + 1) / SIZE) * ((i == j) - 2 * axis.values[i] * axis.values[j]);
     for (size_t n = 0; n < COUNT_OF(goals); n++) {
         const struct matrix sum = matrix_new(SIZE, SIZE);
-        add_outer_products(2, matrix_rows(rows, (struct panel){0, 100}), sum);
-        add_outer_products(2, matrix_rows(rows, (struct panel){100, SIZE - 100}), sum);
+        add_outer_products(2, matrix_rows(rows, (struct matrix_panel){0, 100}), sum);
+        add_outer_products(2, matrix_rows(rows, (struct matrix_panel){100, SIZE - 100}), sum);
         const double bound = eigenvalue_bound(2, sum, goals[n]);
         assert_true(bound >= 1);
         assert_true(goals[n] < 1 || bound <= goals[n]);

@@ -1,5 +1,5 @@
 /* Scales and their ticks, over seeded random ranges. */
-#include "output/chart/axis.h"
+#include "report/chart/axis.h"
 #include "support/check.h"
 
 #include <math.h>

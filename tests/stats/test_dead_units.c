@@ -1,4 +1,4 @@
-#include "stats/dead_units.h"
+#include "depth/dead_units.h"
 #include "support/check.h"
 
 TEST(without_a_bias_each_sample_is_a_coin_toss)

@@ -1,5 +1,5 @@
 /* Probabilities of intervals, against closed forms and MPFR. */
-#include "stats/distribution.h"
+#include "numerics/stats/distribution.h"
 #include "support/check.h"
 
 #include <mpfr.h>

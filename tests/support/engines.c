@@ -1,9 +1,9 @@
 #include "support/engines.h"
 
-#include "analysis/sweep/conclude.h"
 #include "base/memory.h"
-#include "output/sweep/json.h"
 #include "support/check.h"
+#include "sweep/conclude.h"
+#include "sweep/fields.h"
 
 #include <stdlib.h>
 
@@ -174,7 +174,7 @@ static void restrict_row(const struct sweep *sweep, struct row_spec *spec, struc
     text_free(&text);
 }
 
-void compare_window(struct sweep *sweep, uint64_t centre, uint64_t reach)
+void compare_around(struct sweep *sweep, uint64_t centre, uint64_t reach)
 {
     for (struct row_spec *spec = sweep->specs; spec < sweep->specs + sweep->row_count; spec++) {
         restrict_row(

@@ -1,7 +1,7 @@
 #include "support/naive.h"
 
 #include "base/memory.h"
-#include "catalog/function.h"
+#include "numerics/catalog/function.h"
 #include "support/check.h"
 
 #include <stdlib.h>

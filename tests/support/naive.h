@@ -2,7 +2,7 @@
 #ifndef ACTPREC_TESTS_SUPPORT_NAIVE_H
 #define ACTPREC_TESTS_SUPPORT_NAIVE_H
 
-#include "expr/expr.h"
+#include "numerics/expr/expr.h"
 
 #include <mpfr.h>
 

@@ -3,7 +3,7 @@
 #ifndef ACTPREC_TESTS_SUPPORT_NAIVE_EMULATION_H
 #define ACTPREC_TESTS_SUPPORT_NAIVE_EMULATION_H
 
-#include "expr/expr.h"
+#include "numerics/expr/expr.h"
 
 struct naive_arithmetic {
     struct format in, out;

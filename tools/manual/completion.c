@@ -1,5 +1,5 @@
 /* Writes the part of the bash completion that comes from the program's tables. completion.bash follows it. */
-#include "command/command.h"
+#include "options/command.h"
 
 #include <ctype.h>
 

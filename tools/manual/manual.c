@@ -1,6 +1,6 @@
 /* Writes the manual page, from the tables of commands, options, functions and formats. */
 #include "base/version.h"
-#include "command/command.h"
+#include "options/command.h"
 
 /* Keeps roff from reading the text as requests, or setting its hyphens and quotes as punctuation. */
 static void print_escaped(const char *text)

@@ -1,0 +1,271 @@
+/* A kernel in a shared library or a source file: its types, its batches, and the signs that it is called wrongly. */
+#include "base/memory.h"
+#include "kernels/batch.h"
+#include "kernels/compiler.h"
+#include "kernels/elements.h"
+#include "kernels/kernel_pool.h"
+#include "kernels/sources.h"
+#include "numerics/format/values.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { MOST_JUDGED = 1 << 16, PROBES = 256 };
+
+struct kernel_source {
+    struct source source;
+    struct kernel_symbol symbol;
+    char *library, *name; /* the symbol's */
+    struct compiled compiled;
+    struct kernel_pool *pool;
+    struct kernel_signature signature;
+    struct fixed_up up;
+    struct format patterns[2]; /* whose bit patterns it takes and gives, once a row has said */
+    atomic_bool changes_inputs;
+
+    const struct batches *batches; /* of the current row, as are the elements */
+    struct elements x, u, y;
+};
+
+/* A library's bit patterns are as wide as the row's. */
+static struct actprec_types types_for(const struct kernel_source *self, const struct format *in,
+                                      const struct format *out)
+{
+    if (self->symbol.kind != KERNEL_WRAPPED && elements_are_bits(self->symbol.type))
+        return (struct actprec_types){elements_bits_of(in), ACTPREC_NONE, elements_bits_of(out)};
+    return self->signature.types;
+}
+
+static bool check_one_format(enum actprec_element type, const struct format *format, struct format *earlier,
+                             struct error *error)
+{
+    const struct format plain = format_unmodified(format);
+    if (elements_are_bits(type) && earlier->name[0] && !format_equal(earlier, &plain))
+        return fail_input(error, "its bit patterns cannot be those of both %s and %s; name one with --fmt",
+                          earlier->name, plain.name);
+    *earlier = plain;
+    return true;
+}
+
+static bool check_fixed_up(const struct kernel_source *self, enum actprec_element type, const struct format *in,
+                           struct error *error)
+{
+    if (self->up.kind != UP_CONSTANT)
+        return elements_check_inputs(type, in, error);
+    return type == ACTPREC_NONE || !isnan(self->up.value) || fail_input(error, "give --up as a plain number, or x");
+}
+
+static bool accepts(struct source *source, const struct format *in, const struct format *out, struct error *error)
+{
+    struct kernel_source *const self = (struct kernel_source *)source;
+    const struct actprec_types types = types_for(self, in, out);
+    return (elements_check_inputs(types.x, in, error) && check_fixed_up(self, types.u, in, error) &&
+            elements_check_results(types.y, out, error) && check_one_format(types.x, in, &self->patterns[0], error) &&
+            check_one_format(types.y, out, &self->patterns[1], error)) ||
+           fail_within(error, "%.500s", source->description);
+}
+
+static bool begin(struct source *source, const struct batches *batches, size_t threads, struct error *error)
+{
+    struct kernel_source *const self = (struct kernel_source *)source;
+    const struct actprec_types types = types_for(self, batches->in, batches->out);
+    self->batches = batches;
+    self->x = elements_for(types.x, batches->in);
+    self->u = elements_for(types.u, batches->in);
+    self->y = elements_for(types.y, batches->out);
+    return kernel_pool_grow(self->pool, size_min(threads, batches->count), source->description, error);
+}
+
+static void write_inputs(const struct kernel_source *self, struct batch batch, struct shared_memory *shared)
+{
+    shared->n = batch.n;
+    shared->x_size = self->x.size;
+    shared->y_size = self->y.size;
+    elements_write(&self->x, batch.x, batch.arity, batch.n, shared->x);
+    if (self->u.type == ACTPREC_NONE)
+        return;
+    if (self->up.kind == UP_CONSTANT)
+        elements_fill(&self->u, self->up.value, batch.n, shared->u);
+    else
+        elements_write(&self->u, batch.x + batch.arity - 1, batch.arity, batch.n, shared->u);
+}
+
+/* One thread's batch. */
+struct kernel_call {
+    struct kernel_source *self;
+    struct shared_memory *shared;
+    size_t thread, number;
+    struct batch batch;
+};
+
+static bool fail_in_call(const struct kernel_call *call, const char *what, size_t at, struct error *error)
+{
+    return fail_in_batch(error, call->self->source.description, what, call->batch, at);
+}
+
+static bool run(const struct kernel_call *call, struct error *error)
+{
+    struct exit_description description;
+    write_inputs(call->self, call->batch, call->shared);
+    return kernel_pool_run(call->self->pool, call->thread, call->number, &description) ||
+           fail_in_call(call, description.text, call->shared->position, error);
+}
+
+/* The first result from `first` on whose bytes are all `filler`, or n. */
+static size_t find_filler(const struct kernel_call *call, unsigned char filler, size_t first)
+{
+    const size_t size = call->self->y.size;
+    const unsigned char *const start = (const unsigned char *)call->shared->y, *const end =
+                                                                                   start + call->batch.n * size;
+    unsigned char element[sizeof(double)];
+    memset(element, filler, size);
+    for (const unsigned char *at = start + first * size; (at = memchr(at, filler, (size_t)(end - at)));) {
+        const size_t i = (size_t)(at - start) / size;
+        if (memcmp(start + i * size, element, size) == 0)
+            return i;
+        at = start + (i + 1) * size;
+    }
+    return call->batch.n;
+}
+
+/* A narrow type has no bit pattern to spare, so a result is unwritten only if it keeps each of two fillers. */
+static bool run_and_check_written(const struct kernel_call *call, struct error *error)
+{
+    enum { FIRST_FILLER = 0xff, SECOND_FILLER = 0xfe };
+    const size_t n = call->batch.n;
+    memset(call->shared->y, FIRST_FILLER, n * call->self->y.size);
+    if (!run(call, error))
+        return false;
+    size_t suspect = find_filler(call, FIRST_FILLER, 0);
+    if (suspect == n)
+        return true;
+    bool *const suspected = allocate(n, sizeof *suspected);
+    for (; suspect < n; suspect = find_filler(call, FIRST_FILLER, suspect + 1))
+        suspected[suspect] = true;
+    memset(call->shared->y, SECOND_FILLER, n * call->self->y.size);
+    const bool ran = run(call, error);
+    for (suspect = find_filler(call, SECOND_FILLER, 0); suspect < n && !suspected[suspect];)
+        suspect = find_filler(call, SECOND_FILLER, suspect + 1);
+    free(suspected);
+    return ran && (suspect == n || fail_in_call(call, "wrote no result", suspect, error));
+}
+
+static bool read_results(const struct kernel_call *call, float *y, struct error *error)
+{
+    struct kernel_source *const self = call->self;
+    const size_t n = call->batch.n, read = elements_read(&self->y, call->shared->y, n, y);
+    if (!atomic_load(&self->changes_inputs) &&
+        (self->x.size != self->y.size || memcmp(call->shared->x, call->shared->y, n * self->x.size) != 0))
+        atomic_store(&self->changes_inputs, true);
+    return read == n || fail_in_call(call, "gave more bits than a bit pattern of the format has", read, error);
+}
+
+static bool fetch(struct source *source, size_t thread, size_t batch, const float *x, float *y, size_t n,
+                  struct error *error)
+{
+    struct kernel_source *const self = (struct kernel_source *)source;
+    if (n == 0)
+        return true;
+    const struct kernel_call call = {
+        self, kernel_pool_acquire(self->pool, thread), thread, batch, {x, n, source_arity(source)}};
+    const bool ok =
+        (self->signature.takes_arrays ? run_and_check_written : run)(&call, error) && read_results(&call, y, error);
+    kernel_pool_release(self->pool, thread);
+    return ok;
+}
+
+/* Whether over a quarter of the row's correct results differ from their inputs. Of more than 2^16, it takes a sample.
+ */
+static bool function_changes_inputs(const struct batches *batches)
+{
+    float *const x = allocate(MAX_BATCH, sizeof *x);
+    size_t total = 0, judged = 0, changed = 0;
+    for (size_t batch = 0; batch < batches->count; batch++)
+        total += batches->fill(batches->context, batch, x);
+    const size_t stride = (total - 1) / MOST_JUDGED + 1;
+    for (size_t batch = 0, i = 0; batch < batches->count; batch++) {
+        const size_t n = batches->fill(batches->context, batch, x);
+        for (; i < n; i += stride) {
+            judged += isfinite(x[i]) != 0;
+            changed += isfinite(x[i]) && batches->correct(batches->context, x[i]) != x[i];
+        }
+        i -= n;
+    }
+    free(x);
+    return 4 * changed > judged;
+}
+
+/* Within a --range or a shard, a real kernel may well return its inputs, so it also gets some from all of the format.
+ */
+static bool probe(struct kernel_source *self, struct error *error)
+{
+    const struct format *const in = self->batches->in;
+    float x[PROBES], y[PROBES];
+    for (size_t i = 0; i < PROBES; i++)
+        x[i] = (float)format_value(in, (format_value_count(in) - 1) * i / (PROBES - 1));
+    return fetch(&self->source, 0, 0, x, y, PROBES, error);
+}
+
+/* A function of integers that is called as one of floats leaves its input in the register for the result. */
+static bool end(struct source *source, bool complete, struct error *error)
+{
+    struct kernel_source *const self = (struct kernel_source *)source;
+    if (!complete || atomic_load(&self->changes_inputs) || !function_changes_inputs(self->batches))
+        return true;
+    return probe(self, error) &&
+           (atomic_load(&self->changes_inputs) ||
+            fail_input(error,
+                       "%.500s returned every input unchanged, so its signature is wrong. Give its element type with "
+                       "--kernel-type (bits for uint16_t or __half), or let the compiler find it: --source FILE:NAME",
+                       source->description));
+}
+
+static void destroy(struct source *source)
+{
+    struct kernel_source *const self = (struct kernel_source *)source;
+    kernel_pool_free(self->pool);
+    temporary_folder_remove(self->compiled.folder);
+    free(self->library);
+    free(self->name);
+    free(source->description);
+    free(self);
+}
+
+static bool load(struct kernel_source *self, const struct kernel_request *request, struct error *error)
+{
+    const bool wrapped = request->kind == KERNEL_WRAPPED;
+    if (wrapped && !compile_kernel(request, &self->compiled, error))
+        return fail_within(error, "%.300s", request->description);
+    self->library = wrapped ? compiled_library(&self->compiled) : copy_string(request->file);
+    self->name = copy_string(wrapped ? "actprec_wrapper" : request->name);
+    self->symbol = (struct kernel_symbol){request->kind, request->type, self->library, self->name};
+    self->pool = kernel_pool_new(&self->symbol, request->timeout);
+    if (kernel_pool_grow(self->pool, 1, request->description, error))
+        return true;
+    if (wrapped) /* it compiled, so the fault is not the file's: TMPDIR may forbid running code */
+        error->status = STATUS_ENVIRONMENT;
+    return false;
+}
+
+struct source *kernel_source(const struct kernel_request *request, struct error *error)
+{
+    struct kernel_source *const self = allocate(1, sizeof *self);
+    self->source = (struct source){.description = copy_string(request->description),
+                                   .accepts = accepts,
+                                   .begin = begin,
+                                   .fetch = fetch,
+                                   .end = end,
+                                   .destroy = destroy};
+    if (!load(self, request, error)) {
+        destroy(&self->source);
+        return NULL;
+    }
+    self->signature = kernel_pool_signature(self->pool);
+    self->up = request->up;
+    self->source.takes_pairs = self->signature.types.u != ACTPREC_NONE && request->up.kind == UP_FREE;
+    self->source.note = self->compiled.note;
+    /* Where the compiler found the signature, it cannot be wrong. */
+    atomic_init(&self->changes_inputs, request->kind == KERNEL_WRAPPED);
+    return &self->source;
+}

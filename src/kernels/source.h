@@ -1,0 +1,48 @@
+/* Results that come from outside the emulation: a real kernel, a command or a file. */
+#ifndef ACTPREC_KERNELS_SOURCE_H
+#define ACTPREC_KERNELS_SOURCE_H
+
+#include "base/error.h"
+#include "numerics/format/format.h"
+
+#include <stddef.h>
+
+enum { MAX_BATCH = 1 << 20 };
+
+/* The inputs that a row will ask for, in numbered batches of at most MAX_BATCH. `fill` returns how many it gave, and
+ * may be called from any thread. For a source that takes pairs, input i is x[2*i] and its u is x[2*i + 1]. */
+struct batches {
+    size_t count;
+    size_t (*fill)(const void *context, size_t batch, float *x);
+    const void *context;
+    const struct format *in, *out;
+    /* The correctly rounded result at a finite x, or NaN if there is none. Slow, and only for rows of one input. */
+    double (*correct)(const void *context, float x);
+};
+
+struct source {
+    char *description;
+    /* Before any work, to refuse formats that it cannot serve. May be NULL, as may `begin` and `end`. */
+    bool (*accepts)(struct source *source, const struct format *in, const struct format *out, struct error *error);
+    bool (*begin)(struct source *source, const struct batches *batches, size_t threads, struct error *error);
+    /* Called once for each batch. Batches are started in order, by up to `threads` threads at once. */
+    bool (*fetch)(struct source *source, size_t thread, size_t batch, const float *x, float *y, size_t n,
+                  struct error *error);
+    /* `complete` says that every batch was fetched; if not, this only cleans up. */
+    bool (*end)(struct source *source, bool complete, struct error *error);
+    void (*destroy)(struct source *source);
+    bool takes_pairs;  /* it computes f(x, u), and serves only rows of two inputs */
+    bool takes_either; /* the first row settles `takes_pairs` */
+    const char *note;  /* what a report must say about these results; may be NULL */
+};
+
+/* Refuses a function with more or fewer inputs than the source takes. */
+bool source_check_inputs(struct source *source, const char *function, int input_count, struct error *error);
+
+/* How many floats make one input. */
+static inline size_t source_arity(const struct source *source)
+{
+    return source->takes_pairs ? 2 : 1;
+}
+
+#endif

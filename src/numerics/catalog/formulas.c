@@ -1,0 +1,186 @@
+/* The formulas of a function at each order. */
+#include "numerics/catalog/function.h"
+
+#include "base/memory.h"
+#include "base/names.h"
+#include "base/text.h"
+#include "numerics/catalog/scope.h"
+#include "numerics/exact/evaluate.h"
+#include "numerics/expr/derive.h"
+#include "numerics/expr/real.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+static node_id incoming_gradient(const struct function *function, struct expr *expr)
+{
+    struct error checked_before;
+    return expr_parse(expr, function->incoming, NULL, 0, &checked_before);
+}
+
+struct formula function_exact(const struct function *function, enum order order)
+{
+    static const int derivatives_in_x[ORDER_COUNT] = {[ORDER_GRAD] = 1, [ORDER_GRAD2] = 2};
+    const struct activation *const activation = function->activation;
+    const enum kinks kinks = activation ? KINKS_FLAT : KINKS_AUTOGRAD;
+    const char *text = activation ? activation->definition : function->definition;
+    if (activation && activation->conditioned)
+        text = activation->conditioned;
+    struct scope scope = scope_open(function);
+    node_id value = scope_parse_definition(&scope, text);
+    if (function->gated)
+        value = expr_op2(scope.expr, OP_MUL, value, scope.names[INPUT_U].node);
+
+    node_id root = order == ORDER_GRAD_UP ? expr_derivative(scope.expr, value, INPUT_U, kinks) : value;
+    root = scope_apply_up(&scope, root);
+    value = scope_apply_up(&scope, value);
+    for (int left = derivatives_in_x[order]; left > 0; left--)
+        root = expr_derivative(scope.expr, root, INPUT_X, kinks);
+    if (function->incoming && order != ORDER_VALUE)
+        root = expr_op2(scope.expr, OP_MUL, root, incoming_gradient(function, scope.expr));
+    if (!activation && order != ORDER_VALUE) /* 1/x has a value at -1, but the derivative of log has none */
+        root = expr_op2(scope.expr, OP_GUARD, value, root);
+    struct expr *const real = expr_new(KEEP_REPEATS);
+    const struct formula exact = exact_formula(real, expr_rewrite(real, scope.expr, root, expr_real_node));
+    expr_free(real);
+    expr_free(scope.expr);
+    return exact;
+}
+
+/* The variant that an option names, or else its text as a formula, under the name "custom". */
+static bool choose_variant(const struct function *function, const char *text, struct variant *variant,
+                           struct error *error)
+{
+    const char *names[MAX_VARIANTS];
+    const size_t count = function_variant_count(function);
+    for (size_t i = 0; i < count; i++)
+        names[i] = function_variant(function, i).name;
+    size_t length = 0, index;
+    while (isalpha((unsigned char)text[length]) || text[length] == '_')
+        length++;
+    const bool is_word = length > 2 && !text[length] && !name_in_list(text, "alpha beta scale");
+    *variant = (struct variant){"custom", text, text};
+    if (is_word && !name_choose(text, "variant", names, count, &index, error))
+        return fail_within(error, "%.200s", function->name);
+    if (is_word)
+        *variant = function_variant(function, index);
+    return true;
+}
+
+static bool is_custom(const struct variant *variant)
+{
+    return variant->value == variant->grad;
+}
+
+/* Reads a variant's formula into `result`. A gated unit's own variants are the activation's, times u. */
+static bool read_formula(const struct function *function, struct scope *scope, const struct variant *variant,
+                         const char *text, struct implementation *result, struct error *error)
+{
+    free(result->text);
+    result->name = variant->name;
+    result->text = function->gated && !is_custom(variant) ? times_up(text) : copy_string(text);
+    result->formula.root = scope_parse(scope, result->text, error);
+    return result->formula.root != NO_NODE;
+}
+
+static void wrap_text(struct implementation *result, const char *before, const char *after)
+{
+    char *const text = string_printf("%s%s%s", before, result->text, after);
+    free(result->text);
+    result->text = text;
+}
+
+/* `scaled` starts the backward pass from the function's incoming gradient, if it has one, and not from 1. */
+static void differentiate(const struct function *function, struct scope *scope, enum input input, bool scaled,
+                          struct implementation *result)
+{
+    struct expr *const expr = scope->expr;
+    const node_id root = input == INPUT_X ? scope_apply_up(scope, result->formula.root) : result->formula.root;
+    const node_id seed = scaled && function->incoming
+                             ? expr_op2(expr, OP_CONVERT_LIKE, incoming_gradient(function, expr), root)
+                             : expr_op0(expr, OP_SEED);
+    result->formula.root = expr_autograd_from(expr, root, input, seed);
+    wrap_text(result, "auto(", ")");
+}
+
+/* A gradient formula is for an incoming gradient of 1, and is multiplied by any other last. */
+static void scale_gradient(const struct function *function, struct scope *scope, struct implementation *result)
+{
+    if (function->incoming)
+        result->formula.root =
+            expr_op2(scope->expr, OP_MUL, result->formula.root, incoming_gradient(function, scope->expr));
+}
+
+/* On entry `result` holds the value formula. */
+static bool read_gradient(const struct function *function, struct scope *scope, const struct variant *value,
+                          const struct variant *grad, bool scaled, struct implementation *result, struct error *error)
+{
+    if (!grad->grad) {
+        differentiate(function, scope, INPUT_X, scaled, result);
+        result->name = is_custom(value) ? value->name : grad->name;
+        return true;
+    }
+    node_id output = result->formula.root;
+    if (function->gated && !is_custom(value))
+        output = scope->expr->nodes[output].operand[0];
+    scope->names[scope->count++] = (struct binding){"y", expr_op1(scope->expr, OP_STORE, output)};
+    if (!read_formula(function, scope, grad, grad->grad, result, error))
+        return fail_within(error, "--grad-impl");
+    if (function->gated && !is_custom(grad) && function->up && names_equal(function->up, "x")) {
+        result->formula.root = expr_op2(scope->expr, OP_ADD, result->formula.root, output);
+        wrap_text(result, "", "+activation");
+    }
+    if (scaled)
+        scale_gradient(function, scope, result);
+    return true;
+}
+
+static bool implement(const struct function *function, enum order order, const char *impl, const char *grad_impl,
+                      struct scope *scope, struct implementation *result, struct error *error)
+{
+    struct variant value = function_variant(function, 0);
+    if ((impl && !choose_variant(function, impl, &value, error)) ||
+        !read_formula(function, scope, &value, value.value, result, error))
+        return fail_within(error, "--impl");
+    if (order == ORDER_VALUE)
+        return true;
+    if (order == ORDER_GRAD_UP && function->gated && !is_custom(&value)) {
+        result->formula.root = scope->expr->nodes[result->formula.root].operand[0];
+        free(result->text);
+        result->text = copy_string(value.value);
+        scale_gradient(function, scope, result);
+        return true;
+    }
+    if (order == ORDER_GRAD_UP) {
+        differentiate(function, scope, INPUT_U, true, result);
+        return true;
+    }
+    struct variant grad = value;
+    if (grad_impl ? names_equal(grad_impl, "auto") : is_custom(&value) || !function->activation)
+        grad = (struct variant){"auto", "", NULL};
+    else if (grad_impl && !choose_variant(function, grad_impl, &grad, error))
+        return fail_within(error, "--grad-impl");
+    if (!read_gradient(function, scope, &value, &grad, order == ORDER_GRAD, result, error))
+        return false;
+    if (order == ORDER_GRAD2)
+        differentiate(function, scope, INPUT_X, true, result);
+    return true;
+}
+
+bool function_implement(const struct function *function, enum order order, const char *impl, const char *grad_impl,
+                        struct implementation *implementation, struct error *error)
+{
+    struct scope scope = scope_open(function);
+    *implementation = (struct implementation){.formula.expr = scope.expr};
+    if (!implement(function, order, impl, grad_impl, &scope, implementation, error))
+        return false;
+    implementation->formula.root = scope_apply_up(&scope, implementation->formula.root);
+    return true;
+}
+
+void implementation_free(struct implementation *implementation)
+{
+    free(implementation->text);
+    expr_free(implementation->formula.expr);
+    *implementation = (struct implementation){0};
+}

@@ -1,0 +1,144 @@
+/* The libraries' functions, wherever they differ from the operation of the same name in op_table. The first row that
+ * fits the name and the library is taken. */
+#include "numerics/expr/lower/library.h"
+
+#include "base/memory.h"
+#include "base/names.h"
+
+#define ONE "input|x|a|features"
+#define TWO ONE " other|y|b|exponent"
+#define ONE_IN_PLACE ONE " inplace?"
+
+enum {
+    BARE = LIBRARY_FORMULA | LIBRARY_PYTHON | LIBRARY_C | LIBRARY_CXX | LIBRARY_CUDA,
+    ARRAYS = LIBRARY_NUMPY | LIBRARY_JAX | LIBRARY_TF,
+    LIKE_TORCH = BARE | LIBRARY_TORCH | LIBRARY_LAYER,
+    NEURAL = LIKE_TORCH | LIBRARY_NN | LIBRARY_JAX | LIBRARY_TF, /* those that have activations by name */
+};
+
+static const struct builtin builtins[] = {
+    /* Types and tensors */
+    {"float", ONE, LIBRARY_METHOD, .handler = handle_named_conversion, .c_type = TYPE_FLOAT},
+    {"double", ONE, LIBRARY_METHOD, .handler = handle_named_conversion, .c_type = TYPE_DOUBLE},
+    {"half", ONE, LIBRARY_METHOD, .handler = handle_named_conversion, .c_type = TYPE_HALF},
+    {"bfloat16", ONE, LIBRARY_METHOD, .handler = handle_named_conversion, .c_type = TYPE_BFLOAT},
+    {"bool", ONE, LIBRARY_METHOD, .handler = handle_named_conversion, .c_type = TYPE_BOOL},
+    {"__half2float __bfloat162float", ONE, BARE, .handler = handle_named_conversion, .c_type = TYPE_FLOAT},
+    {"__float2half __float2half_rn", ONE, BARE, .rule = "float", .handler = handle_named_conversion,
+     .c_type = TYPE_HALF},
+    {"__float2bfloat16 __float2bfloat16_rn", ONE, BARE, .rule = "float", .handler = handle_named_conversion,
+     .c_type = TYPE_BFLOAT},
+    {"to", ONE " dtype|other? device?", LIBRARY_METHOD, .handler = handle_to},
+    {"type_as", ONE " other", LIBRARY_METHOD, .handler = handle_to},
+    {"astype type cast", ONE " dtype", LIBRARY_METHOD | LIBRARY_TRITON | ARRAYS, .handler = handle_conversion},
+    {"float", ONE, LIBRARY_FORMULA | LIBRARY_PYTHON, .handler = handle_float},
+    {"tensor as_tensor scalar_tensor", "data dtype? device?", LIBRARY_TORCH, .handler = handle_tensor},
+    {"contiguous", ONE, LIBRARY_METHOD, .handler = handle_identity},
+    {"constexpr identity", ONE, LIBRARY_TRITON | LIBRARY_LAYER, .handler = handle_identity},
+    {"clone copy", ONE, LIBRARY_TORCH | LIBRARY_NUMPY, .handler = handle_clone},
+    {"detach stop_gradient", ONE, LIBRARY_TORCH | LIBRARY_LAX | LIBRARY_TF, .handler = handle_detach},
+    {"zeros_like", ONE, ANY_LIBRARY, .rule = "0", .handler = handle_fill},
+    {"ones_like", ONE, ANY_LIBRARY, .rule = "1", .handler = handle_fill},
+    {"full_like", ONE " fill_value", ANY_LIBRARY, .handler = handle_fill},
+    {"new_tensor", ONE " data", LIBRARY_METHOD, .handler = handle_fill},
+    {"load", "pointer mask? other? boundary_check? padding_option? cache_modifier? eviction_policy?", LIBRARY_TRITON,
+     .handler = handle_load},
+    {"store", "pointer value mask? boundary_check? cache_modifier? eviction_policy?", LIBRARY_TRITON,
+     .handler = handle_store},
+    {"approx", ONE " rel? abs? ulp?", BARE, .handler = handle_approx},
+
+    /* The larger of two: with a NaN, each library has its own answer. */
+    {"max", TWO, LIBRARY_CUDA, .op = OP_FMAX},
+    {"min", TWO, LIBRARY_CUDA, .op = OP_FMIN},
+    {"max", TWO, LIBRARY_CXX | LIBRARY_PYTHON, .op = OP_MAX, .rule = "where(a<b,b,a)"},
+    {"min", TWO, LIBRARY_CXX | LIBRARY_PYTHON, .op = OP_MIN, .rule = "where(b<a,b,a)"},
+    {"max min", TWO, LIBRARY_C, .rule = "is no function of C; write fmaxf, fminf or a>b?a:b",
+     .handler = handle_refusal},
+    {"max min", ONE " axis?", ARRAYS | LIBRARY_TRITON, .rule = "reduces along an axis; write maximum or minimum",
+     .handler = handle_refusal},
+    {"max", TWO, LIBRARY_TORCH, .op = OP_MAX, .handler = handle_extremum},
+    {"min", TWO, LIBRARY_TORCH, .op = OP_MIN, .handler = handle_extremum},
+    {"maximum", TWO, LIBRARY_TRITON, .op = OP_FMAX},
+    {"minimum", TWO, LIBRARY_TRITON, .op = OP_FMIN},
+    {"clamp", ONE " min max", LIBRARY_TRITON, .op = OP_CLAMP, .rule = "fmin(fmax(a,b),c)"},
+    {"clamp", "min x max", LIBRARY_LAX, .op = OP_CLAMP, .order = "bac"},
+    {"clamp clip clip_by_value", ONE " min|a_min? max|a_max?", ANY_LIBRARY, .op = OP_CLAMP, .handler = handle_clamp},
+    {"clamp_min", ONE " min", ANY_LIBRARY, .op = OP_MAX, .rule = "where(a<b,b,a)"},
+    {"clamp_max", ONE " max", ANY_LIBRARY, .op = OP_MIN, .rule = "where(a>b,b,a)"},
+
+    /* Choices and conditions */
+    {"where", "input condition other", LIBRARY_METHOD, .op = OP_WHERE, .order = "bac"},
+    {"where", "condition input|x other|y", ANY_LIBRARY, .op = OP_WHERE},
+    {"select", "pred on_true on_false", LIBRARY_LAX, .op = OP_WHERE},
+    {"masked_fill", "input mask value", LIBRARY_TORCH, .op = OP_WHERE, .order = "bca"},
+    {"lt less", TWO, LIBRARY_TORCH | ARRAYS, .op = OP_LT},
+    {"le less_equal", TWO, LIBRARY_TORCH | ARRAYS, .op = OP_LE},
+    {"gt greater", TWO, LIBRARY_TORCH | ARRAYS, .op = OP_GT},
+    {"ge greater_equal", TWO, LIBRARY_TORCH | ARRAYS, .op = OP_GE},
+    {"eq", TWO, LIBRARY_TORCH, .op = OP_EQ},
+    {"ne not_equal", TWO, LIBRARY_TORCH | ARRAYS, .op = OP_NE},
+    {"logical_and", TWO, LIBRARY_TORCH | ARRAYS, .rule = "&&", .handler = handle_logic},
+    {"logical_or", TWO, LIBRARY_TORCH | ARRAYS, .rule = "||", .handler = handle_logic},
+    {"logical_not", ONE, LIBRARY_TORCH | ARRAYS, .op = OP_EQ, .rule = "a==0"},
+    {"isnan", ONE, ANY_LIBRARY, .op = OP_NE, .rule = "a!=a"},
+    {"isinf", ONE, ANY_LIBRARY, .op = OP_EQ, .rule = "abs(a)==inf"},
+    {"isfinite", ONE, ANY_LIBRARY, .op = OP_LT, .rule = "abs(a)<inf"},
+
+    /* Arithmetic */
+    {"round", ONE, LIBRARY_LIBM | LIBRARY_LAX | LIBRARY_TRITON, .op = OP_ROUND_AWAY},
+    {"ldexp", TWO, LIBRARY_LIBM, .op = OP_LDEXP, .rule = "ldexp(a,trunc(b))"},
+    {"abs", ONE, LIBRARY_C, .rule = "takes an integer in C; write fabsf", .handler = handle_refusal},
+    {"square", ONE, ANY_LIBRARY, .op = OP_MUL, .rule = "a^2"},
+    {"reciprocal", ONE, ANY_LIBRARY, .op = OP_DIV, .rule = "1/a"},
+    {"sign sgn", ONE, ANY_LIBRARY, .handler = handle_sign},
+    {"arctan", ONE, LIBRARY_TORCH | ARRAYS, .op = OP_ATAN},
+    {"true_divide", TWO, LIBRARY_TORCH | ARRAYS, .op = OP_DIV},
+    {"sigmoid", ONE, LIBRARY_TRITON, .handler = handle_triton_sigmoid},
+    {"__fadd_rn", TWO, BARE, .op = OP_ADD, .c_type = TYPE_FLOAT},
+    {"__fsub_rn", TWO, BARE, .op = OP_SUB, .c_type = TYPE_FLOAT},
+    {"__fmul_rn", TWO, BARE, .op = OP_MUL, .c_type = TYPE_FLOAT},
+    {"__fdiv_rn div_rn", TWO, BARE | LIBRARY_TRITON, .op = OP_DIV, .c_type = TYPE_FLOAT},
+    {"__fmaf_rn", TWO " z", BARE, .op = OP_FMA, .c_type = TYPE_FLOAT},
+    {"__fsqrt_rn sqrt_rn", ONE, BARE | LIBRARY_TRITON, .op = OP_SQRT, .c_type = TYPE_FLOAT},
+    {"__frcp_rn", ONE, BARE, .op = OP_DIV, .rule = "1/a", .c_type = TYPE_FLOAT},
+    {"__saturatef", ONE, BARE, .op = OP_CLAMP, .rule = "fmin(fmax(a,0),1)", .c_type = TYPE_FLOAT},
+    /* These have no documented bound here, so only a formula may take them for the exact functions. */
+    {"__log2f", ONE, LIBRARY_FORMULA, .op = OP_LOG2},
+    {"__exp2f", ONE, LIBRARY_FORMULA, .op = OP_EXP2},
+    {"__powf", TWO, LIBRARY_FORMULA, .op = OP_POW},
+
+    /* Activations */
+    {"relu", ONE_IN_PLACE, LIKE_TORCH, .op = OP_RELU},
+    {"threshold", ONE " threshold value inplace?", LIBRARY_TORCH | LIBRARY_LAYER, .op = OP_MAX,
+     .rule = "where(a<=b,c,a)"},
+    {"gelu", ONE " approximate?", LIKE_TORCH | LIBRARY_TF, .catalogue = "gelu", .handler = handle_gelu},
+    {"gelu", ONE " approximate?", LIBRARY_JAX, .catalogue = "gelu_tanh", .handler = handle_gelu},
+    {"softplus", ONE " beta? threshold?", LIKE_TORCH, .handler = handle_softplus},
+    {"softplus", ONE, NEURAL, .catalogue = "softplus"},
+    {"leaky_relu", ONE " alpha?", LIBRARY_TF, .rule = "0.2", .handler = handle_leaky_relu},
+    {"leaky_relu leakyrelu", ONE " negative_slope|alpha? inplace?", NEURAL, .catalogue = "leaky_relu"},
+    {"prelu", ONE " weight", LIBRARY_TORCH, .catalogue = "leaky_relu"},
+    {"elu", ONE " alpha? inplace?", NEURAL, .catalogue = "elu"},
+    {"celu", ONE " alpha? inplace?", NEURAL, .catalogue = "celu"},
+    {"selu", ONE_IN_PLACE, NEURAL & ~BARE, .catalogue = "selu"},
+    {"silu swish", ONE_IN_PLACE, NEURAL, .catalogue = "silu"},
+    {"mish", ONE_IN_PLACE, NEURAL, .catalogue = "mish"},
+    {"relu6", ONE_IN_PLACE, NEURAL, .catalogue = "relu6"},
+    {"hardsigmoid hard_sigmoid", ONE_IN_PLACE, NEURAL, .catalogue = "hardsigmoid"},
+    {"hardswish hard_swish hard_silu", ONE_IN_PLACE, NEURAL, .catalogue = "hardswish"},
+    {"hardtanh hard_tanh", ONE " min_val|lo? max_val|hi? inplace?", NEURAL, .catalogue = "hardtanh"},
+    {"hardshrink", ONE " lambd?", NEURAL, .catalogue = "hardshrink"},
+    {"softshrink", ONE " lambd?", NEURAL, .catalogue = "softshrink"},
+    {"logsigmoid log_sigmoid log_expit", ONE, NEURAL | LIBRARY_NUMPY, .catalogue = "logsigmoid"},
+    {"squareplus", ONE " b?", NEURAL, .catalogue = "squareplus"},
+    {"softsign soft_sign", ONE, NEURAL, .catalogue = "softsign"},
+    {"tanhshrink", ONE, NEURAL, .catalogue = "tanhshrink"},
+};
+
+const struct builtin *builtin_row(const char *name, unsigned library)
+{
+    for (size_t i = 0; i < COUNT_OF(builtins); i++)
+        if (library & builtins[i].libraries && name_in_list(name, builtins[i].names))
+            return &builtins[i];
+    return NULL;
+}

@@ -1,0 +1,4 @@
+/* The loops of ball arithmetic for AVX-512. The Makefile enables it for this file alone. */
+#include "numerics/reference/ball/loops.h"
+
+const struct strip_loops strip_loops_avx512 = {EVERY_STRIP_LOOP};

@@ -1,4 +1,0 @@
-/* The loops of ball arithmetic for AVX-512. The Makefile enables it for this file alone. */
-#include "reference/ball/loops.h"
-
-const struct strip_loops strip_loops_avx512 = {EVERY_STRIP_LOOP};

@@ -1,4 +1,0 @@
-/* The loops of ball arithmetic for any processor. */
-#include "reference/ball/loops.h"
-
-const struct strip_loops strip_loops_portable = {EVERY_STRIP_LOOP};

@@ -1,0 +1,14 @@
+/* The options that replace the emulation with a real kernel's results: --source, --kernel, --exec and the others. */
+#ifndef ACTPREC_SWEEP_KERNEL_H
+#define ACTPREC_SWEEP_KERNEL_H
+
+#include "options/options.h"
+
+/* `*source` stays NULL if none of them is given, or only a Python file, which is read as a formula. */
+bool source_open(const struct arguments *arguments, struct source **source, struct error *error);
+
+/* The value of --cflags with `folder` before each relative path. `folder` is empty or ends in a slash. The caller frees
+ * the result. */
+char *cflags_from_folder(const char *folder, const char *cflags);
+
+#endif

@@ -1,0 +1,63 @@
+/* Runs a sweep's rows, one after another. */
+#include "sweep/sweep.h"
+
+#include "numerics/expr/types.h"
+#include "sweep/conclude.h"
+
+static bool computes_in_fp64(const struct row_spec *spec)
+{
+    return spec->implementation.text &&
+           (format_is_fp64(&spec->arithmetic.format) || formula_traits(&spec->implementation.formula).uses_fp64);
+}
+
+#include <math.h>
+#include <stdlib.h>
+
+void sweep_announce(const struct sweep *sweep)
+{
+    for (size_t i = 0; i < sweep->row_count; i++) {
+        if (sweep->run.progress && computes_in_fp64(&sweep->specs[i]))
+            sweep->run.progress->remark = "fp64 steps are slow; see --source";
+        progress_expect(sweep->run.progress,
+                        row_work(&sweep->specs[i]) / (sweep->run.shard ? sweep->run.shard_count : 1));
+    }
+}
+
+bool sweep_run_row(struct sweep *sweep, size_t index, struct error *error)
+{
+    struct segments segments = {0};
+    const bool ok = row_run(&sweep->specs[index], &sweep->details[index], &sweep->run, &segments, error);
+    if (ok)
+        sweep_conclude_row(sweep, index, &segments);
+    segments_free(&segments);
+    return ok;
+}
+
+bool sweep_run(struct sweep *sweep, struct error *error)
+{
+    for (size_t i = 0; i < sweep->inputs_count; i++)
+        inputs_load(sweep->inputs[i]);
+    sweep_announce(sweep);
+    for (size_t i = 0; i < sweep->row_count; i++)
+        if (!sweep_run_row(sweep, i, error))
+            return false;
+    return true;
+}
+
+bool misses_limit(const struct sweep *sweep, const struct row *row, const struct special *special)
+{
+    const bool reached =
+        isnan(special->x) ? isinf(sweep->lo) && isinf(sweep->hi) : special->x == sweep->lo || special->x == sweep->hi;
+    return reached && special->has_y && special->has_limit && !special_is_limit(row, special);
+}
+
+void sweep_shrink(struct sweep *sweep)
+{
+    for (size_t i = 0; i < sweep->inputs_count; i++)
+        inputs_unload(sweep->inputs[i]);
+    piece_caches_release(sweep->run.caches);
+    for (size_t i = 0; i < sweep->row_count; i++) {
+        free(sweep->rows[i].bands.items);
+        sweep->rows[i].bands = (struct bands){0};
+    }
+}

@@ -1,0 +1,248 @@
+/* The floats that share their leading bits make a cell, which gets one short polynomial when it is first met. An
+ * element that the polynomial leaves in doubt goes to its piece, and then to the reference. Narrow elements have few
+ * bit patterns, each of which is worked out once. */
+#include "tensor/activator.h"
+
+#include "base/memory.h"
+#include "numerics/format/values.h"
+#include "numerics/reference/fast_reference.h"
+#include "numerics/vector/cell_table.h"
+#include "numerics/vector/local_piece.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { NARROW_BITS = 16, RECENT_BITS = 8 };
+enum { SLOT_UNSEEN, SLOT_NO_POLYNOMIAL, FIRST_FREE_SLOT };
+
+struct memo {
+    struct format format;
+    bool known[1 << NARROW_BITS];
+    float result[1 << NARROW_BITS];
+    uint64_t codes[CHUNK];
+    uint16_t new_codes[CHUNK];
+};
+
+struct activator {
+    double x[LANE_ARRAY], value[LANE_ARRAY], rest[LANE_ARRAY];
+    const struct lanes *lanes;
+    struct format fp32;
+    struct fast_reference *reference;
+    struct memo *memo;
+    struct cell_table table;
+    size_t cell_count;
+    uint32_t slot[CELLS];
+    uint32_t headroom[CELLS]; /* that of the cell's largest result, or less */
+    float above[LANE_ARRAY], below[LANE_ARRAY];
+    /* What the reference gave lately. Real tensors repeat zero above all. */
+    struct {
+        bool known;
+        uint32_t bits;
+        float result;
+    } recent[1 << RECENT_BITS];
+};
+
+struct activator *activator_new(struct piece_cache *cache, const struct lanes *lanes)
+{
+    struct activator *const activator = allocate(1, sizeof *activator);
+    activator->fp32 = format_named("fp32");
+    if (cache)
+        activator->reference = fast_reference_new(cache, INPUT_X, &activator->fp32, &activator->fp32, lanes);
+    activator->lanes = lanes;
+    activator->table.slot = activator->slot;
+    while (activator->cell_count < FIRST_FREE_SLOT)
+        APPEND(activator->table.cells, activator->cell_count, (struct cell_polynomial){.field[CELL_DOUBT] = INFINITY});
+    return activator;
+}
+
+void activator_free(struct activator *activator)
+{
+    if (activator) {
+        fast_reference_free(activator->reference);
+        free(activator->memo);
+        free(activator->table.cells);
+    }
+    free(activator);
+}
+
+static double float_of(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* An integer that falls as a magnitude rises. */
+static uint32_t headroom_of(float magnitude)
+{
+    return ~bits_of_float(magnitude);
+}
+
+static struct cell_polynomial polynomial_of(struct piece local, float ceiling)
+{
+    /* The bound would hide the sign of a value that rounds to zero. */
+    if (local.sign && ceiling == 0)
+        return (struct cell_polynomial){{local.sign * LEAST_KNOWN_ERROR}};
+    local_economize(&local);
+    struct cell_polynomial cell = {.field[CELL_DOUBT] = local.bound};
+    double unit = 1;
+    for (int k = 0; k < local.terms; k++, unit *= copysign(2 / (double)LAST_OFFSET, local.lo))
+        cell.field[k] = local.coefficient[k] * unit;
+    return cell;
+}
+
+static void meet_cell(struct activator *activator, uint32_t number)
+{
+    const double near = float_of(number << OFFSET_BITS), far = float_of(number << OFFSET_BITS | LAST_OFFSET);
+    const double lo = fmin(near, far), hi = fmax(near, far);
+    const struct piece *const piece =
+        near != 0 && isfinite(near) ? fast_reference_plan(activator->reference, lo, hi) : NULL;
+    activator->slot[number] = SLOT_NO_POLYNOMIAL;
+    if (!piece || piece->kind == PIECE_UNDEFINED)
+        return;
+    const struct piece local = piece_localize(piece, (struct straight_line){0, 0}, lo, hi);
+    const struct bounds values = local_bounds(&local, 0);
+    const float ceiling = (float)fmax(fabs(values.lo), fabs(values.hi));
+    activator->headroom[number] = headroom_of(ceiling);
+    activator->slot[number] = (uint32_t)activator->cell_count;
+    APPEND(activator->table.cells, activator->cell_count, polynomial_of(local, ceiling));
+}
+
+static float from_reference(struct activator *activator, uint32_t bits)
+{
+    const uint32_t hash = bits * UINT32_C(2654435761) >> (32 - RECENT_BITS); /* Knuth's multiplicative one */
+    if (!activator->recent[hash].known || activator->recent[hash].bits != bits) {
+        for (size_t i = 0; i < LANE_SLACK; i++)
+            activator->x[i] = float_of(bits);
+        fast_reference_run(activator->reference, activator->x, 1, activator->value, activator->rest);
+        activator->recent[hash].known = true;
+        activator->recent[hash].bits = bits;
+        activator->recent[hash].result = (float)activator->value[0];
+    }
+    return activator->recent[hash].result;
+}
+
+/* An element that is not finite stays as it is. */
+static float function_at(struct activator *activator, float x)
+{
+    if (activator->slot[cell_number(x)] == SLOT_UNSEEN)
+        meet_cell(activator, cell_number(x));
+    if (!isfinite(x))
+        return x;
+    const struct piece *const piece = x != 0 ? fast_reference_plan(activator->reference, x, x) : NULL;
+    if (piece && piece->kind == PIECE_PLAIN) {
+        const double value = local_value(piece, (x - piece->centre) * piece->inverse_step),
+                     doubt = piece_doubt(piece, value);
+        if (bits_of_float((float)(value - doubt)) == bits_of_float((float)(value + doubt)))
+            return (float)value;
+    }
+    return from_reference(activator, bits_of_float(x));
+}
+
+/* Doubts are few, so they are sought a group of lanes at a time. */
+static void settle_doubts(struct activator *activator, const float *x, size_t n)
+{
+    float *const below = activator->below, *const above = activator->above;
+    for (size_t group = 0; group < n; group += LANE_GROUP) {
+        uint32_t differences = 0;
+        for (size_t lane = 0; lane < LANE_GROUP; lane++)
+            differences |= bits_of_float(below[group + lane]) ^ bits_of_float(above[group + lane]);
+        for (size_t i = group; differences && i < group + LANE_GROUP; i++)
+            if (bits_of_float(below[i]) != bits_of_float(above[i]))
+                below[i] = function_at(activator, x[i]);
+    }
+}
+
+/* The loop reads whole groups of lanes, so the last few values go singly. */
+static void apply(struct activator *activator, float *values, size_t n)
+{
+    if (!activator->reference)
+        return;
+    const size_t whole = n / LANE_GROUP * LANE_GROUP;
+    float *const below = activator->below, *const above = activator->above;
+    for (size_t done = 0; done < whole; done += BLOCK) {
+        const size_t count = size_min(BLOCK, whole - done);
+        activator->lanes->evaluate_cells(&activator->table, values + done, below, above, count);
+        if (memcmp(below, above, count * sizeof *values) != 0)
+            settle_doubts(activator, values + done, count);
+        memcpy(values + done, below, count * sizeof *values);
+    }
+    for (size_t i = whole; i < n; i++)
+        values[i] = function_at(activator, values[i]);
+}
+
+static struct memo *memo_for(struct activator *activator, const struct format *format)
+{
+    if (!activator->memo)
+        activator->memo = allocate(1, sizeof *activator->memo);
+    struct memo *const memo = activator->memo;
+    if (!format_equal(&memo->format, format)) {
+        memo->format = *format;
+        memset(memo->known, 0, sizeof memo->known);
+    }
+    return memo;
+}
+
+static void run_narrow(struct activator *activator, const struct tensor *tensor, uint64_t first, size_t n,
+                       float *results)
+{
+    struct memo *const memo = memo_for(activator, &tensor->format);
+    tensor_read_codes(tensor, first, n, memo->codes);
+    size_t unknown = 0;
+    for (size_t i = 0; i < n; i++) {
+        const uint16_t code = (uint16_t)memo->codes[i];
+        if (!memo->known[code]) {
+            memo->known[code] = true;
+            memo->new_codes[unknown] = code;
+            results[unknown++] = (float)format_decode(&tensor->format, code);
+        }
+    }
+    apply(activator, results, unknown);
+    for (size_t i = 0; i < unknown; i++)
+        memo->result[memo->new_codes[i]] = results[i];
+    for (size_t i = 0; i < n; i++)
+        results[i] = memo->result[memo->codes[i]];
+}
+
+void activator_run(struct activator *activator, const struct tensor *tensor, uint64_t first, size_t n, float *results)
+{
+    if (8 * tensor->width <= NARROW_BITS) {
+        run_narrow(activator, tensor, first, n, results);
+    } else {
+        tensor_read_floats(tensor, first, n, results);
+        apply(activator, results, n);
+    }
+}
+
+/* The first element from `i` on whose cell could exceed the result that has been reached; n if there is none. */
+static size_t next_candidate(const struct activator *activator, const float *x, size_t i, size_t n, uint32_t reached)
+{
+    const uint32_t *const headroom = activator->headroom;
+    while (i + 4 <= n && headroom[cell_number(x[i])] >= reached && headroom[cell_number(x[i + 1])] >= reached &&
+           headroom[cell_number(x[i + 2])] >= reached && headroom[cell_number(x[i + 3])] >= reached)
+        i += 4;
+    while (i < n && headroom[cell_number(x[i])] >= reached)
+        i++;
+    return i;
+}
+
+size_t activator_run_largest(struct activator *activator, const struct tensor *tensor, uint64_t first, size_t n,
+                             float *results)
+{
+    if (!activator->reference || 8 * tensor->width <= NARROW_BITS) {
+        activator_run(activator, tensor, first, n, results);
+        return n;
+    }
+    tensor_read_floats(tensor, first, n, results);
+    uint32_t reached = headroom_of(0);
+    size_t kept = 0;
+    for (size_t i = next_candidate(activator, results, 0, n, reached); i < n;
+         i = next_candidate(activator, results, i + 1, n, reached)) {
+        const float result = function_at(activator, results[i]);
+        if (isfinite(result) && headroom_of(fabsf(result)) <= reached) {
+            reached = headroom_of(fabsf(result));
+            results[kept++] = result;
+        }
+    }
+    return kept;
+}

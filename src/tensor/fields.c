@@ -1,0 +1,110 @@
+/* A tensor analysis as JSON. */
+#include "base/memory.h"
+#include "tensor/words/report.h"
+
+#include <math.h>
+
+/* A whole number is written as one; an expected count may be a fraction. */
+static json_t *json_number_of(double count)
+{
+    return count == floor(count) && fabs(count) < 0x1p53 ? json_integer((json_int_t)count) : json_figure(count);
+}
+
+static json_t *json_window(struct bounds window)
+{
+    return window.lo <= window.hi ? json_pack("[o, o]", json_double(window.lo), json_double(window.hi)) : json_null();
+}
+
+static json_t *row_of(const struct tensor_analysis *analysis, const struct tensor_result *result, size_t index)
+{
+    const struct storage *const storage = &analysis->storages.items[index];
+    const struct cast_figures *const cast = &result->casts[index];
+    const struct function *const function = analysis->quantity.functions.items;
+    const struct {
+        const char *key;
+        json_t *value;
+    } fields[] = {
+        {"file", json_text(result->file)},
+        {"tensor", json_text(result->name)},
+        {"function", json_text(function ? function->label : NULL)},
+        {"format", json_text(storage->format.name)},
+        {"scaling", json_text(storage->recipe.name)},
+        {"elements", json_count(result->elements)},
+        {"nonfinite", json_count(result->nonfinite)},
+        {"amax", json_figure(result->nonfinite < result->elements ? result->amax : NAN)},
+        {"saturated", json_number_of(cast->saturated)},
+        {"true_zero", json_count(result->true_zero)},
+        {"lost", json_number_of(cast->lost)},
+        {"relative_error", cast->broken > 0 ? json_double(cast->relative_error) : json_figure(cast->relative_error)},
+        {"order", json_text(function ? order_names[analysis->quantity.order] : NULL)},
+        {"scale_rule", json_text(storage->by_formula ? analysis->request.storages.scale_rule : NULL)},
+        {"rotated", json_boolean(analysis->quantity.rotated)},
+
+        {"format_max", json_double(storage->format.max)},
+        {"headroom", json_figure(cast->headroom)},
+        {"overflows_unscaled", json_boolean(cast->overflows_unscaled)},
+        {"saturated_share", json_figure(cast->saturated_share)},
+        {"lost_share", json_figure(cast->lost_share)},
+        {"lost_mass", json_figure(cast->lost_mass)},
+        {"bias", json_figure(cast->bias)},
+        {"broken", json_number_of(cast->broken)},
+        {"scale_window", json_window(cast->window)},
+        {"least_scale", json_figure(cast->window.lo)},
+        {"greatest_scale", json_figure(cast->window.hi)},
+        {"first_saturated_step", json_number_of(cast->first_saturated_step)},
+        {"estimated", json_boolean(result->estimated)},
+        {"held", json_boolean(cast->held)},
+    };
+    json_t *const row = json_object();
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        json_object_set_new(row, fields[i].key, fields[i].value);
+    return row;
+}
+
+static json_t *formats_of(const struct tensor_report *report)
+{
+    json_t *const formats = json_array();
+    for (size_t i = 0; i < report->rankings.format_count; i++) {
+        const struct format_ranking *const ranking = &report->rankings.formats[i];
+        const struct storage *const chosen = &report->analysis.storages.items[ranking->chosen->storage];
+        const struct held_limits limits = chosen->limits;
+        json_array_append_new(
+            formats, json_pack("{s:s, s:o, s:s, s:o, s:o, s:{s:f, s:f, s:f, s:f}}", "format", chosen->format.name,
+                               "overflowing", json_count(ranking->overflowing), "recommended", chosen->recipe.name,
+                               "held", json_count(ranking->chosen->held), "scale_window", json_window(ranking->window),
+                               "held_limits", "relative_error", limits.relative_error, "bias", limits.bias,
+                               "lost_share", limits.lost_share, "lost_mass", limits.lost_mass));
+    }
+    return formats;
+}
+
+static json_t *steps_of(const struct tensor_analysis *analysis)
+{
+    json_t *const steps = json_array();
+    for (size_t r = 0; r < analysis->result_count; r++) {
+        const struct tensor_result *const result = analysis->results[r];
+        if (r == 0 || result->file_number != analysis->results[r - 1]->file_number)
+            json_array_append_new(
+                steps, json_pack("{s:o, s:o}", "file", json_text(result->file), "step", json_number_of(result->step)));
+    }
+    return steps;
+}
+
+json_t *tensor_document(const struct tensor_report *report)
+{
+    const struct tensor_analysis *const analysis = &report->analysis;
+    json_t *const rows = json_array();
+    for (size_t i = 0; i < report->verdict.rows; i++) {
+        json_t *const row =
+            row_of(analysis, analysis->results[i / analysis->storages.count], i % analysis->storages.count);
+        if (report->verdict.active)
+            json_object_set_new(row, "passed", json_boolean(!report->verdict.failures[i]));
+        json_array_append_new(rows, row);
+    }
+    struct summary summary = tensor_summary(report);
+    json_t *const document = document_json(rows, &summary);
+    json_object_set_new(document, "formats", formats_of(report));
+    json_object_set_new(document, "steps", steps_of(analysis));
+    summary_free(&summary);
+    return document;
+}

@@ -1,0 +1,293 @@
+/* Values are computed a chunk at a time and never kept, so they are computed again wherever a scale must be found
+ * beforehand. Tasks depend on the tensor's size alone and are summed in order, so the thread count changes no bit. */
+#include "tensor/pass.h"
+
+#include "base/memory.h"
+#include "tensor/cast/quantizer.h"
+#include "tensor/figures.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { MOST_TASKS = 2048, SECTION = 1 << 24 };
+
+struct pass_thread {
+    struct stream *stream;
+    struct bin_counter *counter;
+    struct quantizer_state *quantizers;
+    float amax;
+    struct chunk_buffers buffers;
+};
+
+struct tensor_pass {
+    const struct tensor_analysis *analysis;
+    const struct cast_loops *loops;
+    struct piece_caches *caches;
+    struct piece_cache *factors[ROLES];
+    struct quantizer *quantizers;
+    size_t count;
+    struct pass_thread **threads; /* each is made when it first works */
+    bool needs_amax, needs_bins;
+    pthread_mutex_t lock; /* over the sections' tables */
+
+    const struct operands *operands;
+    uint64_t task_size;
+    struct element_range section, scanned;
+    struct moments *moments; /* for each task */
+    struct cast_sums *sums;  /* for each task and storage */
+};
+
+bool tensor_pass_new(const struct tensor_analysis *analysis, struct tensor_pass **made, struct error *error)
+{
+    struct tensor_pass *const pass = *made = allocate(1, sizeof *pass);
+    *pass = (struct tensor_pass){.analysis = analysis,
+                                 .loops = cast_loops_best(),
+                                 .caches = piece_caches_new(),
+                                 .quantizers = allocate(analysis->storages.count, sizeof *pass->quantizers),
+                                 .count = analysis->storages.count,
+                                 .threads = allocate(analysis->threads, sizeof(struct pass_thread *)),
+                                 .needs_bins = analysis->request.for_picture,
+                                 .lock = PTHREAD_MUTEX_INITIALIZER};
+    for (enum operand_role role = ROLE_X; role <= ROLE_UP; role++) {
+        const struct formula factor = quantity_factor(&analysis->quantity, role == ROLE_X ? INPUT_X : INPUT_U);
+        pass->factors[role] = factor.expr ? piece_caches_get(pass->caches, factor) : NULL;
+    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < pass->count; i++) {
+        const struct storage *const storage = &analysis->storages.items[i];
+        pass->quantizers[i] =
+            (struct quantizer){.storage = storage, .loops = pass->loops, .format = cast_format_for(storage)};
+        pass->needs_amax |= storage->recipe.tensor_amax == TENSOR_AMAX_CURRENT;
+        pass->needs_bins |= storage->recipe.kind == RECIPE_NONE;
+        ok = !storage->by_formula || scale_rule_compile(analysis->request.storages.scale_rule, storage->format.max,
+                                                        pass->caches, &pass->quantizers[i].rule, error);
+    }
+    return ok;
+}
+
+static struct pass_thread *state_of(struct tensor_pass *pass, size_t thread)
+{
+    if (pass->threads[thread])
+        return pass->threads[thread];
+    struct pass_thread *const state = pass->threads[thread] = allocate_aligned(1, sizeof *state);
+    state->stream = stream_new(&pass->analysis->quantity, pass->factors);
+    state->counter = bin_counter_new();
+    state->quantizers = allocate(pass->count, sizeof *state->quantizers);
+    for (size_t i = 0; i < pass->count; i++) {
+        const struct quantizer *const quantizer = &pass->quantizers[i];
+        state->quantizers[i] = (struct quantizer_state){
+            quantizer->storage->by_formula ? scale_rule_emulator(&quantizer->rule) : NULL, INFINITY, 0};
+    }
+    return state;
+}
+
+void tensor_pass_free(struct tensor_pass *pass)
+{
+    if (!pass)
+        return;
+    for (size_t thread = 0; thread < pass->analysis->threads; thread++) {
+        struct pass_thread *const state = pass->threads[thread];
+        if (!state)
+            continue;
+        for (size_t i = 0; i < pass->count; i++)
+            emulator_free(state->quantizers[i].rule);
+        stream_free(state->stream);
+        free(state->quantizers);
+        free(state->counter);
+        free(state);
+    }
+    for (size_t i = 0; i < pass->count; i++)
+        program_free(&pass->quantizers[i].rule);
+    piece_caches_free(pass->caches);
+    free(pass->threads);
+    free(pass->quantizers);
+    free(pass);
+}
+
+static struct element_range whole_tensor(const struct tensor_pass *pass)
+{
+    return (struct element_range){0, pass->operands->result.count};
+}
+
+/* The range with all the blocks that it touches whose scales have that source, in whole runs of the rotation. */
+static struct element_range widened(const struct tensor_pass *pass, struct element_range range,
+                                    enum scale_source source)
+{
+    struct element_range wide = range;
+    for (size_t i = 0; i < pass->count; i++) {
+        if (pass->quantizers[i].source == source) {
+            const struct element_range blocks = block_grid_enclose(&pass->quantizers[i].grid, range);
+            wide = (struct element_range){size_min(wide.first, blocks.first), size_max(wide.end, blocks.end)};
+        }
+    }
+    const uint64_t end = (wide.end + HADAMARD_SIZE - 1) / HADAMARD_SIZE * HADAMARD_SIZE;
+    return (struct element_range){wide.first - wide.first % HADAMARD_SIZE, size_min(end, whole_tensor(pass).end)};
+}
+
+static void load_values(const struct tensor_pass *pass, struct pass_thread *state, struct element_range range)
+{
+    state->buffers.loaded = range;
+    stream_run(state->stream, pass->operands, range, state->buffers.values);
+    for (size_t i = range.end - range.first; i % CAST_GROUP; i++)
+        state->buffers.values[i] = NAN;
+}
+
+static bool cast_task(void *context, size_t thread, size_t index, struct error *error)
+{
+    (void)error;
+    struct tensor_pass *const pass = context;
+    struct pass_thread *const state = state_of(pass, thread);
+    const struct element_range range = part_of(pass->section, pass->task_size, index);
+    const size_t task = range.first / pass->task_size;
+    for (size_t i = 0; i < parts_in(range, CHUNK); i++) {
+        const struct element_range chunk = part_of(range, CHUNK, i);
+        load_values(pass, state, widened(pass, chunk, SCALES_FROM_CHUNK));
+        float *const values = state->buffers.values + (chunk.first - state->buffers.loaded.first);
+        const struct moments moments = pass->loops->moments(values, chunk.end - chunk.first);
+        moments_add(&pass->moments[task], &moments);
+        state->buffers.finite = moments.finite == chunk.end - chunk.first;
+        if (pass->needs_bins)
+            bin_counter_add(state->counter, values, chunk.end - chunk.first);
+        for (size_t storage = 0; storage < pass->count; storage++)
+            quantizer_cast(&pass->quantizers[storage], &state->quantizers[storage], &state->buffers, chunk,
+                           &pass->sums[task * pass->count + storage]);
+        progress_advance(pass->analysis->request.progress, chunk.end - chunk.first);
+    }
+    return true;
+}
+
+static bool scan_blocks_task(void *context, size_t thread, size_t index, struct error *error)
+{
+    (void)error;
+    struct tensor_pass *const pass = context;
+    struct pass_thread *const state = state_of(pass, thread);
+    load_values(pass, state, part_of(pass->scanned, CHUNK, index));
+    pthread_mutex_lock(&pass->lock);
+    for (struct quantizer *quantizer = pass->quantizers; quantizer < pass->quantizers + pass->count; quantizer++)
+        if (quantizer->source == SCALES_FROM_SECTION)
+            quantizer_scan(quantizer, &state->buffers);
+    pthread_mutex_unlock(&pass->lock);
+    return true;
+}
+
+static bool run_section(struct tensor_pass *pass, struct error *error)
+{
+    const size_t threads = pass->analysis->threads;
+    bool scans = false;
+    for (struct quantizer *quantizer = pass->quantizers; quantizer < pass->quantizers + pass->count; quantizer++) {
+        if (quantizer->source == SCALES_FROM_SECTION) {
+            quantizer_begin_section(quantizer, pass->section);
+            scans = true;
+        }
+    }
+    pass->scanned = widened(pass, pass->section, SCALES_FROM_SECTION);
+    bool ok = !scans || parallel_for(threads, parts_in(pass->scanned, CHUNK), scan_blocks_task, pass, error);
+    for (size_t i = 0; i < pass->count; i++)
+        quantizer_end_scans(&pass->quantizers[i], &state_of(pass, 0)->quantizers[i]);
+    ok = ok && parallel_for(threads, parts_in(pass->section, pass->task_size), cast_task, pass, error);
+    for (size_t i = 0; i < pass->count; i++) {
+        free(pass->quantizers[i].section.entries);
+        pass->quantizers[i].section = (struct block_table){0};
+    }
+    return ok;
+}
+
+static bool scan_amax_task(void *context, size_t thread, size_t index, struct error *error)
+{
+    (void)error;
+    struct tensor_pass *const pass = context;
+    struct pass_thread *const state = state_of(pass, thread);
+    const size_t n = stream_run_largest(state->stream, pass->operands, part_of(whole_tensor(pass), CHUNK, index),
+                                        state->buffers.values);
+    state->amax = fmaxf(state->amax, pass->loops->largest_magnitude(state->buffers.values, n));
+    return true;
+}
+
+static bool scan_amax(struct tensor_pass *pass, float *amax, struct error *error)
+{
+    const size_t threads = pass->analysis->threads;
+    const bool ok = parallel_for(threads, parts_in(whole_tensor(pass), CHUNK), scan_amax_task, pass, error);
+    for (size_t thread = 0; thread < threads; thread++) {
+        if (pass->threads[thread]) {
+            *amax = fmaxf(*amax, pass->threads[thread]->amax);
+            pass->threads[thread]->amax = 0;
+        }
+    }
+    return ok;
+}
+
+/* A history of zeros keeps the old scale, which came from the last magnitude to leave it. */
+static float remembered_amax(const struct tensor_result *result, uint64_t history)
+{
+    float amax = 0;
+    for (const struct tensor_result *past = result->earlier;
+         past && (result->file_number - past->file_number <= history || amax == 0); past = past->earlier)
+        amax = fmaxf(amax, past->amax);
+    return amax;
+}
+
+/* Returns the size of a section: whole tasks, and no less than the blocks that it is widened by. */
+static uint64_t prepare_quantizers(struct tensor_pass *pass, const struct tensor_result *result, float amax)
+{
+    uint64_t section = 0;
+    for (struct quantizer *quantizer = pass->quantizers; quantizer < pass->quantizers + pass->count; quantizer++) {
+        const struct recipe *const recipe = &quantizer->storage->recipe;
+        const bool delayed = recipe->tensor_amax == TENSOR_AMAX_REMEMBERED;
+        quantizer_prepare(quantizer, &pass->operands->result,
+                          delayed ? remembered_amax(result, recipe->history) : amax);
+        if (quantizer->source == SCALES_FROM_SECTION)
+            section = size_max(section, size_max(block_grid_reach(&quantizer->grid), SECTION));
+    }
+    return parts_in((struct element_range){0, section ? section : whole_tensor(pass).end}, pass->task_size) *
+           pass->task_size;
+}
+
+static void collect_threads(struct tensor_pass *pass, struct tensor_result *result)
+{
+    for (size_t thread = 0; thread < pass->analysis->threads; thread++) {
+        struct pass_thread *const state = pass->threads[thread];
+        for (size_t i = 0; state && i < pass->count; i++) {
+            result->casts[i].least_unit = fmin(result->casts[i].least_unit, state->quantizers[i].least_unit);
+            result->casts[i].most_unit = fmax(result->casts[i].most_unit, state->quantizers[i].most_unit);
+            state->quantizers[i] = (struct quantizer_state){state->quantizers[i].rule, INFINITY, 0};
+        }
+        if (state && thread > 0)
+            bin_counter_merge(state->counter, state_of(pass, 0)->counter);
+    }
+}
+
+static void collect(struct tensor_pass *pass, size_t tasks, struct tensor_result *result)
+{
+    for (size_t task = 1; task < tasks; task++) {
+        moments_add(pass->moments, &pass->moments[task]);
+        for (size_t i = 0; i < pass->count; i++)
+            cast_sums_add(&pass->sums[i], &pass->sums[task * pass->count + i]);
+    }
+    collect_threads(pass, result);
+    struct bins bins = bin_counter_take(state_of(pass, 0)->counter);
+    tensor_figures_derive(pass->analysis, pass->moments, pass->sums, &bins, result);
+    free(bins.items);
+}
+
+bool tensor_pass_run(struct tensor_pass *pass, const struct operands *operands, struct tensor_result *result,
+                     struct error *error)
+{
+    pass->operands = operands;
+    const struct element_range whole = whole_tensor(pass);
+    pass->task_size = parts_in(whole, (uint64_t)MOST_TASKS * CHUNK) * CHUNK;
+    const size_t tasks = parts_in(whole, pass->task_size);
+    pass->moments = allocate(tasks, sizeof *pass->moments);
+    pass->sums = allocate(tasks * pass->count, sizeof *pass->sums);
+    float amax = 0;
+    bool ok = !pass->needs_amax || scan_amax(pass, &amax, error);
+    const uint64_t section_size = prepare_quantizers(pass, result, amax);
+    for (size_t i = 0; ok && i < parts_in(whole, section_size); i++) {
+        pass->section = part_of(whole, section_size, i);
+        ok = run_section(pass, error);
+    }
+    collect(pass, tasks, result);
+    free(pass->moments);
+    free(pass->sums);
+    return ok;
+}

@@ -1,4 +1,0 @@
-/* The loops for SSE2, Neon and anything else. */
-#include "vector/loops.h"
-
-const struct lanes lanes_portable = {.name = "portable", .set = SET_PORTABLE, EVERY_LOOP};
