@@ -79,6 +79,8 @@ struct actprec_result {
     struct actprec_class true_zero, underflow_zero, spurious_zero;
     struct actprec_class subnormal, wrong_sign;
     struct actprec_class undefined, undecided; /* `def` has no value there, or it could not be settled */
+    /* Where the result overflows and the kernel's is finite: its most ULP from the largest value of the right sign. */
+    double max_shortfall;
 };
 
 typedef float actprec_kernel(float x);
@@ -89,12 +91,13 @@ typedef void actprec_array_kernel(const float *x, float *y, size_t n, void *cont
  */
 ACTPREC_API enum actprec_status actprec_sweep(const struct actprec_request *request, actprec_kernel *kernel,
                                               struct actprec_result **result);
-/* The same for a kernel that takes from 1 to 2^20 inputs at a time. `context` is passed on to it. */
+/* The same for a kernel that takes from 1 to 2^20 inputs at a time, at any address. Short calls measure its
+ * remainder loop too, and the result furthest from the exact one counts. `context` is passed on to it. */
 ACTPREC_API enum actprec_status actprec_sweep_array(const struct actprec_request *request, actprec_array_kernel *kernel,
                                                     void *context, struct actprec_result **result);
 
-/* The test of --max-ulp: no error exceeds the budget, and no input is spurious_nonfinite or undecided. Prefer it to
- * reading max_ulp, which does not see a NaN result. False for NULL, and if no input was measured. */
+/* The test of --max-ulp: no error or shortfall exceeds the budget, and no input is spurious_nonfinite or undecided.
+ * Prefer it to reading max_ulp, which does not see a NaN result. False for NULL, and if no input was measured. */
 ACTPREC_API bool actprec_result_within(const struct actprec_result *result, double max_ulp);
 ACTPREC_API void actprec_result_free(struct actprec_result *result);
 

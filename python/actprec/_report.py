@@ -88,6 +88,10 @@ class Report:
         charts = self._views.get("charts") or {self._command: self._views["chart"]}
         return {kind: script for kind, script in charts.items() if script}
 
+    def __bool__(self) -> bool:
+        """So that `assert report` is a gate."""
+        return self.passed
+
     def __str__(self) -> str:
         return str(self._views["text"]).rstrip("\n")
 

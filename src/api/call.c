@@ -65,11 +65,11 @@ bool request_read(const struct actprec_request *given, struct request *request, 
     for (size_t i = sizeof *given; i < given->size; i++)
         if (((const unsigned char *)given)[i])
             return fail_input(error, "the request needs a later libactprec than " ACTPREC_RELEASE);
-    *request = (struct request){.text = {[SETTING_FN] = given->fn,
-                                         [SETTING_DEF] = given->def,
-                                         [SETTING_UP] = given->up,
-                                         [SETTING_ORDER] = given->order,
-                                         [SETTING_FMT] = given->fmt},
+    *request = (struct request){.text = {[OPTION_FN] = given->fn,
+                                         [OPTION_DEF] = given->def,
+                                         [OPTION_UP] = given->up,
+                                         [OPTION_ORDER] = given->order,
+                                         [OPTION_FMT] = given->fmt},
                                 .one_row = true};
     return true;
 }

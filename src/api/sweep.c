@@ -2,6 +2,7 @@
 #include "api/call.h"
 #include "base/memory.h"
 #include "kernels/batch.h"
+#include "kernels/ragged.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,25 +13,70 @@ struct pointer_source {
     actprec_array_kernel *array;
     void *context;
     const struct thread_state *caller;
+    const struct batches *batches;
 };
+
+static bool begin(struct source *source, const struct batches *batches, size_t threads, struct error *error)
+{
+    (void)threads;
+    (void)error;
+    ((struct pointer_source *)source)->batches = batches;
+    return true;
+}
+
+static void call_array(void *context, void *x, void *u, void *y, size_t n)
+{
+    (void)u;
+    const struct pointer_source *const self = context;
+    self->array(x, y, n, self->context);
+}
+
+/* The kernel runs as it would if the caller had called it, and nothing that it changes reaches us. Returns what
+ * ragged_run does. */
+static size_t call_kernel(struct pointer_source *self, struct batch batch, bool ragged, float *y)
+{
+    const struct thread_state ours = thread_state_get();
+    size_t overran = 0;
+    if (self->array)
+        mark_unwritten(y, batch.n);
+    thread_state_set(self->caller);
+    for (size_t i = 0; self->scalar && i < batch.n; i++)
+        y[i] = self->scalar(batch.x[i]);
+    if (ragged)
+        overran = ragged_run(call_array, self,
+                             (struct ragged_arrays){batch.x, NULL, y, sizeof *batch.x, 0, sizeof *y, batch.n});
+    else if (self->array)
+        self->array(batch.x, y, batch.n, self->context);
+    thread_state_set(&ours);
+    return overran;
+}
 
 static bool fetch(struct source *source, size_t thread, size_t batch, const float *x, float *y, size_t n,
                   struct error *error)
 {
     (void)thread;
     (void)batch;
-    const struct pointer_source *const self = (const struct pointer_source *)source;
-    /* The kernel runs as it would if the caller had called it, and nothing that it changes reaches us. */
-    const struct thread_state ours = thread_state_get();
-    thread_state_set(self->caller);
-    for (size_t i = 0; self->scalar && i < n; i++)
-        y[i] = self->scalar(x[i]);
-    if (self->array && n) {
-        mark_unwritten(y, n);
-        self->array(x, y, n, self->context);
+    struct pointer_source *const self = (struct pointer_source *)source;
+    const struct batch whole = {x, n, 1};
+    if (n > 0 && self->scalar)
+        call_kernel(self, whole, false, y);
+    if (n == 0 || self->scalar)
+        return true;
+    /* The short calls come first: a kernel that writes past n is safe only in theirs. */
+    const struct batch ragged = ragged_inputs(self->batches, whole);
+    float *const results = allocate(ragged.n, sizeof *results);
+    const size_t overran = call_kernel(self, ragged, true, results);
+    bool ok = !overran || fail_overrun(source->description, overran, error);
+    if (ok) {
+        call_kernel(self, whole, false, y);
+        ok = check_written(source->description, x, y, n, error) &&
+             check_written(source->description, ragged.x, results, ragged.n, error);
     }
-    thread_state_set(&ours);
-    return !self->array || check_written(source->description, x, y, n, error);
+    if (ok)
+        ragged_keep_worst(self->batches, whole, results, y);
+    free(results);
+    free((float *)ragged.x);
+    return ok;
 }
 
 static struct actprec_class class_of(const struct row *row, enum input_class kind)
@@ -64,6 +110,7 @@ static struct actprec_result *result_of(const struct row *row)
         .wrong_sign = class_of(row, CLASS_WRONG_SIGN),
         .undefined = class_of(row, CLASS_UNDEFINED),
         .undecided = class_of(row, CLASS_UNDECIDED),
+        .max_shortfall = fmax(totals->shortfall.error, 0),
     };
     return result;
 }
@@ -75,10 +122,10 @@ static bool measure(const struct actprec_request *given, struct source *source, 
     if (!request_read(given, &request, error))
         return false;
     const struct digits threads = digits_exact((double)size_min(size_max(given->threads, 1), MAX_THREADS));
-    request.text[SETTING_IN] = given->in;
-    request.text[SETTING_RANGE] = given->range;
-    request.text[SETTING_DIST] = given->dist;
-    request.text[SETTING_THREADS] = threads.text;
+    request.text[OPTION_IN] = given->in;
+    request.text[OPTION_RANGE] = given->range;
+    request.text[OPTION_DIST] = given->dist;
+    request.text[OPTION_THREADS] = threads.text;
     request.source = source;
     struct sweep sweep;
     const bool ok = sweep_prepare(&request, &sweep, error) && sweep_run(&sweep, error);
@@ -93,7 +140,7 @@ static enum actprec_status sweep_pointer(const struct actprec_request *request, 
 {
     struct library_call call;
     call_begin(&call);
-    pointer.source = (struct source){.description = "the kernel", .fetch = fetch};
+    pointer.source = (struct source){.description = "the kernel", .begin = begin, .fetch = fetch};
     pointer.caller = &call.caller;
     if (result)
         *result = NULL;
@@ -117,7 +164,7 @@ enum actprec_status actprec_sweep_array(const struct actprec_request *request, a
 bool actprec_result_within(const struct actprec_result *result, double max_ulp)
 {
     return result && !result->spurious_nonfinite.count && !result->undecided.count && result->measured &&
-           islessequal(result->max_ulp, max_ulp);
+           islessequal(result->max_ulp, max_ulp) && islessequal(result->max_shortfall, max_ulp);
 }
 
 void actprec_result_free(struct actprec_result *result)

@@ -38,8 +38,8 @@ static bool check_one_input(const struct row_spec *spec, struct error *error)
 
 static bool find_all_correct(struct request *request, const float *x, float *correct, size_t n, struct error *error)
 {
-    request->text[SETTING_COMPUTE] = "exact";
-    request->text[SETTING_IN] = "e2m1"; /* the row's own inputs go unused, and these are the fewest to lay out */
+    request->text[OPTION_COMPUTE] = "exact";
+    request->text[OPTION_IN] = "e2m1"; /* the row's own inputs go unused, and these are the fewest to lay out */
     struct sweep sweep;
     struct evaluator evaluator = {0};
     bool ok = sweep_prepare(request, &sweep, error) && check_one_input(sweep.specs, error);

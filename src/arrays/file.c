@@ -50,6 +50,8 @@ static bool read_raw(struct reader *reader, struct bytes bytes, struct error *er
     for (size_t i = 0; ending && i < COUNT_OF(endings); i++)
         if (strcasecmp(ending, endings[i]) == 0)
             return fail_input(error, "does not start as a %s file does; it is truncated or damaged", ending);
+    if (ending && strcasecmp(ending, ".onnx") == 0)
+        return fail_input(error, "is an ONNX file; save its arrays as .npy or .safetensors");
     if (!reader->choice.stored)
         return fail_input(error, "is not .npy, .npz, .safetensors or text; if it holds raw little-endian floats, name "
                                  "their format, as in --stored fp32");

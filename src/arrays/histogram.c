@@ -94,10 +94,10 @@ static bool merge_runs(struct histogram_builder *builder, struct error *error)
 static bool take_element(struct histogram_builder *builder, double value, struct error *error)
 {
     if (!isfinite(value)) {
-        builder->result->nonfinite++;
+        builder->result->histogram.nonfinite++;
         return true;
     }
-    builder->result->clipped += format_overflows(&builder->format, value);
+    builder->result->histogram.clipped[value > 0] += format_overflows(&builder->format, value);
     const uint32_t key = (uint32_t)format_rank(&builder->format, format_round(&builder->format, value));
     if (builder->narrow)
         count_key(builder, key);
@@ -138,9 +138,9 @@ bool tensor_histogram_take(const struct tensor_file *file, const struct format *
     tensor_file_release_pages(file);
     ok = ok && (builder->narrow ? write_counts(builder, 0, error) : merge_runs(builder, error)) &&
          store_seal(&histogram->values, error) && store_seal(&histogram->before, error);
-    histogram->histogram =
-        (struct histogram){histogram->values.bytes.size / sizeof(float), (const float *)histogram->values.bytes.start,
-                           (const uint64_t *)histogram->before.bytes.start};
+    histogram->histogram.count = histogram->values.bytes.size / sizeof(float);
+    histogram->histogram.values = (const float *)histogram->values.bytes.start;
+    histogram->histogram.before = (const uint64_t *)histogram->before.bytes.start;
     store_free(&builder->runs);
     free(builder);
     return ok;

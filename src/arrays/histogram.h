@@ -8,7 +8,6 @@
 
 struct tensor_histogram {
     struct histogram histogram;
-    uint64_t nonfinite, clipped; /* elements that were left out; those that overflow the format */
     struct store values, before;
 };
 

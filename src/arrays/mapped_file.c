@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -24,7 +23,6 @@ struct mapped_file {
 /* The lock is for those who change the list. The signal handler only reads it. */
 static _Atomic(struct mapped_file *) files;
 static pthread_mutex_t files_lock = PTHREAD_MUTEX_INITIALIZER;
-static void (*abandon_work)(void);
 
 static bool is_standard_input(const struct mapped_file *file)
 {
@@ -87,28 +85,10 @@ bool mapped_file_check_unchanged(const struct mapped_file *file, struct error *e
                       now.st_size < then->st_size ? "truncated (cut short)" : "changed");
 }
 
-static void on_bus_error(int number, siginfo_t *details, void *context)
+const char *mapped_file_fault_at(const void *address)
 {
-    (void)context;
-    static atomic_flag ending = ATOMIC_FLAG_INIT;
-    while (atomic_flag_test_and_set(&ending))
-        pause(); /* another thread met the same fault, and ends the process */
-    abandon_work();
-    for (const struct mapped_file *file = atomic_load(&files); file; file = atomic_load(&file->next)) {
-        if ((uintptr_t)details->si_addr - file->start < (uintptr_t)file->status.st_size) {
-            const ssize_t written = write(STDERR_FILENO, file->cut_short, strlen(file->cut_short));
-            (void)written;
-            _exit(STATUS_BAD_INPUT);
-        }
-    }
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-void mapped_files_guard(void (*abandon)(void))
-{
-    abandon_work = abandon;
-    struct sigaction action = {.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO};
-    sigemptyset(&action.sa_mask);
-    sigaction(SIGBUS, &action, NULL);
+    for (const struct mapped_file *file = atomic_load(&files); file; file = atomic_load(&file->next))
+        if ((uintptr_t)address - file->start < (uintptr_t)file->status.st_size)
+            return file->cut_short;
+    return NULL;
 }

@@ -15,8 +15,8 @@ void mapped_file_forget(struct mapped_file *file);
 /* Fails if it has been written to meanwhile, so that what was read may be a mixture. */
 bool mapped_file_check_unchanged(const struct mapped_file *file, struct error *error);
 
-/* Reading past the end of a file that has been cut short raises SIGBUS. After this call, that prints an error, calls
- * `abandon`, which must be safe in a signal handler, and exits with STATUS_BAD_INPUT. */
-void mapped_files_guard(void (*abandon)(void));
+/* If the address lies in a mapped file, a line that says that the file was cut short; else NULL. Safe in a handler of
+ * SIGBUS. */
+const char *mapped_file_fault_at(const void *address);
 
 #endif

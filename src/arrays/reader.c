@@ -24,9 +24,7 @@ bool reader_chooses(const struct reader *reader, const char *name)
 
 bool reader_wants(struct reader *reader, const char *name)
 {
-    char *const scaled = scaled_name(name);
-    const bool wanted = reader_chooses(reader, name) || (scaled && reader_chooses(reader, scaled));
-    free(scaled);
+    const bool wanted = reader_chooses(reader, name) || may_scale(reader, name);
     if (!wanted)
         words_add(&reader->unchosen_names, name);
     return wanted;
@@ -104,6 +102,7 @@ bool reader_type_patterns(const struct reader *reader, struct tensor *tensor, st
         return fail_input(error, "holds %zu-bit patterns, which cannot be those of %s (%d bits)", 8 * tensor->width,
                           stored->name, format_width(stored));
     tensor->format = format_unmodified(stored);
+    tensor->untyped = true;
     return check_spare_bits(tensor, error);
 }
 

@@ -43,8 +43,8 @@ bool read_shard_index(struct reader *reader, struct bytes bytes, struct error *e
 bool read_text(struct reader *reader, struct bytes bytes, struct error *error);
 /* Once all are read, joins each FP8 tensor to its scale, and drops the scales. */
 bool apply_scales(struct reader *reader, struct error *error);
-/* If this is a scale's name, the name of the tensor that it would scale, which the caller frees; else NULL. */
-char *scaled_name(const char *name);
+/* Whether this could be the name of the scale of a tensor that the reader chooses. */
+bool may_scale(const struct reader *reader, const char *name);
 /* Whether the bytes start as text does, in UTF-8, UTF-16 or a one-byte encoding. */
 bool looks_like_text(struct bytes bytes);
 

@@ -141,12 +141,15 @@ static const char *why_skipped(const char *dtype)
 static bool read_entry(struct reader *reader, const char *name, const json_t *entry, struct bytes data,
                        struct error *error)
 {
-    const char *const type = json_string_value(json_object_get(entry, "dtype"));
+    const char *type = json_string_value(json_object_get(entry, "dtype"));
     const json_t *const shape = json_object_get(entry, "shape");
     struct tensor tensor = {.rank = json_array_size(shape)};
     struct byte_range extent;
     if (!type || !read_counts(shape, tensor.shape, MAX_RANK))
         return fail_input(error, "it needs a dtype, and a shape of at most %d axes", MAX_RANK);
+    /* compressed-tensors stores the scales of MX blocks as plain bytes. */
+    if (strcmp(type, "U8") == 0 && may_scale(reader, name))
+        type = "F8_E8M0";
     const struct dtype *dtype = NULL;
     for (size_t i = 0; i < COUNT_OF(dtypes); i++)
         if (strcmp(type, dtypes[i].name) == 0 && (dtypes[i].format || reader_has_format_for(reader, dtypes[i].width)))

@@ -1,4 +1,4 @@
-/* FP8 checkpoints: a weight is its stored elements times the tensor NAME_scale or NAME_scale_inv. */
+/* FP8 checkpoints: a weight is its stored elements times another tensor, its scale. */
 #include "arrays/reader.h"
 
 #include "base/json.h"
@@ -8,15 +8,29 @@
 
 enum { TILE = 128, MX_BLOCK = 32, UNREADABLE = -1 };
 
-static const char *const suffixes[] = {"_scale", "_scale_inv"};
+/* The ending of a tensor's name, and what takes its place in its scale's. */
+static const struct naming {
+    const char *tensor, *scale;
+} namings[] = {{"_weight_qdata", "_weight_scale"}, {".weight", ".scale"}, {"", "_scale"}, {"", "_scale_inv"}};
 
-char *scaled_name(const char *name)
+/* NULL if the name has not that ending. The caller frees it. */
+static char *with_ending_replaced(const char *name, const char *ending, const char *replacement)
 {
-    const size_t length = strlen(name);
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-        if (length > strlen(suffixes[i]) && strcmp(name + length - strlen(suffixes[i]), suffixes[i]) == 0)
-            return copy_bytes(name, length - strlen(suffixes[i]));
-    return NULL;
+    const size_t length = strlen(name), stem = length - strlen(ending);
+    if (length < strlen(ending) || strcmp(name + stem, ending) != 0)
+        return NULL;
+    return string_printf("%.*s%s", (int)stem, name, replacement);
+}
+
+bool may_scale(const struct reader *reader, const char *name)
+{
+    bool may = false;
+    for (size_t i = 0; i < COUNT_OF(namings); i++) {
+        char *const scaled = with_ending_replaced(name, namings[i].scale, namings[i].tensor);
+        may |= scaled && reader_chooses(reader, scaled);
+        free(scaled);
+    }
+    return may;
 }
 
 static bool is_fp8(const struct tensor *tensor)
@@ -75,6 +89,7 @@ static bool attach_scale(struct tensor *tensor, const struct tensor *factors, st
     }
     if (tiles != factors->count || factors->scale)
         return fail_to_fit(tensor, factors, error);
+    scale.factors.powers_of_two |= factors->untyped && factors->width == 1;
     scale.elements.name = scale.factors.name = NULL;
     tensor->scale = allocate(1, sizeof scale);
     *tensor->scale = scale;
@@ -101,17 +116,41 @@ static json_t *index_names(const struct tensor_file *file)
 static bool find_scale(const struct tensor_file *file, const json_t *places, const char *name,
                        const struct tensor **scale, struct error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        char *const wanted = string_printf("%s%s", name, suffixes[i]);
-        const json_t *const place = json_object_get(places, wanted);
-        free(wanted);
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(namings); i++) {
+        char *const wanted = with_ending_replaced(name, namings[i].tensor, namings[i].scale);
+        const json_t *const place = wanted ? json_object_get(places, wanted) : NULL;
         if (place && *scale)
-            return fail_input(error, "'%.200s' has both a _scale and a _scale_inv, which is ambiguous; keep one", name);
-        if (place && json_integer_value(place) == UNREADABLE)
-            return fail_input(error, "'%.200s%s', the scale of an FP8 tensor, holds no floats; save their product",
-                              name, suffixes[i]);
-        if (place)
+            ok = fail_input(error, "'%.200s' has two scales, '%.200s' and '%.200s', which is ambiguous; keep one", name,
+                            (*scale)->name, wanted);
+        else if (place && json_integer_value(place) == UNREADABLE)
+            ok = fail_input(error, "'%.200s', the scale of an FP8 tensor, holds no floats; save their product", wanted);
+        else if (place)
             *scale = &file->tensors[json_integer_value(place)];
+        free(wanted);
+    }
+    return ok;
+}
+
+/* An FP8 weight that has no scale under a known name must not be read as it stands if its layer has one under another.
+ */
+static bool check_no_stray_scale(const struct reader *reader, const char *name, struct error *error)
+{
+    const struct tensor_file *const file = reader->file;
+    const char *const dot = strrchr(name, '.');
+    const size_t layer = dot ? (size_t)(dot + 1 - name) : 0;
+    const size_t unread = file->skipped.count + reader->unchosen_names.count;
+    for (size_t i = 0; strstr(name + layer, "weight") && i < file->count + unread; i++) {
+        const size_t k = i - file->count;
+        const char *const other = i < file->count           ? file->tensors[i].name
+                                  : k < file->skipped.count ? file->skipped.items[k]
+                                                            : reader->unchosen_names.items[k - file->skipped.count];
+        const bool is_sibling = other && strncmp(other, name, layer) == 0 && !strchr(other + layer, '.');
+        if (is_sibling && strcmp(other, name) != 0 && strstr(other + layer, "scale") && !strstr(other + layer, "input"))
+            return fail_input(error,
+                              "'%.200s' may be the scale of the FP8 tensor '%.200s', under a name that is not known; "
+                              "if the weight is their product, name it '%.200s_scale'",
+                              other, name, name);
     }
     return true;
 }
@@ -129,7 +168,7 @@ static void drop_scales(struct reader *reader, const bool *used)
             continue;
         }
         if (chosen && !used[i])
-            reader_skip(reader, tensor->name, "holds F8_E8M0 scales, but of no FP8 tensor");
+            reader_skip(reader, tensor->name, "holds e8m0 scales, but of no FP8 tensor");
         else
             words_add(chosen ? &file->skipped : &reader->unchosen_names, tensor->name);
         free(tensor->name);
@@ -166,6 +205,7 @@ bool apply_scales(struct reader *reader, struct error *error)
             continue;
         ok = find_scale(file, places, tensor->name, &scale, error) && (!scale || attach_scale(tensor, scale, error));
         if (!scale) {
+            ok = ok && check_no_stray_scale(reader, tensor->name, error);
             unscaled = tensor->name;
             continue;
         }

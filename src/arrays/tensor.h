@@ -16,6 +16,7 @@ struct tensor {
     struct format format; /* fp32 for doubles and text */
     bool doubles;         /* else the elements are bit patterns of `format` */
     bool powers_of_two;   /* or they are e8m0, as only a scale's can be */
+    bool untyped;         /* the file gives only their width, and --stored their format */
     bool big_endian, column_major;
     size_t width; /* of an element, in bytes */
     const unsigned char *data;

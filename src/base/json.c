@@ -51,29 +51,6 @@ bool json_read_double(const json_t *json, double *value)
     return word ? !isfinite(*value) && strcmp(word, digits_exact(*value).text) == 0 : json_is_number(json);
 }
 
-/* It is the object's text after a NUL, which no text of ours or of a user begins with. */
-static bool is_compacted(const json_t *json)
-{
-    return json_string_length(json) > 0 && *json_string_value(json) == '\0';
-}
-
-json_t *json_compacted(json_t *object)
-{
-    const size_t length = json_dumpb(object, NULL, 0, JSON_COMPACT);
-    char *const text = allocate(length + 1, 1);
-    json_dumpb(object, text + 1, length, JSON_COMPACT);
-    json_t *const compacted = json_stringn_nocheck(text, length + 1);
-    free(text);
-    json_decref(object);
-    return compacted;
-}
-
-json_t *json_expanded(json_t *json)
-{
-    return is_compacted(json) ? json_loadb(json_string_value(json) + 1, json_string_length(json) - 1, 0, NULL)
-                              : json_incref(json);
-}
-
 static bool holds_object(json_t *json)
 {
     const char *key;
@@ -84,7 +61,7 @@ static bool holds_object(json_t *json)
             return true;
     }
     json_array_foreach(json, index, item) {
-        if (json_is_object(item) || is_compacted(item) || holds_object(item))
+        if (json_is_object(item) || holds_object(item))
             return true;
     }
     return false;
@@ -103,14 +80,8 @@ static void write_scalar(FILE *out, const json_t *json)
                 digits_exact(value).text);
 }
 
-static void write_value(FILE *out, json_t *json, int depth)
+void json_write_nested(FILE *out, json_t *json, int depth)
 {
-    if (is_compacted(json)) {
-        json_t *const object = json_expanded(json);
-        write_value(out, object, depth);
-        json_decref(object);
-        return;
-    }
     if (!json_is_object(json) && !json_is_array(json)) {
         write_scalar(out, json);
         return;
@@ -129,7 +100,7 @@ static void write_value(FILE *out, json_t *json, int depth)
             fputs(": ", out);
             json_decref(key);
         }
-        write_value(out, object ? json_object_iter_value(member) : json_array_get(json, i), depth + 1);
+        json_write_nested(out, object ? json_object_iter_value(member) : json_array_get(json, i), depth + 1);
     }
     if (spread)
         fprintf(out, "\n%*s", depth, "");
@@ -138,7 +109,7 @@ static void write_value(FILE *out, json_t *json, int depth)
 
 void json_write(FILE *out, const json_t *json)
 {
-    write_value(out, (json_t *)json, 0);
+    json_write_nested(out, (json_t *)json, 0);
     fputc('\n', out);
 }
 

@@ -20,13 +20,10 @@ json_t *json_taken(char *text);
 /* Reads what json_double wrote. */
 bool json_read_double(const json_t *json, double *value);
 
-/* Consumes an object, and stands in for it in a tenth of the memory. Only json_write and json_expanded see inside. */
-json_t *json_compacted(json_t *object);
-/* A new reference to the object that was compacted, or to any other value itself. */
-json_t *json_expanded(json_t *json);
-
 /* Writes the shortest digits that read back exactly. A container of scalars, or of lists of them, takes one line. */
 void json_write(FILE *out, const json_t *json);
+/* The same for a value that lies `depth` containers deep in a document, with no new line after it. */
+void json_write_nested(FILE *out, json_t *json, int depth);
 
 /* Reads a file, with or without a byte order mark. An error names the file and the line. NULL on failure. */
 json_t *json_read_file(const char *path, struct error *error);

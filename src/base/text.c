@@ -57,6 +57,16 @@ char *string_printf(const char *pattern, ...)
     return text_take(&text);
 }
 
+struct phrase phrase_printf(const char *pattern, ...)
+{
+    struct phrase phrase;
+    va_list arguments;
+    va_start(arguments, pattern);
+    vsnprintf(phrase.text, sizeof phrase.text, pattern, arguments);
+    va_end(arguments);
+    return phrase;
+}
+
 void text_add_shell_word(struct text *text, const char *word)
 {
     bool plain = *word != '\0';

@@ -28,6 +28,13 @@ void text_free(struct text *text);
 /* A new string, which the caller frees. */
 char *string_printf(const char *pattern, ...) PRINTF_LIKE(1, 2);
 
+/* A few words, returned by value as struct digits is. Longer ones are cut. */
+struct phrase {
+    char text[200];
+};
+
+struct phrase phrase_printf(const char *pattern, ...) PRINTF_LIKE(1, 2);
+
 /* Collects what is written to a stream. It must not move while it is open. */
 struct text_stream {
     FILE *file;

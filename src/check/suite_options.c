@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/names.h"
+#include "options/command.h"
 #include "sweep/kernel.h"
 
 #include <stdlib.h>
@@ -41,7 +42,7 @@ static char *command_from_suite(const char *suite_path, const char *command)
     return text_take(&text);
 }
 
-static char *value_from_suite(const char *suite_path, int option, const char *value)
+static char *value_from_suite(const char *suite_path, enum option option, const char *value)
 {
     if (option == OPTION_KERNEL || option == OPTION_ARRAY_KERNEL)
         return kernel_from_suite(suite_path, value);
@@ -54,62 +55,63 @@ static char *value_from_suite(const char *suite_path, int option, const char *va
         free(folder);
         return flags;
     }
-    return option == OPTION_OUTPUTS || option == OPTION_DATA || option == OPTION_SOURCE
-               ? suite_relative_path(suite_path, value)
-               : copy_string(value);
+    return option_has(option, NAMES_INPUT_FILE) ? suite_relative_path(suite_path, value) : copy_string(value);
 }
 
-static bool fail_unknown_key(const char *key, struct error *error)
+static bool fail_unknown_key(enum command_id command, const char *key, struct error *error)
 {
-    const int option = option_find(key);
+    const enum option option = option_find(key);
     if (option == OPTION_BASELINE)
         return fail_input(error, "\"%s\" serves the whole suite; put it beside \"checks\"", key);
-    if (option >= 0)
+    if (option < OPTION_COUNT)
         return fail_input(error, "\"%s\" cannot be a key of this check%s", key,
-                          option_table[option].commands >> COMMAND_CHECK & 1 ? "; give it on the command line" : "");
+                          command_takes(COMMAND_CHECK, option) ? "; give it on the command line" : "");
+    static const char *const others[] = {"files", "model", "name", "waive"};
     struct suggestion suggestion = {.typed = key};
-    for (int known = 0; known < OPTION_COUNT; known++)
-        if (option_table[known].commands & IN_SUITES)
-            suggestion_consider(&suggestion, option_name(known));
-    suggestion_consider(&suggestion, "model");
-    suggestion_consider(&suggestion, "name");
-    suggestion_consider(&suggestion, "waive");
-    return fail_unknown(error, "key", &suggestion, "The keys are a sweep's long options, model, name and waive.");
+    for (enum option known = 0; known < OPTION_COUNT; known++)
+        if (option_is_suite_key(command, known))
+            suggestion_consider(&suggestion, option_table[known].name);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        suggestion_consider(&suggestion, others[i]);
+    return fail_unknown(error, "key", &suggestion, "The keys are the long options, files, model, name and waive.");
 }
 
-/* A model is a folder or file beside the suite, or else a name in Hugging Face's cache. */
-static void add_model(const char *suite_path, const char *model, struct arguments *arguments)
+/* The command that a key makes its check one of; NULL for any other key. */
+static const struct command *command_of(const char *key)
 {
-    char *const beside = suite_relative_path(suite_path, model);
-    words_add(&arguments->operands, access(beside, F_OK) == 0 ? beside : model);
+    if (names_equal(key, "model"))
+        return &model_command;
+    return names_equal(key, "files") ? &tensor_command : NULL;
+}
+
+/* A model that is not beside the suite may be a name in Hugging Face's cache. */
+static void add_operand(const char *suite_path, const char *operand, struct arguments *arguments)
+{
+    char *const beside = suite_relative_path(suite_path, operand);
+    const bool is_name = arguments->command == &model_command && access(beside, F_OK) != 0;
+    words_add(&arguments->operands, is_name ? operand : beside);
     free(beside);
-}
-
-static bool is_key_of(enum command_id command, int option)
-{
-    if (option < 0 || command == COMMAND_SWEEP)
-        return option >= 0 && option_table[option].commands & IN_SUITES;
-    return option == OPTION_QUICK ||
-           (option_table[option].commands & IN_SUITES && option_table[option].commands >> command & 1);
 }
 
 bool suite_arguments(const char *suite_path, const struct suite_check *check, struct arguments *arguments,
                      struct error *error)
 {
-    *arguments = (struct arguments){.command = COMMAND_SWEEP};
+    *arguments = (struct arguments){.command = &sweep_command};
     for (size_t i = 0; i < check->keys.count; i++)
-        if (names_equal(check->keys.items[i], "model"))
-            arguments->command = COMMAND_MODEL;
+        if (command_of(check->keys.items[i]))
+            arguments->command = command_of(check->keys.items[i]);
     bool ok = true;
     for (size_t i = 0; ok && i < check->keys.count; i++) {
         const char *const key = check->keys.items[i], *const text = check->values.items[i];
-        const int option = option_find(key);
-        if (names_equal(key, "model")) {
-            add_model(suite_path, text, arguments);
+        const enum option option = option_find(key);
+        if (command_of(key) && command_of(key) != arguments->command)
+            return fail_input(error, "it has both \"model\" and \"files\"; make them two checks");
+        if (command_of(key)) {
+            add_operand(suite_path, text, arguments);
             continue;
         }
-        if (!is_key_of(arguments->command, option))
-            return fail_unknown_key(key, error);
+        if (!option_is_suite_key(arguments->command->id, option))
+            return fail_unknown_key(arguments->command->id, key, error);
         if (!option_table[option].argument != !*text)
             return fail_input(error, *text ? "\"%s\" is a flag; give it true" : "\"%s\" needs a value", key);
         char *const value = value_from_suite(suite_path, option, text);

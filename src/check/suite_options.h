@@ -3,7 +3,7 @@
 #define ACTPREC_CHECK_SUITE_OPTIONS_H
 
 #include "check/suite.h"
-#include "options/options.h"
+#include "options/arguments.h"
 
 /* A path that the suite at `suite_path` spells, as seen from the working directory. The caller frees it. */
 char *suite_relative_path(const char *suite_path, const char *path);

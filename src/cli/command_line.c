@@ -2,38 +2,23 @@
 
 #include "base/memory.h"
 #include "base/names.h"
-#include "options/command.h"
+#include "cli/commands.h"
+#include "numerics/catalog/catalog.h"
 
 #include <stdlib.h>
 
-/* What other tools call our options. */
-static const char *const synonyms[OPTION_COUNT] = {
-    [SETTING_FN] = "function func activation act op",
-    [SETTING_DEF] = "definition",
-    [SETTING_FMT] = "dtype format formats type precision out-dtype",
-    [SETTING_IN] = "input input-format in-dtype",
-    [SETTING_ORDER] = "grad gradient backward derivative",
-    [SETTING_COMPUTE] = "arithmetic opmath",
-    [SETTING_IMPL] = "formula code expr variant implementation",
-    [SETTING_DIST] = "distribution sigma std mean",
-    [SETTING_THREADS] = "jobs workers cores",
-    [OPTION_MAX_ULP] = "ulp ulps",
-    [OPTION_SCALING] = "recipe scale",
-    [OPTION_OUTPUT] = "out",
-};
-
 static bool fail_unknown_option(const struct arguments *arguments, const char *name, struct error *error)
 {
-    const char *const command = command_table[arguments->command]->name;
-    if (option_find(name) >= 0)
+    const char *const command = arguments->command->name;
+    if (option_find(name) < OPTION_COUNT)
         return fail_input(error, "--%s does not apply to '%s'; see 'actprec %s --help'", name, command, command);
     struct suggestion suggestion = {.typed = name};
     const char *meant = NULL;
-    for (int option = 0; option < OPTION_COUNT; option++) {
-        if (!(option_table[option].commands >> arguments->command & 1))
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        if (!command_takes(arguments->command->id, option) || option_table[option].group == GROUP_HIDDEN)
             continue;
-        suggestion_consider(&suggestion, option_name(option));
-        meant = name_in_list(name, synonyms[option]) ? option_name(option) : meant;
+        suggestion_consider(&suggestion, option_table[option].name);
+        meant = name_in_list(name, option_table[option].synonyms) ? option_table[option].name : meant;
     }
     if (!meant && !suggestion.nearest)
         return fail_input(error, "unknown option '--%.200s'. See 'actprec %s --help'", name, command);
@@ -53,19 +38,18 @@ static bool read_option(struct arguments *arguments, int count, char *const word
                                         : NULL;
     if (!name)
         return fail_input(error, "unknown option '%.200s'; long options start with two dashes", word);
-    const int option = option_find(name);
-    const bool known = (option >= 0 && option_table[option].commands >> arguments->command & 1) ||
-                       fail_unknown_option(arguments, name, error);
+    const enum option option = option_find(name);
+    const bool known = command_takes(arguments->command->id, option) || fail_unknown_option(arguments, name, error);
     free(name);
     if (!known)
         return false;
     const char *const argument = option_table[option].argument;
     if (!argument)
-        return *end ? fail_input(error, "'%.200s': --%s takes no value", word, option_name(option))
+        return *end ? fail_input(error, "'%.200s': --%s takes no value", word, option_table[option].name)
                     : arguments_set(arguments, option, "", error);
     if (*end)
         return arguments_set(arguments, option, end + !is_short, error);
-    if (*next == count || (strncmp(words[*next], "--", 2) == 0 && option_find(words[*next] + 2) >= 0))
+    if (*next == count || (strncmp(words[*next], "--", 2) == 0 && option_find(words[*next] + 2) < OPTION_COUNT))
         return fail_input(error, "%s needs a value: %s %s", word, word, argument);
     return arguments_set(arguments, option, words[(*next)++], error);
 }
@@ -81,13 +65,13 @@ static bool read_command(const char *word, struct arguments *arguments, struct e
         return arguments_set(arguments, OPTION_HELP, "", error);
     size_t index;
     const bool known = name_choose(word, "command", names, COMMAND_COUNT, &index, error);
-    arguments->command = known ? (enum command_id)index : COMMAND_SWEEP;
+    arguments->command = command_table[known ? index : COMMAND_SWEEP];
     return known;
 }
 
 bool arguments_parse(int count, char *const words[], struct arguments *arguments, struct error *error)
 {
-    *arguments = (struct arguments){.command = COMMAND_SWEEP};
+    *arguments = (struct arguments){.command = command_table[COMMAND_SWEEP]};
     int next = 0;
     if (count > 0 && words[0][0] != '-' && !read_command(words[next++], arguments, error))
         return false;
@@ -101,7 +85,7 @@ bool arguments_parse(int count, char *const words[], struct arguments *arguments
             return false;
         }
     }
-    if (arguments->operands.count && !command_table[arguments->command]->operands)
+    if (arguments->operands.count && !arguments->command->operands)
         return fail_input(error, "'%.200s' belongs to no option; part lists with commas, and quote formulas",
                           arguments->operands.items[0]);
     if (arguments->value[OPTION_JSON] && arguments->value[OPTION_CSV])

@@ -5,6 +5,6 @@
 #include "options/command.h"
 
 /* `out` is where they went. */
-void log_gate(const struct outcome *outcome, const FILE *out);
+void log_gate(const struct job *job, const FILE *out);
 
 #endif

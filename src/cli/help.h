@@ -2,10 +2,8 @@
 #ifndef ACTPREC_CLI_HELP_H
 #define ACTPREC_CLI_HELP_H
 
-#include "options/options.h"
+#include "options/command.h"
 
-#include <stdio.h>
-
-void print_help(FILE *out, enum command_id id);
+void print_help(FILE *out, const struct command *command);
 
 #endif

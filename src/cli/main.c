@@ -9,9 +9,13 @@
 #include "cli/progress_bar.h"
 #include "kernels/temporary_folder.h"
 #include "options/command.h"
-#include "report/style.h"
+#include "report/report.h"
+#include "report/write/writers.h"
 
+#include <gmp.h>
+#include <mpfr.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -26,6 +30,23 @@ static void end_by_signal(int number)
     abandon_temporaries();
     signal(number, SIG_DFL);
     raise(number);
+}
+
+/* Reading a mapped file that another program has cut short raises SIGBUS. */
+static void end_by_bus_error(int number, siginfo_t *details, void *context)
+{
+    (void)context;
+    static atomic_flag ending = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&ending))
+        pause(); /* another thread met the same fault, and ends the process */
+    const char *const message = mapped_file_fault_at(details->si_addr);
+    if (message) {
+        abandon_temporaries();
+        const ssize_t written = write(STDERR_FILENO, message, strlen(message));
+        (void)written;
+        _exit(STATUS_BAD_INPUT);
+    }
+    end_by_signal(number);
 }
 
 static void end_without_memory(void)
@@ -53,41 +74,42 @@ static void prepare_process(void)
         if (signal(endings[i], end_by_signal) == SIG_IGN)
             signal(endings[i], SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a failed write like any other */
-    mapped_files_guard(abandon_temporaries);
+    struct sigaction bus_error = {.sa_sigaction = end_by_bus_error, .sa_flags = SA_SIGINFO};
+    sigemptyset(&bus_error.sa_mask);
+    sigaction(SIGBUS, &bus_error, NULL);
     memory_on_exhaustion(end_without_memory);
     mp_set_memory_functions(gmp_allocate, gmp_reallocate, NULL);
     json_set_alloc_funcs(gmp_allocate, free);
 }
 
-static bool run_command(const struct arguments *arguments, FILE *out, enum gate_result *gate, struct error *error)
+static bool run_command(const struct arguments *arguments, FILE *out, bool *gate_failed, struct error *error)
 {
-    const struct command *const command = command_table[arguments->command];
     const bool terminal = isatty(fileno(out));
-    if (terminal && command->not_for_terminals)
-        return fail_input(error, "%s", command->not_for_terminals);
-    struct outcome outcome;
-    bool ok = command_run(arguments, progress_bar_start(), &outcome, error);
-    if (!ok || terminal || !command->streams)
+    if (terminal && arguments->command->not_for_terminals)
+        return fail_input(error, "%s", arguments->command->not_for_terminals);
+    struct job job;
+    bool ok = job_run(arguments, progress_bar_start(), &job, error);
+    if (!ok || terminal || !job.report.stream)
         progress_bar_stop();
-    notes_print(stderr, NULL, &outcome.notes);
-    ok = ok && outcome_write(&outcome, out, error);
+    write_notes(stderr, &job.report.notes);
+    ok = ok && job_write(&job, out, error);
     progress_bar_stop();
     fflush(out);
-    if (ok && outcome.gate != GATE_ABSENT)
-        log_gate(&outcome, out);
-    *gate = outcome.gate;
-    outcome_free(&outcome);
+    if (ok && job.report.gate.count)
+        log_gate(&job, out);
+    *gate_failed = job.report.gate.failed > 0;
+    job_free(&job);
     return ok;
 }
 
-static bool run(const struct arguments *arguments, FILE *out, enum gate_result *gate, struct error *error)
+static bool run(const struct arguments *arguments, FILE *out, bool *gate_failed, struct error *error)
 {
     if (arguments->value[OPTION_HELP])
         print_help(out, arguments->command);
     else if (arguments->value[OPTION_VERSION])
         fputs("actprec " ACTPREC_RELEASE "\n", out);
     else
-        return run_command(arguments, out, gate, error);
+        return run_command(arguments, out, gate_failed, error);
     return true;
 }
 
@@ -97,11 +119,11 @@ int main(int argc, char *argv[])
     struct arguments arguments;
     struct outfile output = {0};
     struct error error;
-    enum gate_result gate = GATE_ABSENT;
+    bool gate_failed = false;
     const bool ok = arguments_parse(argc - 1, argv + 1, &arguments, &error) &&
                     arguments_read_source(&arguments, &error) &&
                     outfile_open(&output, arguments.value[OPTION_OUTPUT], &error) &&
-                    run(&arguments, output.stream, &gate, &error) && outfile_commit(&output, &error);
+                    run(&arguments, output.stream, &gate_failed, &error) && outfile_commit(&output, &error);
     if (!ok)
         fprintf(stderr, "actprec: %s\n%s", error.message,
                 argc == 1 ? "'actprec --help' lists the commands and options.\n" : "");
@@ -110,5 +132,5 @@ int main(int argc, char *argv[])
     mpfr_free_cache();
     if (!ok)
         return (int)error.status;
-    return gate == GATE_FAILED ? STATUS_GATE_FAILED : STATUS_DONE;
+    return gate_failed ? STATUS_GATE_FAILED : STATUS_DONE;
 }

@@ -35,11 +35,10 @@ static void add_functions(struct chart *chart, const struct compared_curves *cur
     add_curve(panel_add_series(panel, "B", SERIES_DASHED, chart_colour(1)), curves->x, curves->b);
 }
 
-struct chart comparison_chart(const struct comparison *comparison, const struct comparison_curves *curves,
-                              const char *command)
+struct chart comparison_chart(const struct comparison *comparison, const struct comparison_curves *curves)
 {
     char *const title = string_printf("A = %.60s, B = %.60s", comparison->a.label, comparison->b.label);
-    struct chart chart = chart_new(title, command);
+    struct chart chart = chart_new(title);
     free(title);
     chart_set_note(&chart, "The largest difference%s is %s, at x = %s.",
                    comparison_is_proven(comparison) ? "" : " found",

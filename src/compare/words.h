@@ -5,10 +5,9 @@
 #include "base/json.h"
 #include "compare/curves.h"
 #include "report/chart/chart.h"
+#include "report/report.h"
 
-void comparison_print(FILE *out, const struct comparison *comparison);
-json_t *comparison_document(const struct comparison *comparison);
-struct chart comparison_chart(const struct comparison *comparison, const struct comparison_curves *curves,
-                              const char *command);
+void comparison_report(struct report *report, const struct comparison *comparison);
+struct chart comparison_chart(const struct comparison *comparison, const struct comparison_curves *curves);
 
 #endif

@@ -1,20 +1,27 @@
 /* actprec depth: a signal through wide layers. */
 #include "options/command.h"
 #include "depth/report.h"
-#include "report/findings.h"
+#include "report/report.h"
 
-static bool run(const struct arguments *arguments, struct progress *progress, struct outcome *outcome,
-                struct error *error)
+static bool run(struct job *job, struct error *error)
 {
+    const struct arguments *const arguments = job->arguments;
     char *const *const value = arguments->value;
-    struct depth_request request = {.sweep.progress = progress,
+    struct depth_request request = {.sweep.progress = job->progress,
                                     .layers = value[OPTION_LAYERS],
                                     .gain = value[OPTION_GAIN],
                                     .bias = value[OPTION_BIAS],
                                     .fan_in = value[OPTION_FAN_IN],
-                                    .samples = value[SETTING_SAMPLES]};
-    arguments_settings(arguments, request.sweep.text);
-    return depth_run(&request, outcome->record, error);
+                                    .samples = value[OPTION_SAMPLES]};
+    arguments_lend(arguments, request.sweep.text);
+    if (!depth_run(&request, job->record, error))
+        return false;
+    depth_report(&job->report, job->record);
+    report_rows(&job->report, depth_rows(job->record));
+    job->report.unfold = "layers";
+    if (job_shows_pictures(job))
+        report_picture(&job->report, "depth", depth_chart(job->record));
+    return true;
 }
 
 static void release(void *record)
@@ -22,35 +29,12 @@ static void release(void *record)
     depth_free(record);
 }
 
-static bool write_text(FILE *out, const struct outcome *outcome, struct error *error)
-{
-    (void)error;
-    depth_print(out, outcome->record);
-    return true;
-}
-
-static json_t *document(const struct outcome *outcome)
-{
-    struct summary summary = depth_summary(outcome->record);
-    json_t *const whole = document_json(depth_json(outcome->record), &summary);
-    summary_free(&summary);
-    return whole;
-}
-
-static struct chart draw(const struct outcome *outcome, const char *command_line)
-{
-    return depth_chart(outcome->record, command_line);
-}
-
 const struct command depth_command = {
+    .id = COMMAND_DEPTH,
     .name = "depth",
     .summary = "follow a signal through wide layers at initialisation",
-    .example = "actprec depth --fn sqrelu --fmt fp16 --layers 6 --gain 2",
+    .examples = "actprec depth --fn sqrelu --fmt fp16 --layers 6 --gain 2",
     .record_size = sizeof(struct depth),
     .run = run,
     .free = release,
-    .write = write_text,
-    .document = document,
-    .csv = {.unfold = "layers"},
-    .chart = draw,
 };

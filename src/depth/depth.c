@@ -41,12 +41,12 @@ static bool read_network(const struct depth_request *request, struct depth *dept
 
 static bool prepare_rows(struct request request, struct sweep *sweep, struct error *error)
 {
-    const char *const compute = request.text[SETTING_COMPUTE];
+    const char *const compute = request.text[OPTION_COMPUTE];
     if (compute && strchr(compute, ','))
         return fail_input(error, "--compute '%.200s': depth takes one arithmetic", compute);
-    request.text[SETTING_COMPUTE] = compute ? compute : "fp32";
-    request.text[SETTING_ORDER] = "value";
-    request.text[SETTING_SAMPLES] = NULL;
+    request.text[OPTION_COMPUTE] = compute ? compute : "fp32";
+    request.text[OPTION_ORDER] = "value";
+    request.text[OPTION_SAMPLES] = NULL;
     if (!sweep_prepare(&request, sweep, error))
         return false;
     for (const struct row_spec *spec = sweep->specs; spec < sweep->specs + sweep->row_count; spec++)

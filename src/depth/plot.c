@@ -74,11 +74,11 @@ static void add_format(struct chart *chart, const struct depth *depth, const str
         panel_add_rule(panel, "least", COLOUR_GREY, RULE_AT_Y, format->least);
 }
 
-struct chart depth_chart(const struct depth *depth, const char *command)
+struct chart depth_chart(const struct depth *depth)
 {
     char *const title = string_printf("A signal through wide layers, with gain %s and bias %s",
                                       digits_rounded(depth->gain, 6).text, digits_rounded(depth->bias, 6).text);
-    struct chart chart = chart_new(title, command);
+    struct chart chart = chart_new(title);
     free(title);
     chart_set_note(&chart,
                    "At initialisation, without normalisation. A line ends where overflow is likelier than %s, "

@@ -40,7 +40,7 @@ struct profile {
     const struct sweep *sweep;
     const struct row_spec *spec;
     struct program program;
-    struct job job;
+    struct row_job job;
     struct worker **workers;
     struct survey whole;
 };
@@ -98,7 +98,7 @@ static void add_stretch(const struct survey *survey, struct stretches *list, str
 }
 
 /* A quick test that every input of the block has the same traits. */
-static bool is_uniform(const struct job *job, const struct block *block)
+static bool is_uniform(const struct row_job *job, const struct block *block)
 {
     const struct extent r = job->lanes->extent(block->r, block->n), y = job->lanes->extent(block->y, block->n);
     if (r.nans)
@@ -114,7 +114,7 @@ static bool is_uniform(const struct job *job, const struct block *block)
 /* Cuts the pool where its traits change, so that a class's edge is exact; but noise must not make endless stretches. */
 static void add_pool(const struct survey *survey, struct stretches *list, const struct block *pool, uint64_t first)
 {
-    const struct job *const job = &survey->profile->job;
+    const struct row_job *const job = &survey->profile->job;
     struct profile_stretch run = single(job->out, pool, 0, first);
     if (pool->n > 1 && is_uniform(job, pool))
         run = repeated(run, first, pool->n, job->lanes->dot(pool->y, pool->y, pool->n));

@@ -5,13 +5,11 @@
 #include "base/json.h"
 #include "depth/depth.h"
 #include "report/chart/chart.h"
-#include "report/findings.h"
+#include "report/report.h"
 
-/* The caller frees it. */
-struct summary depth_summary(const struct depth *depth);
-void depth_print(FILE *out, const struct depth *depth);
-/* An array with a row for each function and format. */
-json_t *depth_json(const struct depth *depth);
-struct chart depth_chart(const struct depth *depth, const char *command);
+void depth_report(struct report *report, const struct depth *depth);
+/* One for each function and format. */
+struct row_source depth_rows(const struct depth *depth);
+struct chart depth_chart(const struct depth *depth);
 
 #endif

@@ -1,7 +1,7 @@
 /* For each function and format: what becomes of the signal, which gain would hold it, and then the layers. */
 #include "base/memory.h"
 #include "depth/report.h"
-#include "report/style.h"
+#include "report/report.h"
 #include "sweep/fields.h"
 
 #include <math.h>
@@ -11,9 +11,9 @@ enum { SHOWN_LAYERS = 32 };
 /* A slope within `neutral` of 1 neither restores nor amplifies. A signal holds if it ends within `level` of 1. */
 static const double neutral = 0.02, level = 2;
 
-static void print_paragraph(const struct page *page, enum tone tone, const char *label, struct text *text)
+static void add_paragraph(struct report *report, enum tone tone, const char *label, struct text *text)
 {
-    page_paragraph(page, LABEL_COLUMN, tone, label, text_string(text));
+    report_paragraph(report, tone, label, "%s", text_string(text));
     text_free(text);
 }
 
@@ -88,40 +88,37 @@ static size_t rank_of(const struct descent *descent)
     return descent->first_vanished ? MAX_LAYERS + descent->first_vanished : SIZE_MAX;
 }
 
-struct summary depth_summary(const struct depth *depth)
+static void summarise(struct report *report, const struct depth *depth)
 {
-    struct summary summary = {0};
     size_t worst = 0, failing = 0;
     for (size_t i = 0; i < depth->count; i++) {
         const struct descent *const descent = &depth->descents[i];
         const char *const other_kind = descent->first_vanished ? "vanishes" : "signal";
         struct text signal = {0};
         describe_signal(depth, descent, &signal);
-        finding_add_row(summary_add_finding(&summary, clips_first(descent) ? "overflow" : other_kind, "%s in %s. %s",
-                                            descent->spec->function->label, descent->spec->format.name,
-                                            text_string(&signal)),
+        finding_add_row(report_find(report, clips_first(descent) ? "overflow" : other_kind, "%s in %s. %s",
+                                    descent->spec->function->label, descent->spec->format.name, text_string(&signal)),
                         i);
         text_free(&signal);
         failing += rank_of(descent) < SIZE_MAX;
         worst = rank_of(descent) < rank_of(&depth->descents[worst]) ? i : worst;
     }
     if (depth->count > 1)
-        text_printf(&summary.text, "The signal overflows or vanishes in %zu of %zu rows. The %s is ", failing,
+        text_printf(&report->summary, "The signal overflows or vanishes in %zu of %zu rows. The %s is ", failing,
                     depth->count, failing ? "worst" : "first");
-    if (summary.count)
-        text_printf(&summary.text, "%s Each layer's inputs are taken to be normal, with light tails.",
-                    summary.findings[worst].text);
-    return summary;
+    if (report->finding_count)
+        text_printf(&report->summary, "%s Each layer's inputs are taken to be normal, with light tails.",
+                    report->findings[worst].text);
 }
 
-static void print_signal(const struct page *page, const struct depth *depth, const struct descent *descent)
+static void add_signal(struct report *report, const struct depth *depth, const struct descent *descent)
 {
     struct text text = {0};
     describe_signal(depth, descent, &text);
-    print_paragraph(page, rank_of(descent) < SIZE_MAX ? TONE_BAD : TONE_HEADING, "Signal", &text);
+    add_paragraph(report, rank_of(descent) < SIZE_MAX ? TONE_BAD : TONE_HEADING, "Signal", &text);
 }
 
-static void print_gain(const struct page *page, const struct descent *descent)
+static void add_gain(struct report *report, const struct descent *descent)
 {
     const double slope = descent->steady_slope;
     const bool never_stable = descent->least_slope > 1 + neutral;
@@ -138,16 +135,7 @@ static void print_gain(const struct page *page, const struct descent *descent)
         text_printf(&text, ", and each layer shrinks a small departure to %s of itself.", figure(slope, 3).text);
     else if (!isnan(descent->steady_gain))
         text_add(&text, ", and a small departure stays about as it is.");
-    print_paragraph(page, never_stable ? TONE_WARNING : TONE_HEADING, "Gain", &text);
-}
-
-static void print_dead_units(const struct page *page, const struct depth *depth)
-{
-    struct text text = {0};
-    text_printf(&text, "%s of first-layer units, with fan-in %s, get no positive input from any of %s samples.",
-                digits_probability(depth->dead_share, true).text, digits_grouped(depth->fan_in).text,
-                digits_grouped(depth->samples).text);
-    print_paragraph(page, TONE_HEADING, "Dead", &text);
+    add_paragraph(report, never_stable ? TONE_WARNING : TONE_HEADING, "Gain", &text);
 }
 
 /* A long table keeps its start, its end, the layers at which something happens, and some evenly between. */
@@ -158,14 +146,11 @@ static bool is_shown(const struct depth *depth, const struct descent *descent, s
            number == descent->first_unsafe || number == descent->first_vanished;
 }
 
-static void print_layers(const struct page *page, const struct depth *depth, const struct descent *descent)
+static void add_layers(struct report *report, const struct depth *depth, const struct descent *descent)
 {
-    static const char *const headings[] = {"layer", "input sigma", "mean square",
-                                           "zeros", "overflow",    "input overflow"};
     const size_t clipped = descent->first_clipped;
-    struct grid grid = {.alignment = "r"};
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        grid_cell(&grid, TONE_HEADING, "%s", headings[i]);
+    struct table *const table = report_table(report, "r", 1);
+    table_headings(table, "layer,input sigma,mean square,zeros,overflow,input overflow");
     size_t shown = 0;
     for (size_t number = 1; number <= depth->layer_count; number++) {
         const struct depth_layer *const layer = &descent->layers[number - 1];
@@ -180,45 +165,43 @@ static void print_layers(const struct page *page, const struct depth *depth, con
                                        chance(layer->zero_probability),
                                        chance(layer->overflow_probability),
                                        chance(layer->input_overflow_probability)};
-        grid_end_row(&grid);
+        table_end_row(table);
         for (size_t i = 0; i < COUNT_OF(cells); i++)
-            grid_cell(&grid, tone, "%s", cells[i].text);
+            table_cell(table, tone, "%s", cells[i].text);
         shown++;
     }
-    grid_print(&grid, page, 1);
     if (shown < depth->layer_count)
-        page_write(page, TONE_FAINT, "  Some layers are left out; --csv and --json have them all.\n");
+        report_paragraph(report, TONE_FAINT, NULL, "Some layers are left out; --csv and --json have them all.");
 }
 
-static void print_heading(const struct page *page, const struct depth *depth, const struct row_spec *spec)
+static void add_heading(struct report *report, const struct depth *depth, const struct row_spec *spec)
 {
     struct text text = {0};
     text_printf(&text, "%s%s%s in %s (arithmetic %s, formula %s), gain %s, bias %s", spec->function->label,
                 spec->function->up ? " with u = " : "", spec->function->up ? spec->function->up : "", spec->format.name,
                 arithmetic_name(&spec->arithmetic), row_impl_name(spec), figure(depth->gain, 9).text,
                 figure(depth->bias, 9).text);
-    page_paragraph(page, 0, TONE_PLAIN, "", text_string(&text));
+    report_heading(report, NULL, "%s", text_string(&text));
     text_free(&text);
 }
 
-void depth_print(FILE *out, const struct depth *depth)
+void depth_report(struct report *report, const struct depth *depth)
 {
-    const struct page page = page_on(out);
-    struct summary summary = depth_summary(depth);
-    summary_print(&page, text_string(&summary.text));
-    summary_free(&summary);
+    report->title = string_printf("A signal through %zu layers", depth->layer_count);
+    summarise(report, depth);
     for (const struct descent *descent = depth->descents; descent < depth->descents + depth->count; descent++) {
-        print_heading(&page, depth, descent->spec);
+        add_heading(report, depth, descent->spec);
         if (depth->count > 1)
-            print_signal(&page, depth, descent);
-        print_gain(&page, descent);
+            add_signal(report, depth, descent);
+        add_gain(report, descent);
         if (depth->fan_in)
-            print_dead_units(&page, depth);
-        fputc('\n', out);
-        print_layers(&page, depth, descent);
-        fputc('\n', out);
+            report_paragraph(report, TONE_HEADING, "Dead",
+                             "%s of first-layer units, with fan-in %s, get no positive input from any of %s samples.",
+                             digits_probability(depth->dead_share, true).text, digits_grouped(depth->fan_in).text,
+                             digits_grouped(depth->samples).text);
+        add_layers(report, depth, descent);
     }
-    page_paragraph(&page, LABEL_COLUMN, TONE_FAINT, "Model",
+    report_heading(report, "Model",
                    "Wide layers at initialisation, without normalisation or residual paths. Weights have variance "
                    "gain/fan-in, so each layer's inputs are normal. Training changes all of this.");
 }

@@ -1,7 +1,7 @@
 #include "explain/words.h"
 
 #include "base/memory.h"
-#include "report/style.h"
+#include "report/report.h"
 #include "sweep/fields.h"
 #include "sweep/words/phrases.h"
 
@@ -117,61 +117,50 @@ static void add_outcome(struct text *text, const struct explanation *explanation
         text_add(text, ", which is correctly rounded.");
 }
 
-struct summary explanation_summary(const struct sweep *sweep, const struct explanation *explanation)
-{
-    struct summary summary = {0};
-    add_outcome(&summary.text, explanation);
-    if (explanation->cause != CAUSE_NONE) {
-        struct text cause = {0};
-        add_cause(&cause, explanation);
-        text_printf(&summary.text, " %s", text_string(&cause));
-        finding_add_row(summary_add_finding(&summary, cause_names[explanation->cause], "%s", text_string(&cause)), 0);
-        text_free(&cause);
-    }
-    for (size_t i = 0; i < sweep->remarks.count; i++)
-        text_printf(&summary.text, " %s", sweep->remarks.items[i]);
-    return summary;
-}
-
-static void add_step_row(struct grid *grid, const struct explanation *explanation, size_t index)
+static void add_step_row(struct table *table, const struct explanation *explanation, size_t index)
 {
     const struct explained_step *const step = &explanation->steps[index];
     const bool blamed = step == explanation->culprit, fits = strlen(step->text) <= STEP_TEXT_WIDTH;
     const enum tone usual = step->feeds_result ? TONE_PLAIN : TONE_FAINT, tone = blamed ? TONE_BAD : usual;
     const struct digits error = isnan(step->exact) ? (struct digits){"-"} : digits_rounded(step->relative_error, 2);
-    grid_end_row(grid);
-    grid_cell(grid, tone, "%s#%zu", blamed ? "-> " : "", index + 1);
-    grid_cell(grid, tone, "%.*s%s", fits ? STEP_TEXT_WIDTH : STEP_TEXT_WIDTH - 3, step->text, fits ? "" : "...");
-    grid_cell(grid, tone, "%s", isnan(step->exact) ? "-" : shown(step->exact).text);
-    grid_cell(grid, tone, "%s", shown(step->value).text);
-    grid_cell(grid, tone, "%s", step->feeds_result ? error.text : "not used");
+    table_end_row(table);
+    table_cell(table, tone, "%s#%zu", blamed ? "-> " : "", index + 1);
+    table_cell(table, tone, "%.*s%s", fits ? STEP_TEXT_WIDTH : STEP_TEXT_WIDTH - 3, step->text, fits ? "" : "...");
+    table_cell(table, tone, "%s", isnan(step->exact) ? "-" : shown(step->exact).text);
+    table_cell(table, tone, "%s", shown(step->value).text);
+    table_cell(table, tone, "%s", step->feeds_result ? error.text : "not used");
     if (explanation->traits.typed)
-        grid_cell(grid, tone, "%s", step->format->name);
+        table_cell(table, tone, "%s", step->format->name);
 }
 
-void explanation_write_text(FILE *out, const struct sweep *sweep, const struct explanation *explanation)
+void explanation_report(struct report *report, const struct sweep *sweep, const struct explanation *explanation)
 {
-    static const char *const headings[] = {"", "Step", "Exact", "Rounded", "Rel. error", "Type"};
-    const struct page page = page_on(out);
-    struct summary summary = explanation_summary(sweep, explanation);
-    summary_print(&page, text_string(&summary.text));
-    summary_free(&summary);
+    report->title = string_printf("%.100s, step by step", explanation->spec->function->label);
+    add_outcome(&report->summary, explanation);
+    if (explanation->cause != CAUSE_NONE) {
+        struct text cause = {0};
+        add_cause(&cause, explanation);
+        report_say(report, "%s", text_string(&cause));
+        finding_add_row(report_find(report, cause_names[explanation->cause], "%s", text_string(&cause)), 0);
+        text_free(&cause);
+    }
+    for (size_t i = 0; i < sweep->remarks.count; i++)
+        report_say(report, "%s", sweep->remarks.items[i]);
     if (explanation->count == 0)
         return;
-    struct grid grid = {.alignment = "rlr"};
-    for (size_t i = 0; i < COUNT_OF(headings) - !explanation->traits.typed; i++)
-        grid_cell(&grid, TONE_HEADING, "%s", headings[i]);
+    struct table *const table = report_table(report, "rlr", 2);
+    table_headings(table, explanation->traits.typed ? ",Step,Exact,Rounded,Rel. error,Type"
+                                                    : ",Step,Exact,Rounded,Rel. error");
     for (size_t i = 0; i < explanation->count; i++)
-        add_step_row(&grid, explanation, i);
-    grid_print(&grid, &page, 2);
+        add_step_row(table, explanation, i);
 }
 
 static json_t *step_json(const struct explained_step *step)
 {
-    return json_pack("{s:s, s:o, s:s, s:o, s:o, s:o, s:b}", "op", step->op, "text", json_text(step->text), "type",
-                     step->format->name, "value", json_double(step->value), "exact", json_figure(step->exact),
-                     "relative_error", json_figure(isnan(step->exact) ? NAN : step->relative_error), "used",
-                     step->feeds_result);
+    return json_pack("{s:s, s:o, s:o, s:o, s:o, s:b, s:s}", "op", step->op, "text", json_text(step->text), "value",
+                     json_double(step->value), "exact", json_figure(step->exact), "relative_error",
+                     json_figure(isnan(step->exact) ? NAN : step->relative_error), "used", step->feeds_result, "type",
+                     step->format->name);
 }
 
 json_t *explanation_json(const struct sweep *sweep, const struct explanation *explanation)

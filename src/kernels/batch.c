@@ -12,13 +12,22 @@ void mark_unwritten(float *y, size_t n)
         memcpy(&y[i], &unwritten, sizeof unwritten);
 }
 
+bool fail_unwritten(struct error *error)
+{
+    const struct error cause = *error;
+    return fail_environment(error,
+                            "%.1500s. Check its signature, which should take the inputs first, and whether it needs an "
+                            "initialisation or leaves out the last elements",
+                            cause.message);
+}
+
 bool check_written(const char *who, const float *x, const float *y, size_t n, struct error *error)
 {
     for (size_t i = 0; i < n; i++) {
         uint32_t bits;
         memcpy(&bits, &y[i], sizeof bits);
         if (bits == unwritten)
-            return fail_in_batch(error, who, "wrote no result", (struct batch){x, n, 1}, i);
+            return fail_in_batch(error, who, "wrote no result", (struct batch){x, n, 1}, i) || fail_unwritten(error);
     }
     return true;
 }

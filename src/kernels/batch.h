@@ -10,6 +10,9 @@
 void mark_unwritten(float *y, size_t n);
 bool check_written(const char *who, const float *x, const float *y, size_t n, struct error *error);
 
+/* Adds a hint to the message that a result was not written. */
+bool fail_unwritten(struct error *error);
+
 struct batch {
     const float *x;
     size_t n, arity; /* x holds n inputs of `arity` floats each */

@@ -5,6 +5,7 @@
 #include "base/platform.h"
 #include "base/text.h"
 #include "kernels/child.h"
+#include "kernels/ragged.h"
 #include "kernels/socket.h"
 
 #include <dlfcn.h>
@@ -29,6 +30,7 @@ union function {
 struct kernel {
     union function function;
     const char *roles; /* as in struct actprec_wrapper; NULL for a scalar function */
+    struct shared_memory *shared;
 };
 
 static void *open_library(const char *name, struct error *error)
@@ -75,27 +77,27 @@ static bool load(const struct kernel_symbol *symbol, struct kernel *kernel, stru
         return false;
     if (symbol->kind == KERNEL_WRAPPED) {
         const struct actprec_wrapper *const wrapper = address;
-        *kernel = (struct kernel){{.any = wrapper->function}, wrapper->roles};
+        *kernel = (struct kernel){{.any = wrapper->function}, wrapper->roles, shared};
         shared->signature.types = wrapper->types;
     } else {
-        *kernel = (struct kernel){{address}, symbol->kind == KERNEL_ARRAY ? "xyn" : NULL};
+        *kernel = (struct kernel){{address}, symbol->kind == KERNEL_ARRAY ? "xyn" : NULL, shared};
         shared->signature.types = (struct actprec_types){symbol->type, ACTPREC_NONE, symbol->type};
     }
     shared->signature.takes_arrays = kernel->roles && !strchr(kernel->roles, 'p');
     return true;
 }
 
-static void call_with_arrays(struct kernel kernel, struct shared_memory *shared)
+static void call_with_arrays(void *context, void *x, void *u, void *y, size_t n)
 {
     static const char roles[] = "xuynp";
-    const uintptr_t words[] = {(uintptr_t)shared->x, (uintptr_t)shared->u, (uintptr_t)shared->y, shared->n,
-                               (uintptr_t)&shared->position};
+    const struct kernel *const kernel = context;
+    const uintptr_t words[] = {(uintptr_t)x, (uintptr_t)u, (uintptr_t)y, n, (uintptr_t)&kernel->shared->position};
     uintptr_t arguments[MOST_ARGUMENTS] = {0};
-    for (size_t k = 0; kernel.roles[k]; k++)
-        arguments[k] = words[strchr(roles, kernel.roles[k]) - roles];
-    if (!strchr(kernel.roles, 'x'))
-        memcpy(shared->y, shared->x, shared->n * shared->x_size);
-    kernel.function.of_words(arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]);
+    for (size_t k = 0; kernel->roles[k]; k++)
+        arguments[k] = words[strchr(roles, kernel->roles[k]) - roles];
+    if (!strchr(kernel->roles, 'x'))
+        memcpy(y, x, n * kernel->shared->x_size);
+    kernel->function.of_words(arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]);
 }
 
 static uint64_t call_on_bits(union function function, enum actprec_element type, uint64_t bits)
@@ -146,10 +148,15 @@ int kernel_process_main(void *context)
     const bool loaded = load(setup->symbol, &kernel, setup->shared);
     setup->shared->loaded = loaded;
     while (reply_and_await_batch() && loaded) {
-        if (kernel.roles)
-            call_with_arrays(kernel, setup->shared);
+        struct shared_memory *const shared = setup->shared;
+        if (shared->ragged)
+            shared->overran = ragged_run(call_with_arrays, &kernel,
+                                         (struct ragged_arrays){shared->x, shared->u, shared->y, shared->x_size,
+                                                                shared->u_size, shared->y_size, shared->n});
+        else if (kernel.roles)
+            call_with_arrays(&kernel, shared->x, shared->u, shared->y, shared->n);
         else
-            call_on_each(kernel.function, setup->symbol->type, setup->shared);
+            call_on_each(kernel.function, setup->symbol->type, shared);
     }
     return 0;
 }

@@ -7,7 +7,7 @@
 #include "kernels/source.h"
 #include "kernels/wrapper/actprec_abi.h"
 
-/* The slack is for kernels that round n up to a whole vector or tile. */
+/* The slack keeps a kernel that writes past n from harm, until the short calls find it out. */
 enum { SHARED_LENGTH = MAX_BATCH + 4096 };
 
 struct kernel_signature {
@@ -18,7 +18,9 @@ struct kernel_signature {
 struct shared_memory {
     /* These come first, to start on pages. They have room for doubles, and hold elements of the signature's types. */
     double x[SHARED_LENGTH], u[SHARED_LENGTH], y[SHARED_LENGTH];
-    size_t n, x_size, y_size;          /* the sizes are those of an element */
+    bool ragged;                       /* the batch is that of ragged_inputs */
+    size_t overran;                    /* as ragged_run returns it */
+    size_t n, x_size, u_size, y_size;  /* the sizes are those of an element */
     volatile size_t position;          /* of the input that a scalar kernel is working on */
     struct kernel_signature signature; /* set on loading */
     bool loaded;

@@ -4,6 +4,7 @@
 #include "kernels/compiler.h"
 #include "kernels/elements.h"
 #include "kernels/kernel_pool.h"
+#include "kernels/ragged.h"
 #include "kernels/sources.h"
 #include "numerics/format/values.h"
 
@@ -81,6 +82,7 @@ static void write_inputs(const struct kernel_source *self, struct batch batch, s
 {
     shared->n = batch.n;
     shared->x_size = self->x.size;
+    shared->u_size = self->u.size;
     shared->y_size = self->y.size;
     elements_write(&self->x, batch.x, batch.arity, batch.n, shared->x);
     if (self->u.type == ACTPREC_NONE)
@@ -97,19 +99,31 @@ struct kernel_call {
     struct shared_memory *shared;
     size_t thread, number;
     struct batch batch;
+    bool ragged;
 };
 
 static bool fail_in_call(const struct kernel_call *call, const char *what, size_t at, struct error *error)
 {
-    return fail_in_batch(error, call->self->source.description, what, call->batch, at);
+    const struct batch one = {call->batch.x + at * call->batch.arity, 1, call->batch.arity};
+    return call->ragged ? fail_in_batch(error, call->self->source.description, what, one, 0) ||
+                              fail_within(error, "in a short call")
+                        : fail_in_batch(error, call->self->source.description, what, call->batch, at);
 }
 
 static bool run(const struct kernel_call *call, struct error *error)
 {
     struct exit_description description;
     write_inputs(call->self, call->batch, call->shared);
-    return kernel_pool_run(call->self->pool, call->thread, call->number, &description) ||
-           fail_in_call(call, description.text, call->shared->position, error);
+    call->shared->ragged = call->ragged;
+    call->shared->overran = 0;
+    if (kernel_pool_run(call->self->pool, call->thread, call->number, &description))
+        return !call->shared->overran || fail_overrun(call->self->source.description, call->shared->overran, error);
+    if (call->ragged)
+        return fail_environment(
+            error,
+            "%.500s %s in a call of at most %d elements, which need not be aligned; it must take any n, at any address",
+            call->self->source.description, description.text, LONGEST_RAGGED_CALL);
+    return fail_in_call(call, description.text, call->shared->position, error);
 }
 
 /* The first result from `first` on whose bytes are all `filler`, or n. */
@@ -148,7 +162,7 @@ static bool run_and_check_written(const struct kernel_call *call, struct error *
     for (suspect = find_filler(call, SECOND_FILLER, 0); suspect < n && !suspected[suspect];)
         suspect = find_filler(call, SECOND_FILLER, suspect + 1);
     free(suspected);
-    return ran && (suspect == n || fail_in_call(call, "wrote no result", suspect, error));
+    return ran && (suspect == n || (fail_in_call(call, "wrote no result", suspect, error) || fail_unwritten(error)));
 }
 
 static bool read_results(const struct kernel_call *call, float *y, struct error *error)
@@ -161,6 +175,20 @@ static bool read_results(const struct kernel_call *call, float *y, struct error 
     return read == n || fail_in_call(call, "gave more bits than a bit pattern of the format has", read, error);
 }
 
+static bool run_ragged(struct kernel_call call, float *y, struct error *error)
+{
+    const struct batch whole = call.batch;
+    call.batch = ragged_inputs(call.self->batches, whole);
+    call.ragged = true;
+    float *const results = allocate(call.batch.n, sizeof *results);
+    const bool ok = run_and_check_written(&call, error) && read_results(&call, results, error);
+    if (ok)
+        ragged_keep_worst(call.self->batches, whole, results, y);
+    free(results);
+    free((float *)call.batch.x);
+    return ok;
+}
+
 static bool fetch(struct source *source, size_t thread, size_t batch, const float *x, float *y, size_t n,
                   struct error *error)
 {
@@ -168,9 +196,9 @@ static bool fetch(struct source *source, size_t thread, size_t batch, const floa
     if (n == 0)
         return true;
     const struct kernel_call call = {
-        self, kernel_pool_acquire(self->pool, thread), thread, batch, {x, n, source_arity(source)}};
-    const bool ok =
-        (self->signature.takes_arrays ? run_and_check_written : run)(&call, error) && read_results(&call, y, error);
+        self, kernel_pool_acquire(self->pool, thread), thread, batch, {x, n, source_arity(source)}, false};
+    const bool ok = (self->signature.takes_arrays ? run_and_check_written : run)(&call, error) &&
+                    read_results(&call, y, error) && (!self->signature.takes_arrays || run_ragged(call, y, error));
     kernel_pool_release(self->pool, thread);
     return ok;
 }
@@ -188,7 +216,7 @@ static bool function_changes_inputs(const struct batches *batches)
         const size_t n = batches->fill(batches->context, batch, x);
         for (; i < n; i += stride) {
             judged += isfinite(x[i]) != 0;
-            changed += isfinite(x[i]) && batches->correct(batches->context, x[i]) != x[i];
+            changed += isfinite(x[i]) && format_round(batches->out, batches->exact(batches->context, &x[i])) != x[i];
         }
         i -= n;
     }

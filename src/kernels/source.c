@@ -1,4 +1,5 @@
 #include "kernels/source.h"
+#include <string.h>
 
 bool source_check_inputs(struct source *source, const char *function, int input_count, struct error *error)
 {
@@ -17,4 +18,17 @@ bool source_check_inputs(struct source *source, const char *function, int input_
                           source->description, function);
     return fail_input(error, "%.200s has several inputs, and %.500s takes one; fix u with --up NUMBER or --up x",
                       function, source->description);
+}
+
+void source_observe(struct source *source, const float *y, size_t n)
+{
+    if (n == 0 || atomic_load(&source->varies))
+        return;
+    uint32_t bits;
+    memcpy(&bits, y, sizeof bits);
+    uint64_t first = 0;
+    const uint64_t result = UINT64_C(1) << 32 | bits;
+    const bool is_first = atomic_compare_exchange_strong(&source->first_result, &first, result);
+    if ((!is_first && first != result) || memcmp((const char *)y, (const char *)(y + 1), (n - 1) * sizeof *y) != 0)
+        atomic_store(&source->varies, true);
 }

@@ -5,7 +5,9 @@
 #include "base/error.h"
 #include "numerics/format/format.h"
 
+#include <stdatomic.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum { MAX_BATCH = 1 << 20 };
 
@@ -16,8 +18,9 @@ struct batches {
     size_t (*fill)(const void *context, size_t batch, float *x);
     const void *context;
     const struct format *in, *out;
-    /* The correctly rounded result at a finite x, or NaN if there is none. Slow, and only for rows of one input. */
-    double (*correct)(const void *context, float x);
+    uint64_t inputs; /* of the whole row */
+    /* The exact result, as an exact_result's value, or NaN if there is none. It is slow. */
+    double (*exact)(const void *context, const float *input);
 };
 
 struct source {
@@ -31,13 +34,18 @@ struct source {
     /* `complete` says that every batch was fetched; if not, this only cleans up. */
     bool (*end)(struct source *source, bool complete, struct error *error);
     void (*destroy)(struct source *source);
-    bool takes_pairs;  /* it computes f(x, u), and serves only rows of two inputs */
-    bool takes_either; /* the first row settles `takes_pairs` */
-    const char *note;  /* what a report must say about these results; may be NULL */
+    bool takes_pairs;              /* it computes f(x, u), and serves only rows of two inputs */
+    bool takes_either;             /* the first row settles `takes_pairs` */
+    atomic_bool varies;            /* it has given two different results, */
+    _Atomic uint64_t first_result; /* or else only the float with these bits, with bit 32 set once there is one */
+    const char *note;              /* what a report must say about these results; may be NULL */
 };
 
 /* Refuses a function with more or fewer inputs than the source takes. */
 bool source_check_inputs(struct source *source, const char *function, int input_count, struct error *error);
+
+/* Keeps `varies` up to date. */
+void source_observe(struct source *source, const float *y, size_t n);
 
 /* How many floats make one input. */
 static inline size_t source_arity(const struct source *source)

@@ -4,7 +4,7 @@
 #include "base/names.h"
 #include "emit/emit.h"
 #include "list/words.h"
-#include "report/findings.h"
+#include "report/report.h"
 
 #include <stdlib.h>
 
@@ -20,14 +20,14 @@ struct list_record {
     struct piece_caches *caches;
 };
 
-static bool read_functions(const char *const text[SETTING_COUNT], bool everything, struct function_list *functions,
+static bool read_functions(const char *const text[OPTION_COUNT], bool everything, struct function_list *functions,
                            struct error *error)
 {
     struct text all = {0};
     for (size_t i = 0; i < catalog_size; i++)
         text_printf(&all, "%s%s", i ? "," : "", catalog[i].name);
-    const struct function_choice choice = {.fn = everything ? text_string(&all) : text[SETTING_FN],
-                                           .param = text[SETTING_PARAM]};
+    const struct function_choice choice = {.fn = everything ? text_string(&all) : text[OPTION_FN],
+                                           .param = text[OPTION_PARAM]};
     const bool ok = !choice.fn || function_list_select(&choice, functions, error);
     text_free(&all);
     return ok;
@@ -53,28 +53,28 @@ static bool check_variant(const struct function_list *functions, const char *var
     return ok;
 }
 
-static bool read_language(const struct arguments *arguments, enum language *language, struct error *error)
+static bool read_language(const struct job *job, enum language *language, struct error *error)
 {
     static const char *const languages[] = {[LANGUAGE_C] = "c", [LANGUAGE_TORCH] = "torch"};
-    char *const *const value = arguments->value;
+    char *const *const value = job->arguments->value;
     size_t index;
     if (!name_choose(value[OPTION_EMIT], "language", languages, COUNT_OF(languages), &index, error))
         return fail_within(error, "--emit");
     *language = (enum language)index;
-    return (value[SETTING_FN] && !value[SETTING_FMT] && !wants_data(arguments)) ||
+    return (value[OPTION_FN] && !value[OPTION_FMT] && !job_writes_data(job)) ||
            fail_input(
                error,
                "--emit needs --fn, and takes no --fmt, --json or --csv: what has no type in the code is in fp32");
 }
 
-static bool compile_code(const char *const text[SETTING_COUNT], struct list_record *record, struct words *notes,
+static bool compile_code(const char *const text[OPTION_COUNT], struct list_record *record, struct words *notes,
                          struct error *error)
 {
     const struct format in = record->language == LANGUAGE_C ? format_named("fp32") : caller_format();
     record->caches = piece_caches_new();
     record->routines = allocate(record->functions.count, sizeof *record->routines);
     bool ok = true;
-    const char *const impl = text[SETTING_IMPL], *const grad_impl = text[SETTING_GRAD_IMPL];
+    const char *const impl = text[OPTION_IMPL], *const grad_impl = text[OPTION_GRAD_IMPL];
     for (size_t i = 0; ok && i < record->functions.count; i++) {
         const struct function *const function = &record->functions.items[i];
         ok = routines_compile(function, impl, grad_impl, &in, record->caches, &record->routines[i], error) &&
@@ -91,24 +91,57 @@ static bool list_variants(struct list_record *record, struct error *error)
     return check_variant(&record->functions, record->variant, error);
 }
 
-static bool run(const struct arguments *arguments, struct progress *progress, struct outcome *outcome,
-                struct error *error)
+static bool show_code(struct report *report, const struct list_record *record, struct error *error)
 {
-    (void)progress;
-    struct list_record *const record = outcome->record;
+    struct text_stream memory;
+    const bool ok =
+        emit_code(text_stream_open(&memory), record->language, record->routines, record->functions.count, error);
+    char *const code = text_stream_close(&memory);
+    report_code(report, code);
+    free(code);
+    return ok;
+}
+
+static json_t *function_at(const void *record, size_t index)
+{
+    return function_json(&((const struct list_record *)record)->listed[index]);
+}
+
+static json_t *format_row_at(const void *record, size_t index)
+{
+    return format_json(&((const struct list_record *)record)->formats.items[index]);
+}
+
+static bool run(struct job *job, struct error *error)
+{
+    const struct arguments *const arguments = job->arguments;
+    struct list_record *const record = job->record;
     const bool emits = arguments->value[OPTION_EMIT] != NULL;
     if (arguments->value[OPTION_SOURCE] && !(emits && arguments->python_code))
         return fail_input(error, "--source: list takes only a .py file, and only with --emit");
-    const char *text[SETTING_COUNT];
-    arguments_settings(arguments, text);
-    record->everything = !text[SETTING_FN] && !text[SETTING_FMT];
-    record->variant = text[SETTING_IMPL] && !names_equal(text[SETTING_IMPL], "all") ? text[SETTING_IMPL] : NULL;
+    const char *text[OPTION_COUNT];
+    arguments_lend(arguments, text);
+    record->everything = !text[OPTION_FN] && !text[OPTION_FMT];
+    record->variant = text[OPTION_IMPL] && !names_equal(text[OPTION_IMPL], "all") ? text[OPTION_IMPL] : NULL;
     if (!read_functions(text, record->everything, &record->functions, error) ||
-        !read_formats(text[SETTING_FMT], record->everything, &record->formats, error))
+        !read_formats(text[OPTION_FMT], record->everything, &record->formats, error))
         return false;
-    if (!emits)
-        return list_variants(record, error);
-    return read_language(arguments, &record->language, error) && compile_code(text, record, &outcome->notes, error);
+    if (emits)
+        return read_language(job, &record->language, error) && compile_code(text, record, &job->report.notes, error) &&
+               show_code(&job->report, record, error);
+    if (!list_variants(record, error))
+        return false;
+    if (record->functions.count)
+        list_functions(&job->report, record->listed, record->functions.count,
+                       record->everything && !text[OPTION_IMPL] ? NAMES_OF_VARIANTS : FORMULAS_OF_VARIANTS,
+                       record->variant);
+    if (record->formats.count)
+        list_formats(&job->report, &record->formats);
+    if (record->everything)
+        list_vocabulary(&job->report);
+    report_rows(&job->report, (struct row_source){function_at, record, record->functions.count});
+    report_rows(&job->report, (struct row_source){format_row_at, record, record->formats.count});
+    return true;
 }
 
 static void release(void *memory)
@@ -125,42 +158,12 @@ static void release(void *memory)
     free(record->formats.items);
 }
 
-static bool write_text(FILE *out, const struct outcome *outcome, struct error *error)
-{
-    const struct list_record *const record = outcome->record;
-    char *const *const value = outcome->arguments->value;
-    if (value[OPTION_EMIT])
-        return emit_code(out, record->language, record->routines, record->functions.count, error);
-    if (record->functions.count)
-        list_functions(out, record->listed, record->functions.count,
-                       record->everything && !value[SETTING_IMPL] ? NAMES_OF_VARIANTS : FORMULAS_OF_VARIANTS,
-                       record->variant);
-    fputs(record->functions.count && record->formats.count ? "\n" : "", out);
-    if (record->formats.count)
-        list_formats(out, &record->formats);
-    if (record->everything)
-        list_vocabulary(out);
-    return true;
-}
-
-static json_t *document(const struct outcome *outcome)
-{
-    const struct list_record *const record = outcome->record;
-    json_t *const rows = json_array();
-    for (size_t i = 0; i < record->functions.count; i++)
-        json_array_append_new(rows, function_json(&record->listed[i]));
-    for (size_t i = 0; i < record->formats.count; i++)
-        json_array_append_new(rows, format_json(&record->formats.items[i]));
-    return document_json(rows, NULL);
-}
-
 const struct command list_command = {
+    .id = COMMAND_LIST,
     .name = "list",
     .summary = "show the functions and formats, or print a variant as code",
-    .example = "actprec list --fn gelu --impl stable --emit c",
+    .examples = "actprec list --fn gelu --impl stable --emit c",
     .record_size = sizeof(struct list_record),
     .run = run,
     .free = release,
-    .write = write_text,
-    .document = document,
 };

@@ -4,7 +4,7 @@
 #include "base/names.h"
 #include "numerics/expr/approx.h"
 #include "numerics/format/values.h"
-#include "report/style.h"
+#include "report/report.h"
 #include "sweep/fields.h"
 
 #include <stdlib.h>
@@ -16,11 +16,11 @@ static const char *const special_words[] = {[SPECIALS_IEEE] = "inf, NaN",
                                             [SPECIALS_FNUZ] = "NaN, no -0",
                                             [SPECIALS_NONE] = "none"};
 
-static void print_variant(const struct page *page, const struct listed_variant *variant)
+static void add_variant(struct report *report, const struct listed_variant *variant)
 {
     char *const label = string_printf("    %s", variant->name);
     char *const text = string_printf("value: %s\ngrad: %s", variant->value, variant->grad);
-    page_paragraph(page, VARIANT_COLUMN, TONE_PLAIN, label, text);
+    report_paragraph(report, TONE_PLAIN, label, "%s", text)->indent = VARIANT_COLUMN;
     free(label);
     free(text);
 }
@@ -37,7 +37,7 @@ static void add_aliases(struct text *text, const struct listed_function *listed)
     words_free(&aliases);
 }
 
-static void print_function(const struct page *page, const struct listed_function *listed, enum detail detail)
+static void add_function(struct report *report, const struct listed_function *listed, enum detail detail)
 {
     const struct function *const function = listed->function;
     struct text text = {0};
@@ -49,55 +49,48 @@ static void print_function(const struct page *page, const struct listed_function
         text_printf(&text, "%s%s", i ? ", " : "\nvariants: ", listed->variants[i].name);
     add_aliases(&text, listed);
     char *const label = string_printf("  %s", function->name);
-    page_paragraph(page, NAME_COLUMN, TONE_HEADING, label, text_string(&text));
+    report_paragraph(report, TONE_HEADING, label, "%s", text_string(&text))->indent = NAME_COLUMN;
     free(label);
     text_free(&text);
 }
 
-void list_functions(FILE *out, const struct listed_function *functions, size_t count, enum detail detail,
+void list_functions(struct report *report, const struct listed_function *functions, size_t count, enum detail detail,
                     const char *only_variant)
 {
-    const struct page page = page_on(out);
-    page_paragraph(&page, 0, TONE_HEADING, "Functions (--fn)", "");
+    report_heading(report, "Functions (--fn)", "%s", "");
     for (const struct listed_function *listed = functions; listed < functions + count; listed++) {
-        print_function(&page, listed, detail);
+        add_function(report, listed, detail);
         for (size_t i = 0; detail == FORMULAS_OF_VARIANTS && i < listed->variant_count; i++)
             if (!only_variant || names_equal(only_variant, listed->variants[i].name))
-                print_variant(&page, &listed->variants[i]);
+                add_variant(report, &listed->variants[i]);
     }
 }
 
-void list_formats(FILE *out, const struct format_list *formats)
+void list_formats(struct report *report, const struct format_list *formats)
 {
-    static const char *const headings[] = {"Name",         "Bits",           "Precision",     "Largest",
-                                           "Least normal", "Least positive", "Finite values", "Specials"};
-    const struct page page = page_on(out);
-    page_paragraph(&page, 0, TONE_HEADING, "Formats (--fmt)", "");
-    struct grid grid = {.alignment = "lrrrrrrl"};
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        grid_cell(&grid, TONE_HEADING, "%s", headings[i]);
+    report_heading(report, "Formats (--fmt)", "%s", "");
+    struct table *const table = report_table(report, "lrrrrrrl", 1);
+    table_headings(table, "Name,Bits,Precision,Largest,Least normal,Least positive,Finite values,Specials");
     for (const struct format *format = formats->items; format < formats->items + formats->count; format++) {
-        grid_end_row(&grid);
-        grid_cell(&grid, TONE_HEADING, "%s", format->name);
-        grid_cell(&grid, TONE_PLAIN, "%d", format_width(format));
-        grid_cell(&grid, TONE_PLAIN, "%d", format->precision);
-        grid_cell(&grid, TONE_PLAIN, "%s", digits_rounded(format->max, 6).text);
-        grid_cell(&grid, TONE_PLAIN, "2^%d", format->emin);
-        grid_cell(&grid, TONE_PLAIN, "2^%d", exponent_of(format->least));
-        grid_cell(&grid, TONE_PLAIN, "%s", digits_grouped(format_value_count(format)).text);
-        grid_cell(&grid, TONE_PLAIN, "%s", special_words[format->specials]);
+        table_end_row(table);
+        table_cell(table, TONE_HEADING, "%s", format->name);
+        table_cell(table, TONE_PLAIN, "%d", format_width(format));
+        table_cell(table, TONE_PLAIN, "%d", format->precision);
+        table_cell(table, TONE_PLAIN, "%s", digits_rounded(format->max, 6).text);
+        table_cell(table, TONE_PLAIN, "2^%d", format->emin);
+        table_cell(table, TONE_PLAIN, "2^%d", exponent_of(format->least));
+        table_cell(table, TONE_PLAIN, "%s", digits_grouped(format_value_count(format)).text);
+        table_cell(table, TONE_PLAIN, "%s", special_words[format->specials]);
     }
-    grid_print(&grid, &page, 1);
 }
 
-void list_vocabulary(FILE *out)
+void list_vocabulary(struct report *report)
 {
-    const struct page page = page_on(out);
-    page_paragraph(&page, 2, TONE_PLAIN, "",
-                   "ieee_eXmY is any IEEE-style layout; fp8 is e4m3,e5m2; all is e4m3,e5m2,fp16,bf16,fp32. Framework "
-                   "names such as torch.float8_e4m3fn work too. Modifiers: :rne :rna :rtz :up :down :sat :ftz");
-    fputc('\n', out);
-    page_paragraph(&page, 0, TONE_HEADING, "Formulas (--def, --impl, --grad-impl)", "");
+    report_paragraph(report, TONE_PLAIN, "", "%s",
+                     "ieee_eXmY is any IEEE-style layout; fp8 is e4m3,e5m2; all is e4m3,e5m2,fp16,bf16,fp32. Framework "
+                     "names such as torch.float8_e4m3fn work too. Modifiers: :rne :rna :rtz :up :down :sat :ftz")
+        ->indent = 2;
+    report_heading(report, "Formulas (--def, --impl, --grad-impl)", "%s", "");
     struct text text = {0};
     text_add(&text, "x pi inf + - * / ^ < <= > >= == != && || ! pow");
     for (enum op op = 0; op < OP_COUNT; op++)
@@ -108,7 +101,7 @@ void list_vocabulary(FILE *out)
                     "included.\nApproximate steps, for --approx worst: approx(a, rel=, abs=, ulp=)");
     for (size_t i = 0; intrinsic_at(i); i++)
         text_printf(&text, " %s", intrinsic_at(i)->name);
-    page_paragraph(&page, 2, TONE_PLAIN, "", text_string(&text));
+    report_paragraph(report, TONE_PLAIN, "", "%s", text_string(&text))->indent = 2;
     text_free(&text);
 }
 

@@ -55,37 +55,37 @@ static void settle_open_verdicts(const struct feed_forward *block, struct format
     }
 }
 
-static void analyse_out(const struct feed_forward *block, const struct model_report *report, double *point,
+static void analyse_out(const struct feed_forward *block, const struct model_result *model, double *point,
                         struct stage_result *result)
 {
     struct out_bound bound = bound_by_units(block);
-    if (!report->quick)
-        bound_by_pairs(block, report->quadratic, &bound);
+    if (!model->quick)
+        bound_by_pairs(block, model->quadratic, &bound);
     result->bound = out_bound_largest(block, &bound);
     result->reached = NAN;
-    if (!report->quick) {
+    if (!model->quick) {
         search_outputs(block, bound.outputs, SEARCH_BRIEF, point);
         try_witness(block, STAGE_OUT, point, result);
-        settle_open_verdicts(block, report->formats, &bound, point, result);
+        settle_open_verdicts(block, model->formats, &bound, point, result);
     }
     out_bound_free(&bound);
 }
 
 static bool analyse_block(struct feed_forward *block, const struct formula *activation,
-                          const struct model_report *report, struct block_result *result, struct error *error)
+                          const struct model_result *model, struct block_result *result, struct error *error)
 {
     const struct matrix points = matrix_new(STAGE_COUNT, block->width);
     double bounds[STAGE_OUT];
     const bool ok = bound_stages(block, activation, bounds, points, error);
     for (enum stage stage = 0; ok && stage < STAGE_OUT; stage++) {
-        if (!has_stage(report, stage))
+        if (!has_stage(model, stage))
             continue;
         result->stages[stage].bound = bounds[stage];
         try_witness(block, stage, matrix_row(points, stage), &result->stages[stage]);
     }
     if (ok) {
         result->dead_units = count_dead_units(block);
-        analyse_out(block, report, matrix_row(points, STAGE_OUT), &result->stages[STAGE_OUT]);
+        analyse_out(block, model, matrix_row(points, STAGE_OUT), &result->stages[STAGE_OUT]);
     }
     free(points.values);
     return ok;
@@ -114,54 +114,54 @@ static size_t count_units_over(const struct feed_forward *block, enum stage stag
 }
 
 static void add_rows(const struct feed_forward *block, const struct stored_block *stored, size_t index,
-                     struct model_report *report)
+                     struct model_result *model)
 {
-    struct block_result *const result = &report->blocks[index];
+    struct block_result *const result = &model->blocks[index];
     result->module = copy_string(stored->module);
     for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
-        if (!has_stage(report, stage))
+        if (!has_stage(model, stage))
             continue;
         const enum layer layer = stage_layers[stage];
         result->stages[stage].module =
             copy_string(layer == LAYER_COUNT ? stored->module : stored->layers[layer].module);
         result->stages[stage].units = stage == STAGE_NORM || stage == STAGE_OUT ? block->width : block->units;
-        for (const struct format *format = report->formats.items;
-             format < report->formats.items + report->formats.count; format++)
-            APPEND(report->rows, report->row_count,
+        for (const struct format *format = model->formats.items; format < model->formats.items + model->formats.count;
+             format++)
+            APPEND(model->rows, model->row_count,
                    (struct model_row){index, stage, format, safety_of(&result->stages[stage], format),
                                       count_units_over(block, stage, format)});
     }
 }
 
 static bool analyse_blocks(const struct checkpoint *checkpoint, const struct model_request *request,
-                           const struct formula *activation, struct model_report *report, struct error *error)
+                           const struct formula *activation, struct model_result *model, struct error *error)
 {
-    const size_t threads = report->quick ? request->threads : size_min(request->threads, MAX_BLAS_CALLERS);
+    const size_t threads = model->quick ? request->threads : size_min(request->threads, MAX_BLAS_CALLERS);
     struct feed_forward block = block_new(&checkpoint->config, threads, request->progress);
-    const size_t steps = 1 + (report->quick ? 0 : bound_by_pairs_steps(&block, report->quadratic));
+    const size_t steps = 1 + (model->quick ? 0 : bound_by_pairs_steps(&block, model->quadratic));
     progress_expect(request->progress, steps * checkpoint->block_count);
     bool ok = true;
     for (size_t i = 0; ok && i < checkpoint->block_count; i++) {
         ok = block_read(&block, checkpoint, i, error) &&
-             ((analyse_block(&block, activation, report, &report->blocks[i], error) &&
-               check_consistent(&report->blocks[i], error)) ||
+             ((analyse_block(&block, activation, model, &model->blocks[i], error) &&
+               check_consistent(&model->blocks[i], error)) ||
               fail_within(error, "%.200s", checkpoint->blocks[i].module));
         if (ok)
-            add_rows(&block, &checkpoint->blocks[i], i, report);
+            add_rows(&block, &checkpoint->blocks[i], i, model);
         progress_advance(request->progress, 1);
     }
     block_free(&block);
     return ok && tensor_file_check_unchanged(&checkpoint->file, error);
 }
 
-static struct model_report empty_report(const struct checkpoint *checkpoint, const struct model_request *request,
+static struct model_result empty_result(const struct checkpoint *checkpoint, const struct model_request *request,
                                         const struct function *function)
 {
     const struct model_config *const config = &checkpoint->config;
     const size_t count = request->formats.count;
     struct format *const formats = allocate(count, sizeof *formats);
     memcpy(formats, request->formats.items, count * sizeof *formats);
-    return (struct model_report){.name = copy_string(request->name),
+    return (struct model_result){.name = copy_string(request->name),
                                  .type = copy_string(config->type_name),
                                  .activation = copy_string(function->label),
                                  .gated = config->gated,
@@ -175,17 +175,17 @@ static struct model_report empty_report(const struct checkpoint *checkpoint, con
                                  .block_count = checkpoint->block_count};
 }
 
-bool model_analyse(const struct checkpoint *checkpoint, const struct model_request *request,
-                   struct model_report *report, struct error *error)
+bool model_analyse(const struct checkpoint *checkpoint, const struct model_request *request, struct model_result *model,
+                   struct error *error)
 {
-    *report = (struct model_report){0};
+    *model = (struct model_result){0};
     struct function function;
     bool ok = choose_activation(&checkpoint->config, request->activation, &function, error) &&
               (request->quick || blas_load(error));
     if (ok) {
-        *report = empty_report(checkpoint, request, &function);
+        *model = empty_result(checkpoint, request, &function);
         const struct formula activation = function_exact(&function, ORDER_VALUE);
-        ok = analyse_blocks(checkpoint, request, &activation, report, error);
+        ok = analyse_blocks(checkpoint, request, &activation, model, error);
         expr_free(activation.expr);
     }
     function_free(&function);

@@ -16,7 +16,7 @@ struct model_request {
 };
 
 /* Free the report on failure too. */
-bool model_analyse(const struct checkpoint *checkpoint, const struct model_request *request,
-                   struct model_report *report, struct error *error);
+bool model_analyse(const struct checkpoint *checkpoint, const struct model_request *request, struct model_result *model,
+                   struct error *error);
 
 #endif

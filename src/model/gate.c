@@ -1,35 +1,61 @@
 #include "model/gate.h"
 
 #include "base/memory.h"
-#include "base/names.h"
-#include "base/text.h"
+#include "model/words/phrases.h"
 
-static const char *const class_names[] = {"unproved", "reachable"};
-static const enum safety class_verdicts[] = {SAFETY_OPEN, SAFETY_REACHABLE};
+#include <math.h>
 
-bool model_gate_parse(const char *fail_on, struct model_gate *gate, struct error *error)
+static const struct criterion criteria[MODEL_CRITERIA] = {[MODEL_UNPROVED] = {"unproved", TAKES_NO_NUMBER},
+                                                          [MODEL_REACHABLE] = {"reachable", TAKES_NO_NUMBER},
+                                                          [MODEL_HEADROOM] = {"headroom", NEEDS_FLOOR}};
+
+bool model_gate_parse(const char *fail_on, struct demand demands[MODEL_CRITERIA], struct error *error)
 {
-    *gate = (struct model_gate){fail_on != NULL, SAFETY_COUNT};
-    struct words classes = fail_on ? words_split(fail_on, ',') : (struct words){0};
-    bool ok = true;
-    for (size_t i = 0, which; ok && i < classes.count; i++) {
-        ok = name_choose(classes.items[i], "class", class_names, COUNT_OF(class_names), &which, error);
-        if (ok && class_verdicts[which] < gate->fails_from)
-            gate->fails_from = class_verdicts[which];
+    return demands_parse(fail_on, criteria, MODEL_CRITERIA, demands, error);
+}
+
+static struct breaches judge_row(const struct demand demands[MODEL_CRITERIA], const struct model_result *model,
+                                 const struct model_row *row)
+{
+    const struct stage_result *const result = model_row_result(model, row);
+    const double largest = row->format->max, headroom = model_row_headroom(model, row),
+                 least = demands[MODEL_HEADROOM].limit;
+    struct breaches failures = {0};
+    if (row->safety == SAFETY_REACHABLE && (demands[MODEL_REACHABLE].bare || demands[MODEL_UNPROVED].bare))
+        breaches_add(&failures,
+                     (struct breach){"fail-on", "reached", "reachable", largest, fabs(result->reached),
+                                     .message = string_printf("An input reaches %s, and %s holds %s.",
+                                                              digits_at_least(result->reached).text, row->format->name,
+                                                              digits_at_least(largest).text)});
+    if (row->safety == SAFETY_OPEN && demands[MODEL_UNPROVED].bare)
+        breaches_add(&failures, (struct breach){
+                                    "fail-on", "bound", "unproved", safe_limit(row->format), result->bound,
+                                    .message = string_printf("It is not proved safe: the bound is %s, and %s holds %s.",
+                                                             digits_at_most(result->bound).text, row->format->name,
+                                                             digits_at_least(largest).text)});
+    if (headroom < least)
+        breaches_add(&failures, (struct breach){"fail-on", "headroom", NULL, least, headroom,
+                                                .message = string_printf("The headroom is %s, below %s.",
+                                                                         digits_at_least(headroom).text,
+                                                                         digits_exact(least).text)});
+    return failures;
+}
+
+void model_gate_judge(const struct demand demands[MODEL_CRITERIA], const struct model_result *model, struct gate *gate)
+{
+    bool passes_open = false;
+    for (const struct model_row *row = model->rows; row < model->rows + model->row_count; row++) {
+        const char *const module = model->blocks[row->block].module, *const stage = stage_names[row->stage];
+        struct gate_case made = {.group = copy_string(model->name),
+                                 .title = string_printf("%s, %s in %s", module, stage, row->format->name),
+                                 .failures = judge_row(demands, model, row)};
+        if (made.failures.count)
+            made.key = json_pack("{s:o, s:o, s:s, s:s}", "block", json_count(row->block), "module", json_text(module),
+                                 "stage", stage, "format", row->format->name);
+        passes_open |= row->safety == SAFETY_OPEN && !made.failures.count;
+        gate_add_case(gate, made);
     }
-    words_free(&classes);
-    return ok || fail_within(error, "--fail-on");
-}
-
-bool model_gate_fails(struct model_gate gate, const struct model_row *row)
-{
-    return gate.active && row->safety >= gate.fails_from;
-}
-
-size_t model_gate_failures(struct model_gate gate, const struct model_report *report)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < report->row_count; i++)
-        count += model_gate_fails(gate, &report->rows[i]);
-    return count;
+    if (passes_open)
+        words_add(&gate->warnings,
+                  "Open stages pass this gate, though they may overflow; --fail-on unproved stops them.");
 }

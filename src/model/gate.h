@@ -3,15 +3,14 @@
 #define ACTPREC_MODEL_GATE_H
 
 #include "model/verdicts.h"
+#include "report/demands.h"
+#include "report/gate.h"
 
-struct model_gate {
-    bool active;
-    enum safety fails_from; /* this verdict, and any worse */
-};
+enum model_criterion { MODEL_UNPROVED, MODEL_REACHABLE, MODEL_HEADROOM, MODEL_CRITERIA };
 
 /* Takes the text of --fail-on, or NULL. */
-bool model_gate_parse(const char *fail_on, struct model_gate *gate, struct error *error);
-bool model_gate_fails(struct model_gate gate, const struct model_row *row);
-size_t model_gate_failures(struct model_gate gate, const struct model_report *report);
+bool model_gate_parse(const char *fail_on, struct demand demands[MODEL_CRITERIA], struct error *error);
+/* Adds a case for each row. */
+void model_gate_judge(const struct demand demands[MODEL_CRITERIA], const struct model_result *model, struct gate *gate);
 
 #endif

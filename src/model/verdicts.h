@@ -33,7 +33,7 @@ struct model_row {
     size_t units_over; /* only where stage_counts_units */
 };
 
-struct model_report {
+struct model_result {
     char *name, *type, *activation;
     bool gated, quadratic, quick;
     bool replaced; /* the activation is not the model's own */
@@ -45,21 +45,21 @@ struct model_report {
     size_t row_count;
 };
 
-bool has_stage(const struct model_report *report, enum stage stage);
+bool has_stage(const struct model_result *model, enum stage stage);
 bool stage_counts_units(enum stage stage);
 /* The greatest bound that is safe: the rest is left for the rounding of a real computation. */
 double safe_limit(const struct format *format);
 enum safety safety_of(const struct stage_result *result, const struct format *format);
 
-const struct model_row *model_row_at(const struct model_report *report, size_t block, enum stage stage,
+const struct model_row *model_row_at(const struct model_result *model, size_t block, enum stage stage,
                                      const struct format *format);
-const struct stage_result *model_row_result(const struct model_report *report, const struct model_row *row);
-double model_row_headroom(const struct model_report *report, const struct model_row *row);
+const struct stage_result *model_row_result(const struct model_result *model, const struct model_row *row);
+double model_row_headroom(const struct model_result *model, const struct model_row *row);
 /* The greatest power of two by which the stage can be multiplied and be safe; infinity if it is always zero. */
-double model_row_safe_scale(const struct model_report *report, const struct model_row *row);
+double model_row_safe_scale(const struct model_result *model, const struct model_row *row);
 /* By verdict, then by what was reached if that overflows, and otherwise by bound. */
-bool model_row_is_worse(const struct model_report *report, const struct model_row *a, const struct model_row *b);
-const struct model_row *block_worst_row(const struct model_report *report, size_t block, const struct format *format);
-void model_report_free(struct model_report *report);
+bool model_row_is_worse(const struct model_result *model, const struct model_row *a, const struct model_row *b);
+const struct model_row *block_worst_row(const struct model_result *model, size_t block, const struct format *format);
+void model_result_free(struct model_result *model);
 
 #endif

@@ -9,18 +9,18 @@ static void write_little_endian(FILE *out, uint64_t value, size_t size)
         fputc((int)(value >> 8 * i & 0xFF), out);
 }
 
-static void write_header(FILE *out, const struct model_report *report)
+static void write_header(FILE *out, const struct model_result *model)
 {
-    const size_t size = report->width * sizeof(float);
+    const size_t size = model->width * sizeof(float);
     struct text header = {0};
     size_t offset = 0;
     text_add(&header, "{");
-    for (size_t block = 0; block < report->block_count; block++) {
+    for (size_t block = 0; block < model->block_count; block++) {
         for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
-            if (!report->blocks[block].stages[stage].witness)
+            if (!model->blocks[block].stages[stage].witness)
                 continue;
             text_printf(&header, "%s\"%zu.%s\":{\"dtype\":\"F32\",\"shape\":[%zu],\"data_offsets\":[%zu,%zu]}",
-                        offset ? "," : "", block, stage_names[stage], report->width, offset, offset + size);
+                        offset ? "," : "", block, stage_names[stage], model->width, offset, offset + size);
             offset += size;
         }
     }
@@ -32,13 +32,13 @@ static void write_header(FILE *out, const struct model_report *report)
     text_free(&header);
 }
 
-void model_witnesses(FILE *out, const struct model_report *report)
+void model_witnesses(FILE *out, const struct model_result *model)
 {
-    write_header(out, report);
-    for (size_t block = 0; block < report->block_count; block++) {
+    write_header(out, model);
+    for (size_t block = 0; block < model->block_count; block++) {
         for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
-            const float *const witness = report->blocks[block].stages[stage].witness;
-            for (size_t i = 0; witness && i < report->width; i++) {
+            const float *const witness = model->blocks[block].stages[stage].witness;
+            for (size_t i = 0; witness && i < model->width; i++) {
                 uint32_t bits;
                 memcpy(&bits, &witness[i], sizeof bits);
                 write_little_endian(out, bits, sizeof bits);

@@ -1,116 +1,99 @@
 #include "options/command.h"
 
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/outfile.h"
 #include "options/outputs.h"
-#include "report/chart/script.h"
-#include "report/csv.h"
-#include "report/junit.h"
+#include "report/write/writers.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-const struct command *const command_table[COMMAND_COUNT] = {
-    [COMMAND_SWEEP] = &sweep_command,     [COMMAND_TABLE] = &table_command,     [COMMAND_LIST] = &list_command,
-    [COMMAND_EXPLAIN] = &explain_command, [COMMAND_INPUTS] = &inputs_command,   [COMMAND_PLOT] = &plot_command,
-    [COMMAND_REPORT] = &report_command,   [COMMAND_CHECK] = &check_command,     [COMMAND_MERGE] = &merge_command,
-    [COMMAND_TENSOR] = &tensor_command,   [COMMAND_COMPARE] = &compare_command, [COMMAND_DEPTH] = &depth_command,
-    [COMMAND_MODEL] = &model_command,
-};
-
-bool wants_data(const struct arguments *arguments)
+static enum form form_of(const struct arguments *arguments)
 {
-    return arguments->value[OPTION_JSON] || arguments->value[OPTION_CSV] || arguments->value[OPTION_VIEWS];
+    char *const *const value = arguments->value;
+    const char *const ending = value[OPTION_OUTPUT] ? strrchr(value[OPTION_OUTPUT], '.') : NULL;
+    if (value[OPTION_CSV])
+        return FORM_CSV;
+    if (value[OPTION_VIEWS])
+        return FORM_VIEWS;
+    if (value[OPTION_JSON])
+        return FORM_JSON;
+    if (arguments->command->form == FORM_PICTURE)
+        return FORM_PICTURE;
+    return ending && name_in_list(ending, ".html .htm") ? FORM_HTML : arguments->command->form;
 }
 
-bool command_run(const struct arguments *arguments, struct progress *progress, struct outcome *outcome,
-                 struct error *error)
+bool job_run(const struct arguments *arguments, struct progress *progress, struct job *job, struct error *error)
 {
-    const struct command *const command = command_table[arguments->command];
-    *outcome = (struct outcome){.arguments = arguments, .record = allocate(1, command->record_size)};
-    return outputs_check(arguments, &outcome->notes, error) && command->run(arguments, progress, outcome, error);
+    *job =
+        (struct job){arguments,
+                     progress,
+                     form_of(arguments),
+                     allocate(1, arguments->command->record_size),
+                     {.command = arguments_command_line(arguments), .lists_all = arguments->value[OPTION_ALL] != NULL}};
+    return outputs_check(job, error) && arguments->command->run(job, error);
 }
 
-static bool save_chart(const struct outcome *outcome, const char *path, struct error *error)
+static bool draw_picture(FILE *out, const struct report *report, const char *path, struct error *error)
 {
-    char *const command_line = arguments_command_line(outcome->arguments);
-    struct chart chart = command_table[outcome->arguments->command]->chart(outcome, command_line);
-    const bool ok = chart_save(&chart, path, error);
-    chart_free(&chart);
-    free(command_line);
+    enum medium medium;
+    if (report->picture_count == 0)
+        return fail_input(error, "this report has no picture");
+    struct chart chart = report->pictures->chart;
+    chart.footer = report->command;
+    return chart_medium(path, &medium, error) && chart_draw(&chart, medium, out, error);
+}
+
+static bool save(const struct job *job, enum option option, struct error *error)
+{
+    const char *const path = job->arguments->value[option];
+    struct outfile file = {0};
+    if (!path)
+        return true;
+    bool ok = outfile_open(&file, path, error);
+    if (ok && option == OPTION_JUNIT)
+        write_junit(file.stream, &job->report.gate);
+    else if (ok)
+        ok = draw_picture(file.stream, &job->report, path, error);
+    ok = ok && outfile_commit(&file, error);
+    outfile_discard(&file);
     return ok;
 }
 
-static bool save_junit(const struct outcome *outcome, const char *path, struct error *error)
+bool job_write(const struct job *job, FILE *out, struct error *error)
 {
-    struct outfile file;
-    if (!outfile_open(&file, path, error))
+    const struct report *const report = &job->report;
+    if (report->stream)
+        return report->stream(out, job->record, error);
+    if (!save(job, OPTION_PLOT, error) || !save(job, OPTION_JUNIT, error))
         return false;
-    struct gate_cases cases = command_table[outcome->arguments->command]->gate_cases(outcome);
-    junit_write(file.stream, &cases);
-    gate_cases_free(&cases);
-    return outfile_commit(&file, error);
-}
-
-char *outcome_gate_text(const struct outcome *outcome, enum gate_detail detail)
-{
-    struct text_stream memory;
-    command_table[outcome->arguments->command]->gate_log(text_stream_open(&memory), outcome, detail);
-    return text_stream_close(&memory);
-}
-
-json_t *chart_view(struct chart chart)
-{
-    struct text script = {0};
-    const bool drawable = chart.panel_count > 0 && chart.panel_count <= MAX_PANELS;
-    if (drawable)
-        chart_script(&chart, MEDIUM_SCRIPT, &script);
-    chart_free(&chart);
-    return drawable ? json_taken(text_take(&script)) : json_null();
-}
-
-static json_t *views_json(const struct outcome *outcome, struct error *error)
-{
-    const struct command *const command = command_table[outcome->arguments->command];
-    struct text_stream memory;
-    const bool written = command->write(text_stream_open(&memory), outcome, error);
-    json_t *const views =
-        json_pack("{s:o, s:o, s:o, s:n}", "text", json_taken(text_stream_close(&memory)), "gate",
-                  json_taken(outcome->gate == GATE_ABSENT ? NULL : outcome_gate_text(outcome, GATE_BRIEF)), "chart",
-                  command->chart ? chart_view(command->chart(outcome, "")) : json_null(), "html");
-    if (!written)
-        json_object_set_new(views, "text", json_null());
-    if (command->add_views)
-        command->add_views(outcome, views);
-    return views;
-}
-
-bool outcome_write(const struct outcome *outcome, FILE *out, struct error *error)
-{
-    const struct command *const command = command_table[outcome->arguments->command];
-    char *const *const value = outcome->arguments->value;
-    if (value[OPTION_JUNIT] && outcome->gate == GATE_ABSENT)
-        return fail_input(error, "--junit has nothing to report; add a gate, such as --fail-on");
-    if ((value[OPTION_PLOT] && !save_chart(outcome, value[OPTION_PLOT], error)) ||
-        (value[OPTION_JUNIT] && !save_junit(outcome, value[OPTION_JUNIT], error)))
-        return false;
-    if (!command->document || !wants_data(outcome->arguments))
-        return command->write(out, outcome, error);
-    json_t *const document = command->document(outcome);
-    if (value[OPTION_VIEWS])
-        json_object_set_new(document, "views", views_json(outcome, error));
-    if (value[OPTION_CSV])
-        csv_write(out, json_object_get(document, "results"), command->csv);
-    else
-        json_write(out, document);
-    json_decref(document);
+    switch (job->form) {
+    case FORM_TEXT:
+        write_text(out, report);
+        break;
+    case FORM_JSON:
+        write_json(out, report, NULL);
+        break;
+    case FORM_VIEWS:
+        write_views(out, report);
+        break;
+    case FORM_CSV:
+        write_csv(out, report);
+        break;
+    case FORM_HTML:
+        return write_html(out, report, WITH_PICTURES, error);
+    case FORM_PICTURE:
+        return draw_picture(out, report, job->arguments->value[OPTION_OUTPUT], error);
+    }
     return true;
 }
 
-void outcome_free(struct outcome *outcome)
+void job_free(struct job *job)
 {
-    if (outcome->record && command_table[outcome->arguments->command]->free)
-        command_table[outcome->arguments->command]->free(outcome->record);
-    free(outcome->record);
-    words_free(&outcome->notes);
-    *outcome = (struct outcome){0};
+    report_free(&job->report);
+    if (job->record && job->arguments->command->free)
+        job->arguments->command->free(job->record);
+    free(job->record);
+    *job = (struct job){0};
 }

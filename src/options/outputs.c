@@ -4,9 +4,9 @@
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/outfile.h"
-#include "options/command.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool check_writable(const char *path, struct error *error)
 {
@@ -16,56 +16,76 @@ static bool check_writable(const char *path, struct error *error)
     return ok;
 }
 
-static bool check_name(const struct arguments *arguments, struct words *notes, struct error *error)
+static bool check_drawable(const char *path, const char *option, struct error *error)
 {
-    const char *const path = arguments->value[OPTION_OUTPUT], *const ending = path ? strrchr(path, '.') : NULL;
     enum medium medium;
-    if (!ending || arguments->command == COMMAND_PLOT)
-        return true;
-    if (chart_medium(path, &medium, error) && medium != MEDIUM_TERMINAL)
-        return fail_input(error, "-o: '%.200s' names a picture, and this command writes none there; %suse %s", path,
-                          arguments->command == COMMAND_REPORT ? "end it in .html, or " : "",
-                          option_table[OPTION_PLOT].commands >> arguments->command & 1 ? "--plot" : "'actprec plot'");
-    if (command_table[arguments->command]->document && !wants_data(arguments) && !arguments->value[SETTING_SHARD] &&
-        name_in_list(ending, ".json .csv .html"))
-        APPEND(notes->items, notes->count,
-               string_printf("%s is to get the text report; --json, --csv and 'actprec report' write the other forms",
-                             path));
+    return (chart_medium(path, &medium, error) || fail_within(error, "%s", option)) && chart_ready(medium, error);
+}
+
+static bool check_name(struct job *job, struct error *error)
+{
+    const struct arguments *const arguments = job->arguments;
+    const char *const path = arguments->value[OPTION_OUTPUT], *const ending = path ? strrchr(path, '.') : NULL;
+    const enum command_id command = arguments->command->id;
+    enum medium medium;
+    if (job->form == FORM_PICTURE)
+        return check_drawable(path, "-o", error);
+    if (ending && chart_medium(path, &medium, error) && medium != MEDIUM_TERMINAL)
+        return fail_input(error, "-o: '%.200s' names a picture, and this command writes none there; %s", path,
+                          command_takes(command, OPTION_PLOT) ? "use --plot"
+                                                              : "end it in .html, or use 'actprec plot'");
+    if (ending && job->form == FORM_TEXT && command_takes(command, OPTION_JSON) && !arguments->value[OPTION_SHARD] &&
+        name_in_list(ending, ".json .csv"))
+        report_note(&job->report, "%s is to get the text report; --json and --csv write the other forms", path);
     return true;
 }
 
-/* These options name code as FILE:NAME, which the loader or the compiler opens. */
-static bool check_code_files(const struct arguments *arguments, struct error *error)
+/* The loader or the compiler opens the FILE of FILE:NAME, and either part may hold colons. */
+static bool check_code_file(const char *value, struct error *error)
 {
-    static const int options[] = {OPTION_KERNEL, OPTION_ARRAY_KERNEL, OPTION_SOURCE};
+    char *const path = copy_string(value);
     bool ok = true;
-    for (size_t i = 0; ok && i < COUNT_OF(options); i++) {
-        char *const path = copy_string(arguments->value[options[i]] ? arguments->value[options[i]] : "");
-        for (char *colon; ok && (colon = strrchr(path, ':'));) {
-            *colon = '\0';
-            ok = check_unclaimed(path, error);
-        }
-        free(path);
+    for (char *colon; ok && (colon = strrchr(path, ':'));) {
+        *colon = '\0';
+        ok = check_unclaimed(path, error);
     }
+    free(path);
     return ok;
 }
 
-bool outputs_check(const struct arguments *arguments, struct words *notes, struct error *error)
+static bool claim(char *const value[OPTION_COUNT], enum option option, struct error *error)
 {
-    static const int options[] = {OPTION_JUNIT, OPTION_PLOT, OPTION_WITNESS, OPTION_OUTPUT};
-    char *const *const value = arguments->value;
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        for (size_t k = 0; k < i; k++)
-            if (paths_are_one_file(value[options[k]], value[options[i]]))
-                return fail_input(error, "--%s and --%s are both %.200s; give each a file of its own",
-                                  option_name(options[k]), option_name(options[i]), value[options[i]]);
-        if (!names_standard_output(value[options[i]]))
-            claim_output(option_name(options[i]), value[options[i]]);
-    }
-    if (value[OPTION_JUNIT] && names_standard_output(value[OPTION_JUNIT]) &&
-        names_standard_output(value[OPTION_OUTPUT]))
-        return fail_input(error, "--junit '%s' would mix with the results; send those elsewhere with -o",
-                          value[OPTION_JUNIT]);
-    return check_name(arguments, notes, error) && check_code_files(arguments, error) &&
-           chart_check(value[OPTION_PLOT], error) && check_writable(value[OPTION_JUNIT], error);
+    for (enum option earlier = 0; earlier < option; earlier++)
+        if (option_has(earlier, NAMES_OUTPUT_FILE) && paths_are_one_file(value[earlier], value[option]))
+            return fail_input(error, "--%s and --%s are both %.200s; give each a file of its own",
+                              option_table[earlier].name, option_table[option].name, value[option]);
+    if (!names_standard_output(value[option]))
+        claim_output(option_table[option].name, value[option]);
+    return true;
+}
+
+static bool check_junit(const struct arguments *arguments, struct error *error)
+{
+    const char *const path = arguments->value[OPTION_JUNIT];
+    if (arguments_first(arguments, SETS_GATE) == OPTION_COUNT && arguments->command->id != COMMAND_CHECK)
+        return fail_input(error, "--junit has nothing to report; add a gate, such as %s--fail-on",
+                          command_takes(arguments->command->id, OPTION_MAX_ULP) ? "--max-ulp or " : "");
+    if (names_standard_output(path) && names_standard_output(arguments->value[OPTION_OUTPUT]))
+        return fail_input(error, "--junit '%s' would mix with the results; send those elsewhere with -o", path);
+    return check_writable(path, error);
+}
+
+bool outputs_check(struct job *job, struct error *error)
+{
+    char *const *const value = job->arguments->value;
+    for (enum option option = 0; option < OPTION_COUNT; option++)
+        if (option_has(option, NAMES_OUTPUT_FILE) && !claim(value, option, error))
+            return false;
+    for (enum option option = 0; option < OPTION_COUNT; option++)
+        if (value[option] && option_has(option, NAMES_CODE) && !check_code_file(value[option], error))
+            return false;
+    if (value[OPTION_PLOT] &&
+        !(check_drawable(value[OPTION_PLOT], "--plot", error) && check_writable(value[OPTION_PLOT], error)))
+        return false;
+    return check_name(job, error) && (!value[OPTION_JUNIT] || check_junit(job->arguments, error));
 }

@@ -12,6 +12,11 @@ enum { MOST_RETRIED = 1 << 20, ADVISED_ALONE = 4, ADVISED_AMONG_SEVERAL = 1 };
 /* Another variant is worth naming if it has at most this share of the faults, or with no more faults, of the error. */
 static const double clearly_less = 0.5;
 
+static uint64_t all_faults(const struct totals *totals)
+{
+    return totals_faults(totals) + (uint64_t)fmax(totals->wrong_overflows, 0);
+}
+
 /* `grad_impl` is the option's text, which only the row's own formula uses. */
 static struct advice try_formula(const struct run_options *options, struct row_spec trial, const char *impl,
                                  const char *grad_impl)
@@ -23,8 +28,8 @@ static struct advice try_formula(const struct run_options *options, struct row_s
     if (function_implement(trial.function, trial.order, impl, grad_impl, &trial.implementation, &ignored) &&
         row_run(&trial, &totals_only, options, &segments, &ignored)) {
         struct row row = row_fold(&trial, &totals_only, &segments);
-        advice = (struct advice){impl, trial.span, totals_max_ulp(&row.tally.totals), totals_faults(&row.tally.totals),
-                                 false};
+        advice =
+            (struct advice){impl, trial.span, totals_max_ulp(&row.tally.totals), all_faults(&row.tally.totals), false};
         row_free(&row);
     }
     segments_free(&segments);
@@ -49,7 +54,7 @@ static bool is_better(const struct advice *other, const struct advice *best)
 static struct advice advice_for(const struct sweep *sweep, const struct run_options *options, const struct row *row)
 {
     const struct row_spec *const spec = row->spec;
-    struct advice best = {NULL, spec->span, row->tally.totals.worst.error, totals_faults(&row->tally.totals), false};
+    struct advice best = {NULL, spec->span, row->tally.totals.worst.error, all_faults(&row->tally.totals), false};
     double input[INPUT_COUNT];
     if (row->tally.totals.inputs > MOST_RETRIED) { /* then only the neighbourhood of the worst input is tried */
         if (spec->input_count > 1 || !row_worst_input(row, input))
@@ -57,8 +62,8 @@ static struct advice advice_for(const struct sweep *sweep, const struct run_opti
         const uint64_t centre = inputs_below(spec->inputs, input[0]), reach = MOST_RETRIED / 2;
         const struct span near = {centre - spec->span.first > reach ? centre - reach : spec->span.first,
                                   spec->span.last - centre > reach ? centre + reach : spec->span.last};
-        best = try_formula(options, row_within(spec, near), sweep->request.text[SETTING_IMPL],
-                           sweep->request.text[SETTING_GRAD_IMPL]);
+        best = try_formula(options, row_within(spec, near), sweep->request.text[OPTION_IMPL],
+                           sweep->request.text[OPTION_GRAD_IMPL]);
         best.variant = NULL;
     }
     struct row_spec trial = row_within(spec, best.span);

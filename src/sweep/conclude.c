@@ -81,7 +81,7 @@ struct row row_fold(const struct row_spec *spec, const struct row_detail *detail
 {
     segments_join(segments, spec);
     struct row row = {.spec = spec, .tally.totals = totals_empty()};
-    row.error_onset = NAN;
+    row.error_onset = row.other_function = NAN;
     row.error_chance = spec->input_count == 1 ? 0 : NAN;
     for (enum input_class kind = 0; kind < CLASS_COUNT; kind++)
         row.onset[kind] = NAN;

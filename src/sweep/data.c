@@ -2,6 +2,7 @@
 
 #include "arrays/histogram.h"
 #include "base/memory.h"
+#include "base/number.h"
 
 #include <stdlib.h>
 
@@ -21,22 +22,24 @@ bool tensor_choice_parse(const struct arguments *arguments, struct format *store
 
 static void note_changes(const struct data *data, struct words *notes)
 {
-    if (data->histogram.nonfinite)
+    const struct histogram *const histogram = &data->histogram.histogram;
+    const uint64_t clipped = histogram->clipped[0] + histogram->clipped[1];
+    if (histogram->nonfinite)
         APPEND(notes->items, notes->count,
-               string_printf("infinite or NaN elements left out: %s", digits_grouped(data->histogram.nonfinite).text));
-    if (data->histogram.clipped)
+               string_printf("infinite or NaN elements left out: %s", digits_grouped(histogram->nonfinite).text));
+    if (clipped)
         APPEND(notes->items, notes->count,
                string_printf("elements that saturate in %s, the format of the inputs: %s", data->format.name,
-                             digits_grouped(data->histogram.clipped).text));
+                             digits_grouped(clipped).text));
 }
 
 static bool take_histogram(struct tensor_file *file, struct request *request, struct data *data, struct words *notes,
                            struct error *error)
 {
     data->format = tensor_file_format(file);
-    if (!request->text[SETTING_IN])
-        request->text[SETTING_IN] = data->format.name;
-    else if (!format_parse(request->text[SETTING_IN], &data->format, error))
+    if (!request->text[OPTION_IN])
+        request->text[OPTION_IN] = data->format.name;
+    else if (!format_parse(request->text[OPTION_IN], &data->format, error))
         return fail_within(error, "--in");
     if (!tensor_histogram_take(file, &data->format, request->progress, &data->histogram, error))
         return false;
@@ -56,7 +59,7 @@ bool data_open(const struct arguments *arguments, struct request *request, struc
     if (!value[OPTION_DATA]) {
         const int idle = value[OPTION_TENSOR] ? OPTION_TENSOR : OPTION_STORED;
         return !value[idle] || value[OPTION_OUTPUTS] ||
-               fail_input(error, "--%s '%.200s' describes a file; name one with --data", option_name(idle),
+               fail_input(error, "--%s '%.200s' describes a file; name one with --data", option_table[idle].name,
                           value[idle]);
     }
     *data = allocate(1, sizeof **data);
@@ -73,14 +76,14 @@ bool data_open(const struct arguments *arguments, struct request *request, struc
 void data_as_distribution(struct data *data, const struct arguments *arguments, struct request *request)
 {
     const struct histogram *const histogram = request->histogram;
-    if (histogram->count == 0 || request->text[SETTING_DIST]) /* sweep_prepare refuses both */
+    if (histogram->count == 0 || request->text[OPTION_DIST]) /* sweep_prepare refuses both */
         return;
     data->distribution = distribution_of_data(histogram->values, histogram->before, histogram->count);
     request->distribution = &data->distribution;
     request->histogram = NULL;
     /* Rescaled data leaves its own format's range. This one has fp32's, and places a threshold to 0.1%. */
-    if (!arguments->value[SETTING_IN])
-        request->text[SETTING_IN] = "tf32";
+    if (!arguments->value[OPTION_IN])
+        request->text[OPTION_IN] = "tf32";
 }
 
 void data_close(struct data *data)

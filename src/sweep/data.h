@@ -3,7 +3,8 @@
 #define ACTPREC_SWEEP_DATA_H
 
 #include "arrays/file.h"
-#include "options/options.h"
+#include "options/arguments.h"
+#include "sweep/sweep.h"
 
 struct data;
 

@@ -51,7 +51,7 @@ static json_t *doubles_json(const double *values, size_t count)
 
 static json_t *peak_input_json(const struct row *row, const struct peak *peak)
 {
-    if (peak->error < 0)
+    if (peak->error < 0 || isnan(peak->input[INPUT_X]))
         return json_null();
     return row->spec->input_count > 1 ? doubles_json(peak->input, (size_t)row->spec->input_count)
                                       : json_double(peak->input[0]);
@@ -59,11 +59,10 @@ static json_t *peak_input_json(const struct row *row, const struct peak *peak)
 
 static json_t *ulp_json(const struct row *row, const struct totals *totals)
 {
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "measured", json_count(totals->measured.count),
-                     "misrounded", json_count(totals->misrounded), "max", json_figure(totals_max_ulp(totals)), "max_at",
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "measured", json_count(totals->measured.count), "misrounded",
+                     json_count(totals->misrounded), "max", json_figure(totals_max_ulp(totals)), "max_at",
                      peak_input_json(row, &totals->worst), "mean", json_figure(totals_mean_ulp(totals)),
-                     "weighted_mean", json_figure(totals_weighted_ulp(totals)), "bias",
-                     json_figure(totals_bias(totals)));
+                     "weighted_mean", json_figure(totals_weighted_ulp(totals)));
 }
 
 static json_t *share_json(struct share share)
@@ -81,7 +80,6 @@ static void add_overflow_figures(const struct row *row, json_t *json)
     json_object_set_new(json, "became", became);
     json_object_set_new(json, "probability_given_positive", json_figure(row->overflow_given_positive));
     json_object_set_new(json, "safe_scale", json_figure(row->safe_scale));
-    json_object_set_new(json, "safe_spread", json_figure(row->safe_spread));
     if (row->spec->input_count == 2)
         json_object_set_new(json, "least_equal_magnitude", json_figure(row->least_equal_overflow));
 }
@@ -95,7 +93,6 @@ static json_t *class_json(const struct row *row, enum input_class kind)
         json_array_append_new(ranges, span_json(row, runs->spans[i]));
     json_object_set_new(json, "runs", row->spec->input_count > 1 ? json_null() : json_count(runs->count));
     json_object_set_new(json, "ranges", ranges);
-    json_object_set_new(json, "onset", json_figure(row->onset[kind]));
     if (kind == CLASS_OVERFLOW)
         add_overflow_figures(row, json);
     return json;
@@ -122,9 +119,9 @@ static json_t *bands_json(const struct row *row)
         json_t *const classes = json_object();
         for (int c = 0; c < CLASS_COUNT; c++)
             json_object_set_new(classes, class_names[c], share_json(totals->classes[c]));
-        json_array_append_new(array,
-                              json_pack("{s:o, s:o, s:o, s:o}", "range", span_json(row, bands[i].span), "inputs",
-                                        json_count(totals->inputs), "ulp", ulp_json(row, totals), "classes", classes));
+        json_array_append_new(array, json_pack("{s:o, s:o, s:o, s:o, s:o}", "range", span_json(row, bands[i].span),
+                                               "inputs", json_count(totals->inputs), "ulp", ulp_json(row, totals),
+                                               "classes", classes, "ulp.bias", json_figure(totals_bias(totals))));
     }
 
     return array;
@@ -174,8 +171,15 @@ static json_t *advice_json(const struct row *row)
 static void add_reported_figures(const struct sweep *sweep, const struct row *row, json_t *json)
 {
     const struct totals *const totals = &row->tally.totals;
-    json_object_set_new(json, "max_abs_error_at",
-                        totals->legacy ? json_null() : peak_input_json(row, &totals->worst_abs));
+    json_object_set_new(json, "ulp.bias", json_figure(totals_bias(totals)));
+    for (enum input_class kind = 0; kind < CLASS_COUNT; kind++) {
+        char *const name = string_printf("classes.%s.onset", class_names[kind]);
+        json_object_set_new(json, name, json_figure(row->onset[kind]));
+        free(name);
+        if (kind == CLASS_OVERFLOW)
+            json_object_set_new(json, "classes.overflow.safe_spread", json_figure(row->safe_spread));
+    }
+    json_object_set_new(json, "max_abs_error_at", peak_input_json(row, &totals->worst_abs));
     json_object_set_new(json, "reversals", reversals_json(row));
     json_object_set_new(json, "faults", json_count(totals_faults(totals)));
     json_object_set_new(json, "worst", worst_json(row));
@@ -183,6 +187,16 @@ static void add_reported_figures(const struct sweep *sweep, const struct row *ro
     json_object_set_new(json, "input_overflow_probability", json_figure(row->inputs_beyond));
     json_object_set_new(json, "window", window_json(sweep, row));
     json_object_set_new(json, "advice", advice_json(row));
+    json_object_set_new(json, "worst.abs_error", json_figure(row_error_at_worst(row)));
+    json_object_set_new(json, "worst.unrounded", json_figure(row->other_function));
+    const bool counted = !isnan(totals->wrong_overflows);
+    json_object_set_new(json, "classes.overflow.wrong",
+                        counted ? json_count((uint64_t)totals->wrong_overflows) : json_null());
+    json_object_set_new(json, "classes.overflow.max_shortfall",
+                        json_figure(counted ? fmax(totals->shortfall.error, 0) : NAN));
+    json_object_set_new(json, "classes.overflow.max_shortfall_at", peak_input_json(row, &totals->shortfall));
+    if (sweep->request.histogram)
+        json_object_set_new(json, "nonfinite_elements", json_count(sweep->request.histogram->nonfinite));
 }
 
 json_t *row_json(const struct sweep *sweep, const struct row *row)
@@ -192,9 +206,10 @@ json_t *row_json(const struct sweep *sweep, const struct row *row)
     for (enum input_class kind = 0; kind < CLASS_COUNT; kind++)
         json_object_set_new(classes, class_names[kind], class_json(row, kind));
     json_object_set_new(json, "distribution", json_text(sweep_distribution_name(sweep)));
-    for (enum setting setting = SETTING_APPROX; setting <= SETTING_PARAM; setting++)
-        if (sweep->request.text[setting])
-            json_object_set_new(json, setting_names[setting], json_text(sweep->request.text[setting]));
+    if (sweep->request.text[OPTION_APPROX])
+        json_object_set_new(json, "approx", json_text(sweep->request.text[OPTION_APPROX]));
+    if (sweep->request.text[OPTION_PARAM])
+        json_object_set_new(json, "param", json_text(sweep->request.text[OPTION_PARAM]));
     json_object_set_new(json, "range",
                         sweep->ranged ? doubles_json((const double[]){sweep->lo, sweep->hi}, 2) : json_null());
     json_object_set_new(json, "inputs", json_count(totals->inputs));
@@ -213,10 +228,15 @@ json_t *row_json(const struct sweep *sweep, const struct row *row)
     return json;
 }
 
-json_t *sweep_json(const struct sweep *sweep)
+static json_t *row_at(const void *record, size_t index)
 {
-    json_t *const rows = json_array();
-    for (size_t i = 0; i < sweep->row_count; i++)
-        json_array_append_new(rows, row_json(sweep, &sweep->rows[i]));
-    return rows;
+    const struct sweep *const sweep = record;
+    json_t *const json = json_pack("{s:n, s:n}", "check", "passed");
+    json_object_update_new(json, row_json(sweep, &sweep->rows[index]));
+    return json;
+}
+
+struct row_source sweep_rows(const struct sweep *sweep)
+{
+    return (struct row_source){row_at, sweep, sweep->row_count};
 }

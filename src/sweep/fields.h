@@ -3,19 +3,14 @@
 #define ACTPREC_SWEEP_FIELDS_H
 
 #include "base/json.h"
+#include "report/report.h"
 #include "sweep/sweep.h"
-
-/* For struct csv_layout. */
-#define ADDED_SWEEP_FIELDS                                                                                             \
-    "bias onset safe_spread max_abs_error_at reversals faults worst underflow_probability "                            \
-    "input_overflow_probability window advice"
 
 json_t *parameters_json(const struct function *function);
 /* The fields that say which row it is. */
 json_t *row_identity_json(const struct sweep *sweep, const struct row_spec *spec);
 json_t *row_json(const struct sweep *sweep, const struct row *row);
-/* The array of all rows. */
-json_t *sweep_json(const struct sweep *sweep);
+struct row_source sweep_rows(const struct sweep *sweep);
 
 /* The variant's name, or "exact" or "external". */
 const char *row_impl_name(const struct row_spec *spec);

@@ -5,7 +5,10 @@
 #include "sweep/groups.h"
 
 enum finding_kind {
+    FINDING_OTHER_FUNCTION,
+    FINDING_NONFINITE_DATA,
     FINDING_NONFINITE,
+    FINDING_WRONG_OVERFLOW,
     FINDING_OVERFLOW,
     FINDING_INPUT_OVERFLOW,
     FINDING_SPURIOUS_ZERO,
@@ -21,12 +24,17 @@ enum finding_kind {
     FINDING_KINDS
 };
 
+#define REMOTE_INPUT 0x1p16
+
 /* Worst first. */
 enum severity {
+    SEVERITY_OTHER_FUNCTION,
     SEVERITY_NONFINITE, /* infinities and NaN, or values clipped in their place */
-    SEVERITY_LOST,      /* at least 1% of the results become zero */
+    SEVERITY_ZEROS,     /* at least 1% of the results become zero */
     SEVERITY_ERROR,
-    SEVERITY_REMOTE, /* any of those, but less likely than --risk */
+    SEVERITY_NARROW_ARITHMETIC, /* any of those, but with steps of 8 bits or fewer, which nobody asked for */
+    SEVERITY_REMOTE,            /* any of those, but less likely than --risk or, without --dist, beyond REMOTE_INPUT */
+    SEVERITY_UNDERFLOW,         /* zeros that are correct, and that no distribution makes likely */
     SEVERITY_NOTE,
 };
 
@@ -46,7 +54,9 @@ struct row_finding {
     enum severity severity;
     const struct row *row; /* where the formula is not to blame, the lead of its group */
     bool leads;
-    double chance; /* NaN if it is not known */
+    bool weighed;  /* by a distribution of the user's */
+    double chance; /* under the distribution or, if there is none, the share of the inputs; NaN if it is not known */
+    double start;  /* the least magnitude of an input that meets it; 0 if it is not known */
 };
 
 struct row_findings {
@@ -57,7 +67,7 @@ struct row_findings {
 /* Whether the signed error is large enough to matter. */
 bool row_is_biased(const struct row *row);
 /* For a sweep that has run; worst first. The caller frees `items`. */
-struct row_findings findings_of(const struct sweep *sweep);
+struct row_findings findings_of(struct sweep *sweep);
 /* Looks for variants that do better than the formulas with the worst findings, and fills in those rows' advice. */
 void sweep_advise(struct sweep *sweep, const struct row_findings *findings);
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/names.h"
+#include "base/number.h"
 #include "kernels/sources.h"
 #include "kernels/tool.h"
 #include "numerics/syntax/excerpt.h"
@@ -12,7 +13,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { DEFAULT_TIMEOUT_SECONDS = 60, NO_SOURCE = -1 };
+enum { DEFAULT_TIMEOUT_SECONDS = 60 };
 
 /* In FILE:NAME either may hold colons, so the one that counts is the first after a file's ending. NULL if none is. */
 static const char *colon_after_ending(const char *value)
@@ -27,28 +28,28 @@ static const char *colon_after_ending(const char *value)
     return NULL;
 }
 
-static bool choose_option(const struct arguments *arguments, int *chosen, struct error *error)
+static bool choose_option(const struct arguments *arguments, enum option *chosen, struct error *error)
 {
-    *chosen = NO_SOURCE;
-    for (int option = OPTION_KERNEL; option <= OPTION_OUTPUTS; option++) {
-        if (!arguments->value[option])
+    *chosen = OPTION_COUNT;
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        if (!arguments->value[option] || !option_has(option, SUPPLIES_RESULTS))
             continue;
-        if (*chosen != NO_SOURCE)
+        if (*chosen != OPTION_COUNT)
             return fail_input(error, "--%s '%.200s' and --%s '%.200s' both supply the results; keep one",
-                              option_name(*chosen), arguments->value[*chosen], option_name(option),
+                              option_table[*chosen].name, arguments->value[*chosen], option_table[option].name,
                               arguments->value[option]);
         *chosen = option;
     }
     if (*chosen == OPTION_SOURCE && source_is_python(arguments->value[OPTION_SOURCE]))
-        *chosen = NO_SOURCE;
+        *chosen = OPTION_COUNT;
     return true;
 }
 
-static bool check_companions(const struct arguments *arguments, int chosen, struct error *error)
+static bool check_companions(const struct arguments *arguments, enum option chosen, struct error *error)
 {
     const bool library = chosen == OPTION_KERNEL || chosen == OPTION_ARRAY_KERNEL, compiled = chosen == OPTION_SOURCE;
     const struct {
-        int option;
+        enum option option;
         bool applies;
         const char *scope;
     } companions[] = {
@@ -59,7 +60,7 @@ static bool check_companions(const struct arguments *arguments, int chosen, stru
     };
     for (size_t i = 0; i < COUNT_OF(companions); i++)
         if (arguments->value[companions[i].option] && !companions[i].applies)
-            return fail_input(error, "--%s '%.200s' %s; leave it out", option_name(companions[i].option),
+            return fail_input(error, "--%s '%.200s' %s; leave it out", option_table[companions[i].option].name,
                               arguments->value[companions[i].option], companions[i].scope);
     return true;
 }
@@ -94,39 +95,39 @@ static struct fixed_up read_up(const char *text)
 }
 
 /* The options that name the kernel, quoted so that a report's commands can repeat them. */
-static char *describe(const struct arguments *arguments, int chosen)
+static char *describe(const struct arguments *arguments)
 {
-    const int options[] = {chosen, OPTION_KERNEL_TYPE, OPTION_CFLAGS};
-    struct text text = {0};
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        if (!arguments->value[options[i]])
-            continue;
-        text_printf(&text, "%s--%s%c", i ? " " : "", option_name(options[i]), options[i] == OPTION_CFLAGS ? '=' : ' ');
-        text_add_shell_word(&text, arguments->value[options[i]]);
-    }
-    return text_take(&text);
+    const char *text[OPTION_COUNT];
+    for (enum option option = 0; option < OPTION_COUNT; option++)
+        text[option] = option_has(option, SUPPLIES_RESULTS | DESCRIBES_KERNEL) ? arguments->value[option] : NULL;
+    struct text line = {0};
+    options_spell(&line, text);
+    char *const description = copy_string(text_string(&line) + strlen(" "));
+    text_free(&line);
+    return description;
 }
 
-static struct source *open_kernel(const struct arguments *arguments, int option, double timeout, struct error *error)
+static struct source *open_kernel(const struct arguments *arguments, enum option option, double timeout,
+                                  struct error *error)
 {
     const bool compiled = option == OPTION_SOURCE;
     const char *const value = arguments->value[option];
     const char *const colon = compiled ? colon_after_ending(value) : strrchr(value, ':');
     if (!colon || colon == value || !colon[1] || (compiled && strpbrk(colon, "\r\n"))) {
-        error_set(error, STATUS_BAD_INPUT, "--%s: '%.200s' is not %s, such as %s:gelu", option_name(option), value,
-                  option_table[option].argument, compiled ? "kernels.cu" : "./kernels.so");
+        error_set(error, STATUS_BAD_INPUT, "--%s: '%.200s' is not %s, such as %s:gelu", option_table[option].name,
+                  value, option_table[option].argument, compiled ? "kernels.cu" : "./kernels.so");
         return NULL;
     }
     struct kernel_request request = {.kind = option == OPTION_ARRAY_KERNEL ? KERNEL_ARRAY : KERNEL_SCALAR,
                                      .name = colon + 1,
                                      .cflags = arguments->value[OPTION_CFLAGS],
-                                     .up = read_up(arguments->value[SETTING_UP]),
+                                     .up = read_up(arguments->value[OPTION_UP]),
                                      .timeout = timeout};
     if (!read_type(arguments->value[OPTION_KERNEL_TYPE], &request.type, error))
         return NULL;
     if (compiled)
         request.kind = KERNEL_WRAPPED;
-    char *const file = copy_bytes(value, (size_t)(colon - value)), *const description = describe(arguments, option);
+    char *const file = copy_bytes(value, (size_t)(colon - value)), *const description = describe(arguments);
     request.file = file;
     request.description = description;
     struct source *const source = kernel_source(&request, error);
@@ -140,25 +141,20 @@ bool source_open(const struct arguments *arguments, struct source **source, stru
     char *const *const value = arguments->value;
     const char *const limit = value[OPTION_TIMEOUT];
     double timeout = DEFAULT_TIMEOUT_SECONDS;
-    int option;
+    enum option option;
     *source = NULL;
     if (limit && (!number_parse(limit, &timeout) || timeout <= 0))
         return fail_input(error, "--timeout: '%.200s' is not a number of seconds above 0, or inf", limit);
     if (!choose_option(arguments, &option, error) || !check_companions(arguments, option, error))
         return false;
-    if (option == NO_SOURCE)
+    if (option == OPTION_COUNT)
         return true;
-    if (!(option_table[OPTION_KERNEL].commands >> arguments->command & 1))
-        return fail_input(error,
-                          "--source '%.200s' is a compiled kernel, and this command needs a formula; paste the "
-                          "function into --impl",
-                          value[option]);
     if (option == OPTION_OUTPUTS)
         *source = open_outputs(arguments, error);
     else if (option == OPTION_EXEC)
         *source = command_source(value[option], timeout, error);
     else if (option == OPTION_CALLER)
-        *source = caller_source(value[option], value[SETTING_ORDER] ? value[SETTING_ORDER] : "value", error);
+        *source = caller_source(value[option], value[OPTION_ORDER] ? value[OPTION_ORDER] : "value", error);
     else
         *source = open_kernel(arguments, option, timeout, error);
     return *source != NULL;

@@ -2,7 +2,8 @@
 #ifndef ACTPREC_SWEEP_KERNEL_H
 #define ACTPREC_SWEEP_KERNEL_H
 
-#include "options/options.h"
+#include "kernels/source.h"
+#include "options/arguments.h"
 
 /* `*source` stays NULL if none of them is given, or only a Python file, which is read as a formula. */
 bool source_open(const struct arguments *arguments, struct source **source, struct error *error);

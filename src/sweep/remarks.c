@@ -3,25 +3,14 @@
 #include "base/names.h"
 #include "numerics/expr/types.h"
 
-static bool uses_torch_e4m3(const char *formats)
-{
-    struct words names = words_split(formats ? formats : "", ',');
-    bool uses = false;
-    for (size_t i = 0; i < names.count; i++)
-        uses |= name_in_list(names.items[i], "float8_e4m3fn torch.float8_e4m3fn");
-    words_free(&names);
-    return uses;
-}
-
 static void remark_on_names(struct sweep *sweep)
 {
     const char *const *const text = sweep->request.text;
-    for (size_t i = 0; !text[SETTING_IMPL] && !sweep->run.source && i < sweep->functions.count; i++)
+    for (size_t i = 0; !text[OPTION_IMPL] && !sweep->run.source && i < sweep->functions.count; i++)
         if (sweep->functions.items[i].remark)
             words_add_once(&sweep->remarks, sweep->functions.items[i].remark);
-    if (uses_torch_e4m3(text[SETTING_FMT]))
-        words_add_once(&sweep->remarks, "PyTorch 2.10 casts an overflow to NaN in float8_e4m3fn, as here; newer "
-                                        "releases saturate, which is --fmt e4m3:sat.");
+    if (format_remark(text[OPTION_FMT]))
+        words_add_once(&sweep->remarks, format_remark(text[OPTION_FMT]));
 }
 
 static void remark_on_approximations(struct sweep *sweep, bool worst_case)
@@ -47,14 +36,14 @@ static bool remark_on_code(struct sweep *sweep, struct error *error)
     struct words notes = {0};
     bool ok = true, derived = false;
     for (size_t i = 0; ok && i < sweep->functions.count; i++)
-        ok = function_review_code(&sweep->functions.items[i], sweep->all_variants ? NULL : text[SETTING_IMPL],
-                                  text[SETTING_GRAD_IMPL], &notes, error);
+        ok = function_review_code(&sweep->functions.items[i], sweep->all_variants ? NULL : text[OPTION_IMPL],
+                                  text[OPTION_GRAD_IMPL], &notes, error);
     for (size_t i = 0; i < notes.count; i++)
         words_add_once(&sweep->remarks, notes.items[i]);
     words_free(&notes);
     for (size_t i = 0; i < sweep->row_count; i++)
         derived |= sweep->specs[i].order != ORDER_VALUE;
-    if (sweep->request.python_source && derived && !text[SETTING_GRAD_IMPL])
+    if (sweep_python_source(sweep) && derived && !text[OPTION_GRAD_IMPL])
         words_add(&sweep->remarks, "The source is read as the forward pass, and its gradient is autograd's.");
     return ok;
 }
@@ -66,4 +55,15 @@ bool sweep_remark(struct sweep *sweep, bool worst_case, struct error *error)
     remark_on_approximations(sweep, worst_case);
     remark_on_names(sweep);
     return true;
+}
+
+void sweep_remark_on_kernel(struct sweep *sweep)
+{
+    struct source *const source = sweep->run.source;
+    bool at_fault = false;
+    for (size_t i = 0; i < sweep->row_count; i++)
+        at_fault |= sweep->rows[i].tally.totals.inputs > 1 && row_is_at_fault(&sweep->rows[i]);
+    if (at_fault && source && atomic_load(&source->first_result) && !atomic_load(&source->varies))
+        words_add(&sweep->remarks, "The kernel gives the same result everywhere: check its signature, and whether it "
+                                   "needs an initialisation first.");
 }

@@ -13,11 +13,6 @@ enum { DEFAULT_SAMPLES = 100000, MAX_ROWS = 100000 };
 
 static const double most_exhaustive = 0x1p32;
 
-const char *const setting_names[SETTING_COUNT] = {
-    "fn",       "def",   "up",   "fmt",  "in",   "order",   "compute", "impl",   "grad-impl", "approx", "param",
-    "incoming", "range", "dist", "risk", "atol", "samples", "seed",    "engine", "threads",   "shard",
-};
-
 /* The lists that the rows are the product of. */
 struct axes {
     struct format_list formats;
@@ -28,25 +23,6 @@ struct axes {
     uint64_t samples;
     bool worst_case; /* --approx worst */
 };
-
-bool range_parse(const char *text, double *lo, double *hi, struct error *error)
-{
-    struct words ends = words_split(text, ':');
-    const bool ok = ends.count == 2 && number_parse(ends.items[0], lo) && number_parse(ends.items[1], hi);
-    words_free(&ends);
-    if (!ok)
-        return fail_input(error, "'%.200s' is not a range; write LO:HI, such as -8:8 or 0:inf", text);
-    return *lo <= *hi || fail_input(error, "the range '%.200s' is empty; put the lower end first", text);
-}
-
-bool threads_parse(const char *text, size_t *threads, struct error *error)
-{
-    uint64_t count = available_cores();
-    if (text && (!count_parse(text, &count) || count < 1))
-        return fail_input(error, "--threads: '%.200s' is not a whole number of 1 or more", text);
-    *threads = count < MAX_THREADS ? count : MAX_THREADS;
-    return true;
-}
 
 static bool risk_parse(const char *text, double *risk, struct error *error)
 {
@@ -72,28 +48,27 @@ static bool read_numbers(struct sweep *sweep, struct axes *axes, struct error *e
     static const char *const engines[] = {"fast", "mpfr"};
     const char *const *const text = sweep->request.text;
     size_t engine = ENGINE_FAST;
-    if (text[SETTING_ENGINE] &&
-        !name_choose(text[SETTING_ENGINE], "engine", engines, COUNT_OF(engines), &engine, error))
+    if (text[OPTION_ENGINE] && !name_choose(text[OPTION_ENGINE], "engine", engines, COUNT_OF(engines), &engine, error))
         return fail_within(error, "--engine");
     sweep->run.engine = (enum engine)engine;
-    if (sweep->ranged && !range_parse(text[SETTING_RANGE], &sweep->lo, &sweep->hi, error))
+    if (sweep->ranged && !range_parse(text[OPTION_RANGE], &sweep->lo, &sweep->hi, error))
         return fail_within(error, "--range");
-    if (text[SETTING_DIST] && sweep->request.histogram)
+    if (text[OPTION_DIST] && sweep->request.histogram)
         return fail_input(error, "--dist '%.200s' and --data both say how inputs are weighed; keep one",
-                          text[SETTING_DIST]);
-    if (text[SETTING_DIST] && !distribution_parse(text[SETTING_DIST], &sweep->distribution, error))
+                          text[OPTION_DIST]);
+    if (text[OPTION_DIST] && !distribution_parse(text[OPTION_DIST], &sweep->distribution, error))
         return fail_within(error, "--dist");
-    if (text[SETTING_ATOL] &&
-        (!number_parse(text[SETTING_ATOL], &sweep->run.atol) || sweep->run.atol < 0 || isinf(sweep->run.atol)))
-        return fail_input(error, "--atol: '%.200s' is not a finite number of 0 or more", text[SETTING_ATOL]);
-    if (text[SETTING_SAMPLES] && (!count_parse(text[SETTING_SAMPLES], &axes->samples) || axes->samples < 1 ||
-                                  (double)axes->samples > most_exhaustive))
-        return fail_input(error, "--samples: '%.200s' is not a whole number from 1 to 2^32", text[SETTING_SAMPLES]);
-    if (text[SETTING_SEED] && !count_parse(text[SETTING_SEED], &sweep->run.seed))
-        return fail_input(error, "--seed: '%.200s' is not a whole number", text[SETTING_SEED]);
-    return risk_parse(text[SETTING_RISK], &sweep->risk, error) &&
-           threads_parse(text[SETTING_THREADS], &sweep->run.threads, error) &&
-           (!text[SETTING_SHARD] || read_shard(text[SETTING_SHARD], sweep, error));
+    if (text[OPTION_ATOL] &&
+        (!number_parse(text[OPTION_ATOL], &sweep->run.atol) || sweep->run.atol < 0 || isinf(sweep->run.atol)))
+        return fail_input(error, "--atol: '%.200s' is not a finite number of 0 or more", text[OPTION_ATOL]);
+    if (text[OPTION_SAMPLES] && (!count_parse(text[OPTION_SAMPLES], &axes->samples) || axes->samples < 1 ||
+                                 (double)axes->samples > most_exhaustive))
+        return fail_input(error, "--samples: '%.200s' is not a whole number from 1 to 2^32", text[OPTION_SAMPLES]);
+    if (text[OPTION_SEED] && !count_parse(text[OPTION_SEED], &sweep->run.seed))
+        return fail_input(error, "--seed: '%.200s' is not a whole number", text[OPTION_SEED]);
+    return risk_parse(text[OPTION_RISK], &sweep->risk, error) &&
+           threads_parse(text[OPTION_THREADS], &sweep->run.threads, error) &&
+           (!text[OPTION_SHARD] || read_shard(text[OPTION_SHARD], sweep, error));
 }
 
 static bool read_orders(const char *text, struct axes *axes, struct error *error)
@@ -114,33 +89,30 @@ static bool read_orders(const char *text, struct axes *axes, struct error *error
 static bool read_axes(const struct request *request, struct axes *axes, struct error *error)
 {
     const char *const *const text = request->text;
-    if (!text[SETTING_FMT] && request->one_row)
+    if (!text[OPTION_FMT] && request->one_row)
         return fail_input(error, "name one format with --fmt, such as --fmt bf16");
-    if (!format_list_parse(text[SETTING_FMT] ? text[SETTING_FMT] : "e4m3,e5m2,fp16,bf16", &axes->formats, error))
+    if (!format_list_parse(text[OPTION_FMT] ? text[OPTION_FMT] : "e4m3,e5m2,fp16,bf16", &axes->formats, error))
         return fail_within(error, "--fmt");
-    if (text[SETTING_IN] && !format_parse(text[SETTING_IN], &axes->in, error))
+    if (text[OPTION_IN] && !format_parse(text[OPTION_IN], &axes->in, error))
         return fail_within(error, "--in");
     if (axes->in.flush)
-        return fail_input(error, "--in: '%.200s': inputs are not rounded; flush them with --compute", text[SETTING_IN]);
+        return fail_input(error, "--in: '%.200s': inputs are not rounded; flush them with --compute", text[OPTION_IN]);
     static const char *const approximations[] = {"exact", "worst"};
     size_t approx = 0;
-    if (text[SETTING_APPROX] &&
-        !name_choose(text[SETTING_APPROX], "choice", approximations, COUNT_OF(approximations), &approx, error))
+    if (text[OPTION_APPROX] &&
+        !name_choose(text[OPTION_APPROX], "choice", approximations, COUNT_OF(approximations), &approx, error))
         return fail_within(error, "--approx");
     axes->worst_case = approx == 1;
-    for (enum setting i = SETTING_COMPUTE; request->source && i <= SETTING_APPROX; i++)
-        if (text[i])
+    for (enum option i = 0; request->source && i < OPTION_COUNT; i++)
+        if (text[i] && option_has(i, DESCRIBES_EMULATION))
             return fail_input(error, "--%s '%.200s' describes an emulation, which %s replaces; leave it out",
-                              setting_names[i], text[i], request->source->description);
+                              option_table[i].name, text[i], request->source->description);
     const bool single = request->one_row || request->source;
-    axes->computes = words_split(text[SETTING_COMPUTE] ? text[SETTING_COMPUTE]
-                                 : single              ? "native"
-                                                       : "native,fp32",
-                                 ',');
-    if (!read_orders(text[SETTING_ORDER] ? text[SETTING_ORDER] : single ? "value" : "value,grad", axes, error))
+    axes->computes = words_split(text[OPTION_COMPUTE] ? text[OPTION_COMPUTE] : single ? "native" : "native,fp32", ',');
+    if (!read_orders(text[OPTION_ORDER] ? text[OPTION_ORDER] : single ? "value" : "value,grad", axes, error))
         return false;
     if (request->source && axes->order_count > 1)
-        return fail_input(error, "--order '%.200s': a real kernel computes one order", text[SETTING_ORDER]);
+        return fail_input(error, "--order '%.200s': a real kernel computes one order", text[OPTION_ORDER]);
     return true;
 }
 
@@ -182,18 +154,18 @@ static bool add_implementations(struct sweep *sweep, struct row_spec spec, struc
     const bool emulated = spec.arithmetic.kind <= ARITHMETIC_EAGER;
     const size_t count = sweep->all_variants && emulated ? function_variant_count(spec.function) : 1;
     for (size_t i = 0; i < count; i++) {
-        const char *const impl = sweep->all_variants ? function_variant(spec.function, i).name : text[SETTING_IMPL];
+        const char *const impl = sweep->all_variants ? function_variant(spec.function, i).name : text[OPTION_IMPL];
         spec.variant = sweep->all_variants && emulated ? impl : NULL;
         APPEND(sweep->specs, sweep->row_count, spec);
         struct implementation *const added = &sweep->specs[sweep->row_count - 1].implementation;
         /* A malformed formula is an error even where no row would use it. */
-        const enum order checked = text[SETTING_GRAD_IMPL] ? ORDER_GRAD : spec.order;
-        if (!function_implement(spec.function, checked, impl, text[SETTING_GRAD_IMPL], added, error))
+        const enum order checked = text[OPTION_GRAD_IMPL] ? ORDER_GRAD : spec.order;
+        if (!function_implement(spec.function, checked, impl, text[OPTION_GRAD_IMPL], added, error))
             return false;
         if (!emulated || checked != spec.order)
             implementation_free(added);
         if (emulated && checked != spec.order &&
-            !function_implement(spec.function, spec.order, impl, text[SETTING_GRAD_IMPL], added, error))
+            !function_implement(spec.function, spec.order, impl, text[OPTION_GRAD_IMPL], added, error))
             return false;
         if (emulated && !program_check(&added->formula, &spec.arithmetic, error))
             return false;
@@ -224,14 +196,14 @@ static bool add_arithmetics(struct sweep *sweep, const struct axes *axes, struct
 static bool choose_inputs(struct sweep *sweep, const struct axes *axes, struct row_spec *spec, struct error *error)
 {
     const struct request *const request = &sweep->request;
-    spec->inputs = inputs_for(sweep, request->text[SETTING_IN] ? &axes->in : &spec->format);
+    spec->inputs = inputs_for(sweep, request->text[OPTION_IN] ? &axes->in : &spec->format);
     const struct format *const in = &spec->inputs->format;
     if (!inputs_within(spec->inputs, sweep->lo, sweep->hi, &spec->span)) {
         if (request->histogram)
             return fail_input(error, "%s has no finite element%s", request->data_name,
                               sweep->ranged ? " within --range" : "");
         return fail_input(error, "--range: '%.200s' holds no %s value; they run from -%s to %s. Widen the range",
-                          request->text[SETTING_RANGE], in->name, format_digits(in, in->max).text,
+                          request->text[OPTION_RANGE], in->name, format_digits(in, in->max).text,
                           format_digits(in, in->max).text);
     }
     if (spec->input_count > 1 && request->histogram)
@@ -245,7 +217,7 @@ static bool choose_inputs(struct sweep *sweep, const struct axes *axes, struct r
         spec->samples = axes->samples;
         if (inputs_mass(spec->inputs, spec->span) == 0)
             return fail_input(error, "--range: '%.200s' has no probability under %s, so no sample can be drawn",
-                              request->text[SETTING_RANGE], sweep->distribution.name);
+                              request->text[OPTION_RANGE], sweep->distribution.name);
     }
     if (request->source && spec->input_count > 1 && !spec->samples && spec->inputs->count > MAX_BATCH)
         return fail_input(
@@ -288,8 +260,8 @@ bool sweep_prepare(const struct request *request, struct sweep *sweep, struct er
     *sweep =
         (struct sweep){.request = *request,
                        .distribution = request->distribution ? *request->distribution : distribution_normal(0, 1),
-                       .ranged = request->text[SETTING_RANGE] != NULL,
-                       .all_variants = request->text[SETTING_IMPL] && names_equal(request->text[SETTING_IMPL], "all"),
+                       .ranged = request->text[OPTION_RANGE] != NULL,
+                       .all_variants = request->text[OPTION_IMPL] && names_equal(request->text[OPTION_IMPL], "all"),
                        .lo = -INFINITY,
                        .hi = INFINITY,
                        .run = {.lanes = lanes_best(),
@@ -300,11 +272,11 @@ bool sweep_prepare(const struct request *request, struct sweep *sweep, struct er
     const char *const *const text = request->text;
     struct axes axes = {.samples = DEFAULT_SAMPLES};
     bool ok = function_list_select(
-                  &(struct function_choice){text[SETTING_FN], text[SETTING_DEF], text[SETTING_UP], text[SETTING_PARAM]},
+                  &(struct function_choice){text[OPTION_FN], text[OPTION_DEF], text[OPTION_UP], text[OPTION_PARAM]},
                   &sweep->functions, error) &&
               read_numbers(sweep, &axes, error) && read_axes(request, &axes, error);
     for (size_t i = 0; ok && i < sweep->functions.count; i++)
-        ok = set_incoming(text[SETTING_INCOMING], &axes, &sweep->functions.items[i], error) &&
+        ok = set_incoming(text[OPTION_INCOMING], &axes, &sweep->functions.items[i], error) &&
              add_rows(sweep, &axes, &sweep->functions.items[i], error);
     ok = ok && sweep_remark(sweep, axes.worst_case, error);
     free(axes.formats.items);

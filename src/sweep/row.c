@@ -51,7 +51,13 @@ bool row_class_is_possible(const struct row *row, enum input_class kind)
 
 bool row_is_at_fault(const struct row *row)
 {
-    return totals_faults(&row->tally.totals) > 0 || row->tally.totals.worst.error > 1;
+    return totals_faults(&row->tally.totals) > 0 || row->tally.totals.wrong_overflows > 0 ||
+           row->tally.totals.worst.error > 1;
+}
+
+double row_error_at_worst(const struct row *row)
+{
+    return row->tally.totals.measured.count ? fabs(row->tally.totals.worst.y - row->correct_at_worst) : NAN;
 }
 
 bool row_worst_input(const struct row *row, double input[INPUT_COUNT])

@@ -60,6 +60,8 @@ struct row {
     double thresholds[2 * SHOWN_RUNS];
     size_t threshold_count;
     double correct_at_worst;
+    double
+        other_function; /* what the formula gives there with no rounding, if it was found to compute another function */
     /* For each class, and for the errors above 1 ULP: the x nearest to the distribution's centre. */
     double onset[CLASS_COUNT], error_onset;
     double error_chance; /* at least the probability of such an error */
@@ -87,6 +89,8 @@ void bands_add(struct bands *bands, const struct band *band, bool begins);
 uint64_t totals_faults(const struct totals *totals);
 /* Whether the formula gives a spurious result, or an error that no rounding mode explains. */
 bool row_is_at_fault(const struct row *row);
+/* |y - correct| at the input with the largest error in ULP. */
+double row_error_at_worst(const struct row *row);
 /* The input that shows the row's formula at its worst. False if none is known. */
 bool row_worst_input(const struct row *row, double input[INPUT_COUNT]);
 /* Whether the class's probability is above zero, even if too small for a double. */

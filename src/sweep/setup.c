@@ -12,16 +12,15 @@ bool setup_open(const struct arguments *arguments, enum row_limit limit, struct 
     if (setup->source && setup->source->note)
         words_add(notes, setup->source->note);
     struct request request = {.one_row = limit == ONE_ROW, .source = setup->source, .progress = progress};
-    arguments_settings(arguments, request.text);
-    request.python_source = arguments->python_code ? arguments->value[OPTION_SOURCE] : NULL;
+    arguments_lend(arguments, request.text);
     if (!data_open(arguments, &request, &setup->data, notes, error))
         return false;
     if (setup->data && limit == RESCALED_ROWS)
         data_as_distribution(setup->data, arguments, &request);
     if (sweep_prepare(&request, &setup->sweep, error))
         return true;
-    return request.python_source && name_after(error->message, "--impl") &&
-           fail_within(error, "--source %.200s", request.python_source);
+    return arguments->python_code && name_after(error->message, "--impl") &&
+           fail_within(error, "--source %.200s", arguments->value[OPTION_SOURCE]);
 }
 
 void setup_close(struct sweep_setup *setup)

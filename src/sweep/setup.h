@@ -2,7 +2,8 @@
 #ifndef ACTPREC_SWEEP_SETUP_H
 #define ACTPREC_SWEEP_SETUP_H
 
-#include "options/options.h"
+#include "options/arguments.h"
+#include "sweep/sweep.h"
 
 struct sweep_setup {
     struct source *source;

@@ -44,11 +44,14 @@ bool sweep_run(struct sweep *sweep, struct error *error)
     return true;
 }
 
+bool sweep_reaches(const struct sweep *sweep, double special)
+{
+    return isnan(special) ? isinf(sweep->lo) && isinf(sweep->hi) : special == sweep->lo || special == sweep->hi;
+}
+
 bool misses_limit(const struct sweep *sweep, const struct row *row, const struct special *special)
 {
-    const bool reached =
-        isnan(special->x) ? isinf(sweep->lo) && isinf(sweep->hi) : special->x == sweep->lo || special->x == sweep->hi;
-    return reached && special->has_y && special->has_limit && !special_is_limit(row, special);
+    return sweep_reaches(sweep, special->x) && special->has_y && special->has_limit && !special_is_limit(row, special);
 }
 
 void sweep_shrink(struct sweep *sweep)

@@ -3,45 +3,16 @@
 #define ACTPREC_SWEEP_SWEEP_H
 
 #include "base/text.h"
+#include "options/arguments.h"
 #include "sweep/row.h"
-
-enum setting {
-    SETTING_FN,
-    SETTING_DEF,
-    SETTING_UP,
-    SETTING_FMT,
-    SETTING_IN,
-    SETTING_ORDER,
-    SETTING_COMPUTE,
-    SETTING_IMPL,
-    SETTING_GRAD_IMPL,
-    SETTING_APPROX,
-    SETTING_PARAM,
-    SETTING_INCOMING,
-    SETTING_RANGE,
-    SETTING_DIST,
-    SETTING_RISK,
-    SETTING_ATOL,
-    SETTING_SAMPLES,
-    SETTING_SEED,
-    SETTING_ENGINE,
-    /* The rest leave the figures of the whole sweep as they are. */
-    SETTING_THREADS,
-    SETTING_SHARD,
-    SETTING_COUNT
-};
-
-/* The long options' names. */
-extern const char *const setting_names[SETTING_COUNT];
 
 /* Everything in it is borrowed, and must outlive the sweep. */
 struct request {
-    const char *text[SETTING_COUNT];         /* NULL for the default */
+    const char *text[OPTION_COUNT];          /* NULL for the default */
     bool one_row;                            /* value and native are the defaults, and several rows are refused */
     struct source *source;                   /* replaces the emulation */
     const struct histogram *histogram;       /* replaces the inputs and their distribution; needs --in */
     const char *data_name;                   /* what the histogram was taken of */
-    const char *python_source;               /* the FILE:NAME that --impl was read from */
     const struct distribution *distribution; /* replaces --dist */
     struct progress *progress;
 };
@@ -81,15 +52,24 @@ void sweep_shrink(struct sweep *sweep);
 void sweep_announce(const struct sweep *sweep);
 bool sweep_run_row(struct sweep *sweep, size_t index, struct error *error);
 
+/* The FILE:NAME that --impl was read from, or NULL. */
+static inline const char *sweep_python_source(const struct sweep *sweep)
+{
+    return sweep->request.source ? NULL : sweep->request.text[OPTION_SOURCE];
+}
+
 /* The distribution's name, or the data's. */
 const char *sweep_distribution_name(const struct sweep *sweep);
 
-/* Whether the result at an infinity or NaN is wrong, and --range, if there is one, reaches that input. */
+/* Whether --range, if there is one, reaches an infinity or NaN. */
+bool sweep_reaches(const struct sweep *sweep, double special);
+/* Whether it does, and the result there is wrong. */
 bool misses_limit(const struct sweep *sweep, const struct row *row, const struct special *special);
 
-/* "LO:HI" */
-bool range_parse(const char *text, double *lo, double *hi, struct error *error);
-/* NULL means every core. */
-bool threads_parse(const char *text, size_t *threads, struct error *error);
+/* Whether the user said how likely each input is. Otherwise the default distribution ranks and excuses nothing. */
+static inline bool sweep_is_weighed(const struct sweep *sweep)
+{
+    return sweep->request.text[OPTION_DIST] || sweep->request.histogram || sweep->request.distribution;
+}
 
 #endif

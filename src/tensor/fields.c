@@ -15,8 +15,11 @@ static json_t *json_window(struct bounds window)
     return window.lo <= window.hi ? json_pack("[o, o]", json_double(window.lo), json_double(window.hi)) : json_null();
 }
 
-static json_t *row_of(const struct tensor_analysis *analysis, const struct tensor_result *result, size_t index)
+static json_t *row_at(const void *record, size_t number)
 {
+    const struct tensor_analysis *const analysis = record;
+    const size_t index = number % analysis->storages.count;
+    const struct tensor_result *const result = analysis->results[number / analysis->storages.count];
     const struct storage *const storage = &analysis->storages.items[index];
     const struct cast_figures *const cast = &result->casts[index];
     const struct function *const function = analysis->quantity.functions.items;
@@ -36,6 +39,7 @@ static json_t *row_of(const struct tensor_analysis *analysis, const struct tenso
         {"true_zero", json_count(result->true_zero)},
         {"lost", json_number_of(cast->lost)},
         {"relative_error", cast->broken > 0 ? json_double(cast->relative_error) : json_figure(cast->relative_error)},
+        {"passed", json_null()},
         {"order", json_text(function ? order_names[analysis->quantity.order] : NULL)},
         {"scale_rule", json_text(storage->by_formula ? analysis->request.storages.scale_rule : NULL)},
         {"rotated", json_boolean(analysis->quantity.rotated)},
@@ -61,12 +65,12 @@ static json_t *row_of(const struct tensor_analysis *analysis, const struct tenso
     return row;
 }
 
-static json_t *formats_of(const struct tensor_report *report)
+static json_t *formats_of(const struct tensor_study *study)
 {
     json_t *const formats = json_array();
-    for (size_t i = 0; i < report->rankings.format_count; i++) {
-        const struct format_ranking *const ranking = &report->rankings.formats[i];
-        const struct storage *const chosen = &report->analysis.storages.items[ranking->chosen->storage];
+    for (size_t i = 0; i < study->rankings.format_count; i++) {
+        const struct format_ranking *const ranking = &study->rankings.formats[i];
+        const struct storage *const chosen = &study->analysis.storages.items[ranking->chosen->storage];
         const struct held_limits limits = chosen->limits;
         json_array_append_new(
             formats, json_pack("{s:s, s:o, s:s, s:o, s:o, s:{s:f, s:f, s:f, s:f}}", "format", chosen->format.name,
@@ -90,21 +94,10 @@ static json_t *steps_of(const struct tensor_analysis *analysis)
     return steps;
 }
 
-json_t *tensor_document(const struct tensor_report *report)
+void tensor_add_rows(const struct tensor_study *study, struct report *report)
 {
-    const struct tensor_analysis *const analysis = &report->analysis;
-    json_t *const rows = json_array();
-    for (size_t i = 0; i < report->verdict.rows; i++) {
-        json_t *const row =
-            row_of(analysis, analysis->results[i / analysis->storages.count], i % analysis->storages.count);
-        if (report->verdict.active)
-            json_object_set_new(row, "passed", json_boolean(!report->verdict.failures[i]));
-        json_array_append_new(rows, row);
-    }
-    struct summary summary = tensor_summary(report);
-    json_t *const document = document_json(rows, &summary);
-    json_object_set_new(document, "formats", formats_of(report));
-    json_object_set_new(document, "steps", steps_of(analysis));
-    summary_free(&summary);
-    return document;
+    const struct tensor_analysis *const analysis = &study->analysis;
+    report_rows(report, (struct row_source){row_at, analysis, analysis->result_count * analysis->storages.count});
+    report_extra(report, "formats", formats_of(study));
+    report_extra(report, "steps", steps_of(analysis));
 }

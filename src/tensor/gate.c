@@ -1,115 +1,107 @@
 #include "tensor/gate.h"
 
 #include "base/memory.h"
-#include "base/names.h"
-#include "base/number.h"
+#include "tensor/words/phrases.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-static const char *const class_names[LIMIT_RELATIVE_ERROR] = {
-    [LIMIT_NONFINITE] = "nonfinite", [LIMIT_BROKEN] = "broken", [LIMIT_SATURATED] = "saturated",
-    [LIMIT_LOST] = "lost",           [LIMIT_UNHELD] = "unheld",
+static const struct criterion criteria[TENSOR_CRITERIA] = {
+    [TENSOR_NONFINITE] = {"nonfinite", MAY_TAKE_SHARE}, [TENSOR_BROKEN] = {"broken", MAY_TAKE_SHARE},
+    [TENSOR_SATURATED] = {"saturated", MAY_TAKE_SHARE}, [TENSOR_LOST] = {"lost", MAY_TAKE_SHARE},
+    [TENSOR_UNHELD] = {"unheld", TAKES_NO_NUMBER},      [TENSOR_HEADROOM] = {"headroom", NEEDS_FLOOR},
 };
 
-static void limit(struct tensor_gate *gate, size_t which, double most)
+/* NaN if nothing is demanded. */
+static double limit_of(const struct tensor_gate *gate, enum tensor_criterion criterion)
 {
-    gate->most[which] = gate->limited[which] ? fmin(gate->most[which], most) : most;
-    gate->limited[which] = gate->active = true;
+    return gate->demands[criterion].bare ? 0 : gate->demands[criterion].limit;
 }
 
-static bool read_share(const char *text, struct tensor_gate *gate, struct error *error)
+bool tensor_gate_parse(const struct arguments *arguments, struct tensor_gate *gate, struct error *error)
 {
-    struct words parts = words_split(text, ':');
-    size_t which = 0;
-    double share = 0;
-    bool ok = name_choose(parts.items[0], "class", class_names, COUNT_OF(class_names), &which, error);
-    if (ok && parts.count > 1 && which == LIMIT_UNHELD)
-        ok = fail_input(error, "'%.200s': a tensor is held or it is not, so unheld takes no share", text);
-    if (ok && parts.count > 1 && (parts.count > 2 || !number_parse(parts.items[1], &share) || share < 0 || share > 1))
-        ok = fail_input(error, "'%.200s' needs a share of the elements from 0 to 1, such as %s:0.01", text,
-                        class_names[which]);
-    limit(gate, which, share);
-    words_free(&parts);
-    return ok;
+    const char *const most = arguments->value[OPTION_MAX_RELATIVE_ERROR];
+    gate->max_relative_error = NAN;
+    if (most && !(number_parse(most, &gate->max_relative_error) && gate->max_relative_error >= 0 &&
+                  isfinite(gate->max_relative_error)))
+        return fail_input(error, "--max-relative-error: '%.200s' is not a finite number of 0 or more, such as 0.05",
+                          most);
+    if (!demands_parse(arguments->value[OPTION_FAIL_ON], criteria, TENSOR_CRITERIA, gate->demands, error))
+        return false;
+    /* An infinity is an overflow that has already happened, yet it is in none of these figures. */
+    const bool judges_size = most || !isnan(limit_of(gate, TENSOR_SATURATED)) ||
+                             !isnan(limit_of(gate, TENSOR_HEADROOM)) || !isnan(limit_of(gate, TENSOR_BROKEN));
+    gate->demands[TENSOR_NONFINITE].bare |= judges_size && isnan(gate->demands[TENSOR_NONFINITE].limit);
+    return true;
 }
 
-bool tensor_gate_parse(const char *fail_on, const char *max_relative_error, struct tensor_gate *gate,
+static void judge_shares(const struct tensor_gate *gate, const struct tensor_result *result,
+                         const struct cast_figures *cast, struct breaches *failures)
+{
+    const double counts[] = {[TENSOR_NONFINITE] = (double)result->nonfinite,
+                             [TENSOR_BROKEN] = cast->broken,
+                             [TENSOR_SATURATED] = cast->saturated,
+                             [TENSOR_LOST] = cast->lost};
+    for (enum tensor_criterion i = 0; i < COUNT_OF(counts); i++) {
+        const double share = counts[i] / (double)result->elements, limit = limit_of(gate, i);
+        const struct digits count =
+            counts[i] == floor(counts[i]) ? digits_grouped((uint64_t)counts[i]) : digits_rounded(counts[i], 6);
+        if (share > limit)
+            breaches_add(failures,
+                         (struct breach){"fail-on", "share", criteria[i].name, limit, share,
+                                         .message = string_printf(
+                                             "%s of %s elements are %s: a share of %s, above the limit of %s.",
+                                             count.text, digits_grouped(result->elements).text, criteria[i].name,
+                                             digits_rounded(share, 4).text, digits_exact(limit).text)});
+    }
+}
+
+static struct breaches judge_row(const struct tensor_gate *gate, const struct tensor_result *result,
+                                 const struct cast_figures *cast)
+{
+    struct breaches failures = {0};
+    judge_shares(gate, result, cast, &failures);
+    const double most = gate->max_relative_error, least = limit_of(gate, TENSOR_HEADROOM);
+    if (!isnan(most) && (cast->broken > 0 || cast->relative_error > most))
+        breaches_add(&failures,
+                     (struct breach){"max-relative-error", "relative_error", NULL, most, cast->relative_error,
+                                     .message = string_printf("The relative error is %s, against a limit of %s.",
+                                                              digits_rounded(cast->relative_error, 4).text,
+                                                              digits_exact(most).text)});
+    if (cast->headroom < least)
+        breaches_add(&failures, (struct breach){"fail-on", "headroom", NULL, least, cast->headroom,
+                                                .message = string_printf("The headroom is %s, below %s.",
+                                                                         digits_rounded(cast->headroom, 4).text,
+                                                                         digits_exact(least).text)});
+    if (gate->demands[TENSOR_UNHELD].bare && !cast->held)
+        breaches_add(&failures,
+                     (struct breach){"fail-on", "held", NULL, NAN, NAN, .message = copy_string("It is not held.")});
+    return failures;
+}
+
+bool tensor_gate_judge(const struct tensor_gate *gate, const struct tensor_study *study, struct report *report,
                        struct error *error)
 {
-    *gate = (struct tensor_gate){0};
-    if (max_relative_error) {
-        double most;
-        if (!number_parse(max_relative_error, &most) || most < 0 || isinf(most))
-            return fail_input(error, "--max-relative-error: '%.200s' is not a finite number of 0 or more, such as 0.05",
-                              max_relative_error);
-        limit(gate, LIMIT_RELATIVE_ERROR, most);
-    }
-    struct words classes = fail_on ? words_split(fail_on, ',') : (struct words){0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < classes.count; i++)
-        ok = read_share(classes.items[i], gate, error);
-    words_free(&classes);
-    /* An infinity is an overflow that has already happened, yet it is in neither of these figures. */
-    if ((gate->limited[LIMIT_SATURATED] || gate->limited[LIMIT_RELATIVE_ERROR]) && !gate->limited[LIMIT_NONFINITE])
-        limit(gate, LIMIT_NONFINITE, 0);
-    return ok || fail_within(error, "--fail-on");
-}
-
-static const char *separator(const struct text *text)
-{
-    return text->length ? "; " : "";
-}
-
-static char *row_failures(const struct tensor_gate *gate, const struct tensor_result *result, size_t storage)
-{
-    const struct cast_figures *const cast = &result->casts[storage];
-    const double counts[LIMIT_UNHELD] = {[LIMIT_NONFINITE] = (double)result->nonfinite,
-                                         [LIMIT_BROKEN] = cast->broken,
-                                         [LIMIT_SATURATED] = cast->saturated,
-                                         [LIMIT_LOST] = cast->lost};
-    struct text text = {0};
-    for (size_t i = 0; i < COUNT_OF(counts); i++) {
-        const double share = counts[i] / (double)result->elements;
-        const bool whole = counts[i] == floor(counts[i]);
-        if (gate->limited[i] && share > gate->most[i])
-            text_printf(&text, "%s%s of %s elements %s (%s, limit %s)", separator(&text),
-                        whole ? digits_grouped((uint64_t)counts[i]).text : digits_rounded(counts[i], 6).text,
-                        digits_grouped(result->elements).text, class_names[i], digits_rounded(share, 4).text,
-                        digits_exact(gate->most[i]).text);
-    }
-    const double most = gate->most[LIMIT_RELATIVE_ERROR];
-    if (gate->limited[LIMIT_RELATIVE_ERROR] && (cast->broken > 0 || cast->relative_error > most))
-        text_printf(&text, "%srelative error %s (limit %s)", separator(&text),
-                    digits_rounded(cast->relative_error, 4).text, digits_exact(most).text);
-    if (gate->limited[LIMIT_UNHELD] && !cast->held)
-        text_printf(&text, "%snot held", separator(&text));
-    return text.length ? text_take(&text) : NULL;
-}
-
-bool tensor_gate_judge(const struct tensor_gate *gate, const struct tensor_analysis *analysis,
-                       struct tensor_verdict *verdict, struct error *error)
-{
-    const size_t storages = analysis->storages.count, rows = analysis->result_count * storages;
-    *verdict = (struct tensor_verdict){gate->active, allocate(rows, sizeof *verdict->failures), rows, 0};
+    const struct tensor_analysis *const analysis = &study->analysis;
     const struct tensor_result *unmeasured = NULL;
-    for (size_t row = 0; gate->active && row < rows; row++) {
-        const struct tensor_result *const result = analysis->results[row / storages];
-        verdict->failures[row] = row_failures(gate, result, row % storages);
-        verdict->failed += verdict->failures[row] != NULL;
+    for (size_t r = 0; r < analysis->result_count; r++) {
+        const struct tensor_result *const result = analysis->results[r];
         unmeasured = result->nonfinite == result->elements ? result : unmeasured;
+        for (size_t i = 0; i < analysis->storages.count; i++) {
+            const struct storage *const storage = &analysis->storages.items[i];
+            struct gate_case made = {.group = copy_string(result->file),
+                                     .title = string_printf("%s, %s %s", phrase_tensor_at_step(result).text,
+                                                            storage->format.name, storage->recipe.name),
+                                     .failures = judge_row(gate, result, &result->casts[i])};
+            if (made.failures.count)
+                made.key = json_pack("{s:o, s:o, s:s, s:o}", "file", json_text(result->file), "tensor",
+                                     json_text(result->name), "format", storage->format.name, "scaling",
+                                     json_text(storage->recipe.name));
+            gate_add_case(&report->gate, made);
+        }
     }
-    return verdict->failed || !unmeasured ||
-           fail_input(
-               error,
-               "%.200s has no finite element, so the gate has nothing to judge; add --fail-on nonfinite, or leave "
-               "it out with --tensor",
-               unmeasured->label);
-}
-
-void tensor_verdict_free(struct tensor_verdict *verdict)
-{
-    for (size_t row = 0; row < verdict->rows; row++)
-        free(verdict->failures[row]);
-    free(verdict->failures);
+    return report->gate.failed || !unmeasured ||
+           fail_input(error,
+                      "%.200s has no finite element, so the gate has nothing to judge; add --fail-on nonfinite, or "
+                      "leave it out with --tensor",
+                      unmeasured->label);
 }

@@ -8,9 +8,9 @@
 
 enum { PANEL_HEIGHT = 230, NAMED_LAYERS = 4, LONGEST_COMMAND = 240 };
 
-static size_t formats_drawn(const struct tensor_report *report)
+static size_t formats_drawn(const struct tensor_study *study)
 {
-    return size_min(report->rankings.format_count, FORMATS_IN_DETAIL);
+    return size_min(study->rankings.format_count, FORMATS_IN_DETAIL);
 }
 
 /* A ceiling that is further above the data than this would only squeeze the picture. */
@@ -37,9 +37,9 @@ static void add_headroom_series(struct panel *panel, const struct tensor_result 
                    isfinite(result->casts[storage].headroom) ? result->casts[storage].headroom : NAN);
 }
 
-static void add_steps(struct chart *chart, const struct tensor_report *report)
+static void add_steps(struct chart *chart, const struct tensor_study *study)
 {
-    const struct tensor_rankings *const rankings = &report->rankings;
+    const struct tensor_rankings *const rankings = &study->rankings;
     const struct format_ranking *const ranking = rankings->formats;
     struct panel *const panel = chart_add_panel(
         chart,
@@ -51,15 +51,15 @@ static void add_steps(struct chart *chart, const struct tensor_report *report)
         if (!first->earlier)
             add_headroom_series(panel, first, ranking->shown->storage, first->name ? i : 0);
     }
-    for (size_t i = 0; i < formats_drawn(report); i++)
+    for (size_t i = 0; i < formats_drawn(study); i++)
         if (is_in_sight(rankings->formats[i].format, rankings->peak->amax))
             add_ceiling(panel, rankings->formats[i].format, i, RULE_AT_Y,
                         ranking->format->max / rankings->formats[i].format->max);
 }
 
-static void add_tensors(struct chart *chart, const struct tensor_report *report)
+static void add_tensors(struct chart *chart, const struct tensor_study *study)
 {
-    const struct tensor_rankings *const rankings = &report->rankings;
+    const struct tensor_rankings *const rankings = &study->rankings;
     struct panel *const panel =
         chart_add_panel(chart, "Each tensor's largest magnitude, without scaling",
                         (struct axis){.label = "tensor, in the order of the file", .whole = true},
@@ -74,7 +74,7 @@ static void add_tensors(struct chart *chart, const struct tensor_report *report)
         const double amax = layer->nonfinite && !layer->peak->nonzeros ? rankings->peak->amax : layer->peak->amax;
         series_add(layer->nonfinite ? broken : finite, (double)i + 1, amax);
     }
-    for (size_t i = 0; i < formats_drawn(report); i++)
+    for (size_t i = 0; i < formats_drawn(study); i++)
         if (is_in_sight(rankings->formats[i].format, rankings->peak->amax))
             add_ceiling(panel, rankings->formats[i].format, i, RULE_AT_Y, rankings->formats[i].format->max);
 }
@@ -84,46 +84,45 @@ static double binade_start(size_t bin)
     return power_of_two((int)bin + LEAST_MAGNITUDE_EXPONENT);
 }
 
-static struct scale magnitude_scale(const struct tensor_report *report, const struct tensor_result *result)
+static struct scale magnitude_scale(const struct tensor_study *study, const struct tensor_result *result)
 {
     size_t first = 0;
     while (result->binades[first] == 0)
         first++;
     double hi = result->amax;
-    for (size_t i = 0; i < formats_drawn(report); i++)
-        if (is_in_sight(report->rankings.formats[i].format, result->amax))
-            hi = fmax(hi, report->rankings.formats[i].format->max);
+    for (size_t i = 0; i < formats_drawn(study); i++)
+        if (is_in_sight(study->rankings.formats[i].format, result->amax))
+            hi = fmax(hi, study->rankings.formats[i].format->max);
     return (struct scale){.kind = SCALE_LOG, .lo = binade_start(first) / 4, .hi = 8 * hi};
 }
 
-static const char *recommendation_of(const struct tensor_report *report, const struct format_ranking *ranking)
+static const char *recommendation_of(const struct tensor_study *study, const struct format_ranking *ranking)
 {
-    if (ranking->chosen->held < report->rankings.finite_layers)
+    if (ranking->chosen->held < study->rankings.finite_layers)
         return "closest";
     return ranking->keeps_wide || ranking->takes_loss_scale ? "also holds" : "recommended";
 }
 
-static void add_ranges(struct panel *panel, const struct tensor_report *report, const struct tensor_result *result,
+static void add_ranges(struct panel *panel, const struct tensor_study *study, const struct tensor_result *result,
                        size_t index)
 {
-    const struct format_ranking *const ranking = &report->rankings.formats[index];
+    const struct format_ranking *const ranking = &study->rankings.formats[index];
     const struct format *const format = ranking->format;
     const size_t chosen = ranking->chosen->storage;
     const struct cast_figures *const cast = &result->casts[chosen];
     const uint32_t colour = chart_colour(index);
-    if (report->analysis.storages.items[chosen].recipe.kind != RECIPE_NONE)
+    if (study->analysis.storages.items[chosen].recipe.kind != RECIPE_NONE)
         panel_add_band(panel, phrase_printf("%s with no scaling", format->name).text, colour, format->least,
                        format->max, false);
     if (cast->most_unit > 0)
         panel_add_band(
-            panel,
-            phrase_printf("%s: %s", recommendation_of(report, ranking), phrase_storage(report, chosen).text).text,
+            panel, phrase_printf("%s: %s", recommendation_of(study, ranking), phrase_storage(study, chosen).text).text,
             colour, format->least * cast->least_unit, format->max * cast->most_unit, false);
     if (is_in_sight(format, result->amax))
         add_ceiling(panel, format, index, RULE_AT_X, format->max);
 }
 
-static void add_histogram(struct chart *chart, const struct tensor_report *report, const struct tensor_result *result)
+static void add_histogram(struct chart *chart, const struct tensor_study *study, const struct tensor_result *result)
 {
     static const double foot = 0.5;      /* below the least count, so that a lone outlier shows */
     static const double thinnest = 1.05; /* the last bar ends at the largest magnitude, yet stays visible */
@@ -132,7 +131,7 @@ static void add_histogram(struct chart *chart, const struct tensor_report *repor
         tallest = fmax(tallest, result->binades[bin]);
     struct panel *const panel = chart_add_panel(
         chart, phrase_tensor_at_step(result).text,
-        (struct axis){.label = "magnitude", .scale = magnitude_scale(report, result)},
+        (struct axis){.label = "magnitude", .scale = magnitude_scale(study, result)},
         (struct axis){.label = "elements per binade", .scale = {.kind = SCALE_LOG, .lo = foot, .hi = 2 * tallest}});
     struct chart_series *const bars = panel_add_series(panel, NULL, SERIES_BOXES, COLOUR_GREY);
     for (size_t bin = 0; bin < MAGNITUDE_BINADES; bin++) {
@@ -142,42 +141,26 @@ static void add_histogram(struct chart *chart, const struct tensor_report *repor
                        result->binades[bin]);
         }
     }
-    for (size_t i = 0; i < formats_drawn(report); i++)
-        add_ranges(panel, report, result, i);
+    for (size_t i = 0; i < formats_drawn(study); i++)
+        add_ranges(panel, study, result, i);
 }
 
-/* A file for each of many steps would push the panels off the screen. The caller frees it. */
-static char *abridged(const char *command)
+struct chart tensor_chart(const struct tensor_study *study)
 {
-    const size_t length = strlen(command);
-    if (length <= LONGEST_COMMAND)
-        return copy_string(command);
-    const char *const head_end = strchr(command + LONGEST_COMMAND / 6, ' '), *const tail =
-                                                                                 strchr(command + length -
-                                                                                            2 * LONGEST_COMMAND / 3,
-                                                                                        ' ');
-    return head_end && tail && tail > head_end ? string_printf("%.*s ...%s", (int)(head_end - command), command, tail)
-                                               : copy_string(command);
-}
-
-struct chart tensor_chart(const struct tensor_report *report, const char *command)
-{
-    const struct tensor_rankings *const rankings = &report->rankings;
-    char *const footer = abridged(command);
+    const struct tensor_rankings *const rankings = &study->rankings;
     struct chart chart =
-        chart_new(phrase_printf("Magnitudes %s, against each format's range", phrase_stage(report).text).text, footer);
-    free(footer);
+        chart_new(phrase_printf("Magnitudes %s, against each format's range", phrase_stage(study).text).text);
     chart.panel_height = PANEL_HEIGHT;
     chart_set_note(&chart,
                    "A bar runs from the least positive value to the largest; with blocks, over all their scales.");
     if (rankings->trend.first)
-        add_steps(&chart, report);
+        add_steps(&chart, study);
     else if (rankings->layer_count > 1 || !rankings->has_nonzeros)
-        add_tensors(&chart, report);
+        add_tensors(&chart, study);
     for (size_t i = 0; i < rankings->layer_count; i++) {
         const struct tensor_result *const worst = rankings->formats->layers[i].layer->peak;
         if (worst->nonzeros) {
-            add_histogram(&chart, report, worst);
+            add_histogram(&chart, study, worst);
             break;
         }
     }

@@ -4,7 +4,7 @@
 #include "bench/timing.h"
 #include "numerics/catalog/function.h"
 #include "numerics/vector/lanes.h"
-#include "report/style.h"
+#include "report/write/writers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -60,7 +60,7 @@ static const struct sweep_row {
 
 static const char *program, *scratch_file, *wanted;
 static double most_megabytes;
-static struct grid table = {.alignment = "lrrlrl"};
+static struct table table = {.alignment = "lrrlrl"};
 static bool all_met = true;
 
 static bool is_wanted(const char *work)
@@ -101,13 +101,13 @@ static struct cost sweep(char *options, int threads, int tries)
 static void add_line(const char *work, double nanoseconds, double result, const char *against, const char *target,
                      bool met)
 {
-    grid_end_row(&table);
-    grid_cell(&table, TONE_PLAIN, "%s", work);
-    grid_cell(&table, TONE_PLAIN, "%s", isnan(nanoseconds) ? "" : digits_rounded(nanoseconds, 3).text);
-    grid_cell(&table, TONE_PLAIN, "%s", digits_rounded(result, result < 1000 ? 3 : 4).text);
-    grid_cell(&table, TONE_PLAIN, "%s", against);
-    grid_cell(&table, TONE_PLAIN, "%s", target);
-    grid_cell(&table, met ? TONE_GOOD : TONE_BAD, "%s", met ? "met" : "MISSED");
+    table_end_row(&table);
+    table_cell(&table, TONE_PLAIN, "%s", work);
+    table_cell(&table, TONE_PLAIN, "%s", isnan(nanoseconds) ? "" : digits_rounded(nanoseconds, 3).text);
+    table_cell(&table, TONE_PLAIN, "%s", digits_rounded(result, result < 1000 ? 3 : 4).text);
+    table_cell(&table, TONE_PLAIN, "%s", against);
+    table_cell(&table, TONE_PLAIN, "%s", target);
+    table_cell(&table, met ? TONE_GOOD : TONE_BAD, "%s", met ? "met" : "MISSED");
     all_met &= met;
 }
 
@@ -219,7 +219,7 @@ int main(int argc, char *argv[])
     wanted = argv[3];
     printf("Vector loops: %s\n", lanes_best()->name);
     for (size_t i = 0; i < COUNT_OF(headings); i++)
-        grid_cell(&table, TONE_HEADING, "%s", headings[i]);
+        table_cell(&table, TONE_HEADING, "%s", headings[i]);
     const size_t heading_cells = table.count;
 
     for (const struct sweep_row *row = sweep_rows; row < sweep_rows + COUNT_OF(sweep_rows); row++)
@@ -237,7 +237,9 @@ int main(int argc, char *argv[])
         return 2;
     }
     putchar('\n');
-    const struct page page = page_on(stdout);
-    grid_print(&table, &page, 1);
+    struct report report = {0};
+    *report_table(&report, NULL, 0) = table;
+    write_text(stdout, &report);
+    report_free(&report);
     return !all_met;
 }

@@ -63,8 +63,8 @@ class Checkpoints(Case):
     def test_a_scale_that_cannot_be_applied_is_refused(self):
         for entries, *words in ((self.weight([4, 6], [1] * 6, [2, 3]), "[2, 3]", "[4, 6]"),
                                 (self.weight([4, 6], [1] * 6, [6]), "[6]"),
-                                (self.weight([4], [1], [1], dtype="U8"), "no floats"),
-                                (self.weight([4], [1], []) | self.weight([4], [1], [], "_scale"), "both")):
+                                (self.weight([4], [1], [1], dtype="I8"), "no floats"),
+                                (self.weight([4], [1], []) | self.weight([4], [1], [], "_scale"), "two scales")):
             self.save(safetensors(entries))
             self.refused("tensor x", "'w", *words)
 

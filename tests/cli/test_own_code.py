@@ -66,7 +66,7 @@ class Formulas(Case):
             self.assertEqual(row["classes"]["undefined"]["ranges"], [[-448, 0]])
         options = "--def 'sqrt(x)^2-x' --fmt e4m3 --order value --compute exact --range 3:3"
         self.assertEqual(self.row(options)["classes"]["undecided"]["count"], 1)
-        self.assertIn("could not be decided for x = 3", self.actprec(options).stdout)
+        self.assertIn("could not be decided for x = 3", " ".join(self.actprec(options).stdout.split()))
 
 
 class FromTheField(Case):

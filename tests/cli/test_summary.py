@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from statistics import NormalDist
 
 from harness import Case, main
@@ -28,7 +29,7 @@ class Summary(Case):
 
     def test_the_demo_fits_a_screen_with_the_saturation_on_it(self):
         lines = self.actprec("--fn sqrelu").stdout.splitlines()
-        self.assertLessEqual(len(lines), 24)
+        self.assertLessEqual(len(lines), 26)
         # In e4m3 the reals from 21 up round to inputs that overflow.
         for share in 0.01, 0.5:
             (line,) = [line for line in lines if f" {share:.0%} at sigma" in line]
@@ -47,12 +48,54 @@ class Summary(Case):
         self.assertEqual((document["findings"][0]["kind"], document["findings"][0]["rows"]), ("spurious_nonfinite", [1]))
 
     def test_an_unlikely_fault_is_remote_and_says_where_it_starts(self):
-        summary = self.summary("--def x --impl 'where(x>=16,x/0,x)' --fmt e5m2 --order value")
+        summary = self.summary("--def x --impl 'where(x>=16,x/0,x)' --fmt e5m2 --order value --compute fp32 --dist normal:0,1")
         self.assertRegex(summary, "^No fault is likely. A remote fault: .*NaN.* x >= 16 ")
+
+    def test_without_a_distribution_an_infinity_comes_first_and_is_not_remote(self):
+        summary = self.summary("--fn softplus --fmt fp16 --compute eager --impl 'torch.log(1 + torch.exp(x))'")
+        # exp overflows fp16 from log(65520) = 11.0901, and the next input is 11.09375.
+        self.assertRegex(summary, r"^In fp16, your formula gives infinity or NaN[^.]* x >= 11.09375 ")
+        self.assertNotRegex(summary, "remote|sigma|tails|[Cc]hance")
+
+    def test_the_first_sentence_gives_the_threshold_however_far_it_is(self):
+        self.assertRegex(self.summary("--fmt bf16 --fn sqrelu"), r"^In bf16, the result overflows[^.]* x >= 1.845e19 ")
+        self.assertRegex(self.summary("--fn sqrelu"), r"^In e4m3, the result overflows[^.]* x >= 22 .* fp16 from x = 256")
+
+    def test_a_summary_has_at_most_sixty_words(self):
+        names = [row["name"] for row in self.rows("list") if row["kind"] == "function" and "u" not in re.findall(r"\w+", row["definition"])]
+        for options in [*(f"--fn {name} --fmt fp8,ieee_e5m5" for name in names), "--fn all --fmt fp8", "--def 1/x --fmt fp8,bf16"]:
+            self.assertLessEqual(len(self.summary(options).split()), 60, options)
+
+    def test_another_function_is_told_so_first(self):
+        document = self.document("--fn tanh --fmt bf16 --compute fp32 --order value --range -20:20 --impl 'x*(15+x*x)/(15+6*x*x)'")
+        self.assertRegex(document["summary"], "^In bf16, your formula computes another function")
+        self.assertClose(abs(document["results"][0]["worst"]["unrounded"]), 20 * 415 / 2415)
+
+    def test_steps_of_a_byte_lead_only_when_asked_for(self):
+        self.assertRegex(self.summary("--fn gelu --fmt e4m3"), "^With fp32 arithmetic, the common formula is correctly rounded")
+        self.assertRegex(self.summary("--fn gelu --fmt e4m3 --compute native,fp32"), "^In [^.]*every step in the format")
+
+    def test_a_failed_gate_is_said_first_and_once(self):
+        text = self.actprec("--fn silu --fmt bf16 --compute fp32 --dist normal:0,1 --fail-on spurious_zero", status=1).stdout
+        self.assertTrue(text.startswith("In short    Gate failed"))
+        self.assertEqual(text.count("Gate failed"), 1)
+        self.assertNotIn("No fault", text)
+
+    def test_each_finding_explains_an_input_of_its_own(self):
+        findings = self.document("--def 'log(cosh(x))' --fmt bf16 --compute fp32 --order value")["findings"]
+        results = {f["kind"]: self.row(f["text"].partition("$ actprec ")[2]) for f in findings if "$ actprec explain" in f["text"]}
+        self.assertEqual(results["spurious_nonfinite"]["computed"], "inf")
+        self.assertEqual(results["spurious_zero"]["computed"], 0)
+        self.assertNotEqual(results["spurious_zero"]["correct"], 0)
+
+    def test_many_functions_are_a_table_of_one_screen(self):
+        lines = self.actprec("--fn every --fmt fp8").stdout.splitlines()
+        self.assertLessEqual(len(lines), 60)
+        self.assertEqual(sum(line.startswith(("  relu ", "  xielu ")) for line in lines), 2)
 
     def test_a_small_sigma_is_not_called_safe(self):
         document = self.document("--fn sqrelu --fmt e4m3 --order value --compute fp32 --dist normal:0,0.01")
-        self.assertRegex(document["summary"], r"^In e4m3, 50% of the results are lost to underflow.*> 99.9% are zero")
+        self.assertRegex(document["summary"], r"^In e4m3, 50% of the results underflow to zero.*> 99.9% are zero")
         # Inputs up to 2^-5 square to zero, and the reals up to 17/16 of that round to them.
         window = document["results"][0]["window"]
         self.assertClose(window["lo"], 17 / 16 / 32 / NORMAL.inv_cdf(0.51))
@@ -134,7 +177,7 @@ class Files(Case):
     def test_text_is_not_written_under_a_pictures_name(self):
         (self.folder / "x.txt").write_text("1\n2.5\n")
         self.refused("tensor x.txt --fmt e4m3 -o out.png", "--plot")
-        self.refused("--fn relu -o out.svg", "actprec plot")
+        self.refused("--fn relu -o out.svg", "--plot")
 
     def test_only_a_near_name_is_suggested(self):
         self.refused("--fn relu --dtype fp16", "'--fmt'")

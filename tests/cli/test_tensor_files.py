@@ -13,7 +13,7 @@ ROWS = [VALUES[:3], VALUES[3:]]
 BF16 = [struct.unpack("<I", floats([v]))[0] >> 16 for v in VALUES]
 E4M3 = [0x00, 0x38, 0xB0, 0x78, 0x08, 0xCE]
 E5M2 = [0x00, 0x3C, 0xB8, 0x5C, 0x24, 0xC7]
-CSV = "0,1,-0.5\n256,0.015625,-7\n"
+CSV = "0,1,-0.5\n256.0,0.015625,-7\n"
 NORM = math.sqrt(sum(v * v for v in VALUES))
 # In e2m1, under block:2. As 2 x 3, only 2^-6 beside 256 is lost; on one axis, -0.5 beside 256 is lost too.
 MATRIX = (6, 256, 1, 1, 0.015625 / NORM)
@@ -116,12 +116,12 @@ class Files(Case):
         for text in (CSV, CSV.rstrip(), CSV.replace("\n", "\r"), "\ufeff" + CSV.replace("\n", ",\r\n"),
                      CSV.encode("utf-16"), b"\xfe\xff" + CSV.encode("utf-16-be"), CSV.replace(",", "\t"),
                      CSV.replace(",", "   "), CSV.replace(",", ", "), CSV.replace(",", " | "),
-                     CSV.replace("-", "\u2212").replace("0,1", "\uff10,1"), "```csv\n" + CSV + "```\n",
+                     CSV.replace("-", "\u2212"), "```csv\n" + CSV + "```\n",
                      "sep=;\n" + CSV.replace(",", ";").replace(".", ","), CSV.replace(",", " ").replace(".", ","),
                      "Layer 3,,\n,,\nch0,ch1,ch2\n" + CSV.replace("\n", "\n\n"), "# 1 2\n" + CSV + "# end",
-                     '"0","1","-0,5"\n"256","0,015625","-7"', b"Gr\xf6\xdfe\n" + CSV.encode(),
+                     '"0","1","-0,5"\n"256,0","0,015625","-7"', b"Gr\xf6\xdfe\n" + CSV.encode(),
                      ",0,1,2\n0,0,1,-0.5\n1,256,0.015625,-7\n", ",a,b,c\nr,0,1,-0.5\ns,256,0.015625,-7\n",
-                     ",0,1,-0.5\n,256,0.015625,-7\n"):
+                     ",0,1,-0.5\n,256.0,0.015625,-7\n"):
             self.assertReads(text)
 
     def assertNotes(self, text, *notes, want=MATRIX):

@@ -120,12 +120,12 @@ class Gate(TensorCase):
                 self.row(f"tensor x.npy --fmt e4m3:sat --scaling none {gate}", status=status)["passed"], not status
             )
         text = self.actprec("tensor x.npy --fmt e4m3 --scaling none --max-relative-error 9", status=1).stdout
-        self.assertIn("relative error nan", text)
+        self.assertIn("relative error is nan", text)
 
     def test_an_overflow_that_has_already_happened_does_not_pass(self):
         self.save([1, math.inf])
         for gate in "--fail-on saturated", "--max-relative-error 1":
-            self.assertIn("1 of 2 elements nonfinite", self.actprec(f"tensor x.npy {gate}", status=1).stdout)
+            self.assertIn("1 of 2 elements are nonfinite", self.actprec(f"tensor x.npy {gate}", status=1).stdout)
             self.actprec(f"tensor x.npy {gate} --fail-on nonfinite:0.5")
 
     def test_nothing_finite_is_nothing_judged(self):

@@ -22,7 +22,7 @@ TEST(stretches_in_every_binade_of_fp32)
     uint64_t seed = 5;
     for (size_t f = 0; f < one_input_functions(); f++) {
         struct sweep sweep;
-        prepare_sweep((struct request){.text = {[SETTING_FN] = catalog[f].name, [SETTING_FMT] = "fp32"}}, &sweep);
+        prepare_sweep((struct request){.text = {[OPTION_FN] = catalog[f].name, [OPTION_FMT] = "fp32"}}, &sweep);
         const uint64_t stride = effort() > 1 ? 1 : 20;
         for (uint64_t binade = f % stride; binade < 510; binade += stride)
             compare_around(&sweep, (binade << 23) + (random_below(&seed, 4) ? random_below(&seed, 1 << 23) : 0),
@@ -69,7 +69,7 @@ TEST(roots_kinks_and_thresholds)
         prepare_sweep(
             (struct request){
                 .text =
-                    {[SETTING_FN] = places[i].function, [SETTING_FMT] = "fp32,fp32:rtz", [SETTING_COMPUTE] = "native"}},
+                    {[OPTION_FN] = places[i].function, [OPTION_FMT] = "fp32,fp32:rtz", [OPTION_COMPUTE] = "native"}},
             &sweep);
         compare_around(&sweep, position_of(&sweep, places[i].x), (uint64_t)150 * effort());
         sweep_free(&sweep);
@@ -84,14 +84,14 @@ static void compare_at_random(uint64_t *seed, struct request request, const char
     char *format = random_format(seed, all_formats), *in = random_word(seed, input_formats);
     char *compute =
         random_below(seed, 3) ? random_word(seed, "native native fp32 eager exact") : random_format(seed, all_formats);
-    char *order = random_word(seed, request.text[SETTING_FN] && strstr(request.text[SETTING_FN], "glu")
+    char *order = random_word(seed, request.text[OPTION_FN] && strstr(request.text[OPTION_FN], "glu")
                                         ? "value grad grad2 grad_up"
                                         : "value value grad grad grad2");
-    request.text[SETTING_FMT] = format;
-    request.text[SETTING_IN] = in;
-    request.text[SETTING_COMPUTE] = compute;
-    request.text[SETTING_ORDER] = order;
-    request.text[SETTING_ATOL] = random_below(seed, 4) ? NULL : "1.23456e-6";
+    request.text[OPTION_FMT] = format;
+    request.text[OPTION_IN] = in;
+    request.text[OPTION_COMPUTE] = compute;
+    request.text[OPTION_ORDER] = order;
+    request.text[OPTION_ATOL] = random_below(seed, 4) ? NULL : "1.23456e-6";
     struct sweep sweep;
     prepare_sweep(request, &sweep);
     const double moderate = ldexp((double)random_below(seed, 2001) - 1000, (int)random_below(seed, 10) - 12);
@@ -109,10 +109,12 @@ TEST(the_catalogue_in_random_formats_and_arithmetics)
 {
     uint64_t seed = 6;
     for (int i = 0; i < 200 * effort(); i++)
-        compare_at_random(&seed,
-                          (struct request){.text = {[SETTING_FN] = catalog[i % one_input_functions()].name,
-                                                    [SETTING_IMPL] = i % 3 ? "common" : "all"}},
-                          "fp32 fp32 fp32 bf16 fp16 e4m3fnuz", 90);
+        compare_at_random(
+            &seed,
+            (struct request){
+                .text =
+                    {[OPTION_FN] = catalog[i % one_input_functions()].name, [OPTION_IMPL] = i % 3 ? "common" : "all"}},
+            "fp32 fp32 fp32 bf16 fp16 e4m3fnuz", 90);
 }
 
 TEST(random_formulas)
@@ -122,7 +124,7 @@ TEST(random_formulas)
         char *formula = random_formula(&seed, 1 + i % 4, 1);
         /* The deepest ones test the emulation alone, against a definition that is quick to decide. */
         compare_at_random(
-            &seed, (struct request){.text = {[SETTING_DEF] = i % 4 >= 2 ? "x" : formula, [SETTING_IMPL] = formula}},
+            &seed, (struct request){.text = {[OPTION_DEF] = i % 4 >= 2 ? "x" : formula, [OPTION_IMPL] = formula}},
             "fp32 fp32 fp32 bf16 fp16 e4m3", 40);
         free(formula);
     }
@@ -136,7 +138,7 @@ TEST(random_typed_formulas)
         compare_at_random(
             &seed,
             (struct request){
-                .text = {[SETTING_DEF] = "x", [SETTING_IMPL] = formula, [SETTING_APPROX] = i % 2 ? "worst" : NULL}},
+                .text = {[OPTION_DEF] = "x", [OPTION_IMPL] = formula, [OPTION_APPROX] = i % 2 ? "worst" : NULL}},
             "fp32 fp32 bf16 fp16", 20);
         free(formula);
     }
@@ -147,7 +149,7 @@ TEST(formulas_that_cancel)
     uint64_t seed = 13;
     for (int i = 0; i < 60 * effort(); i++) {
         char *formula = random_cancelling_formula(&seed, 1 + i % 2);
-        compare_at_random(&seed, (struct request){.text = {[SETTING_DEF] = formula}}, "fp32", 20);
+        compare_at_random(&seed, (struct request){.text = {[OPTION_DEF] = formula}}, "fp32", 20);
         free(formula);
     }
 }
@@ -158,12 +160,11 @@ TEST(pairs_and_triples)
     for (int i = 0; i < 60 * effort(); i++) {
         char *name = random_word(&seed, "glu reglu geglu swiglu"), *formula = random_formula(&seed, 2, 2);
         char *definition = string_printf(i % 2 ? "%s+u*x" : "x*sigmoid(x)*u*0.3+0*%.0su", formula);
-        compare_at_random(&seed, (struct request){.text = {[SETTING_FN] = name}},
+        compare_at_random(&seed, (struct request){.text = {[OPTION_FN] = name}},
                           "e4m3 e5m2 ieee_e8m2 ieee_e4m6 e4m3fnuz", 1);
-        compare_at_random(&seed, (struct request){.text = {[SETTING_DEF] = definition}}, "e4m3 e2m3 ieee_e3m5", 0);
+        compare_at_random(&seed, (struct request){.text = {[OPTION_DEF] = definition}}, "e4m3 e2m3 ieee_e3m5", 0);
         if (i % 4 == 0)
-            compare_at_random(&seed, (struct request){.text = {[SETTING_FN] = "dconv:w0=0.3:w2=-0.75"}}, "e2m1 e3m2",
-                              0);
+            compare_at_random(&seed, (struct request){.text = {[OPTION_FN] = "dconv:w0=0.3:w2=-0.75"}}, "e2m1 e3m2", 0);
         free(name);
         free(formula);
         free(definition);
@@ -173,7 +174,8 @@ TEST(pairs_and_triples)
 TEST(products_of_a_function_of_each_input)
 {
     static const char factors[] =
-        "sigmoid(@) tanh(@) @*sigmoid(@) (@+1) (clamp(@,-7,7)+1) @/3 erf(@) exp(-@^2) max(@,0)^2 @";
+        "sigmoid(@) tanh(@) @*sigmoid(@) (@+1) (clamp(@,-7,7)+1) @/3 erf(@) exp(-@^2) max(@,0)^2 @ "
+        "e4m3(@) e2m1(@) bf16(@/3) e5m2(@)/3 rint(@) floor(@) trunc(@) roundf(@)";
     uint64_t seed = 11;
     for (int i = 0; i < 60 * effort(); i++) {
         char *f = random_word(&seed, factors), *g = random_word(&seed, factors);
@@ -182,8 +184,11 @@ TEST(products_of_a_function_of_each_input)
         for (char *c = g; (c = strchr(c, '@'));)
             *c = 'u';
         char *definition = string_printf("(%s)*(%s)", f, g);
-        compare_at_random(&seed, (struct request){.text = {[SETTING_DEF] = definition}}, "e4m3 e5m2 ieee_e8m1 e4m3fnuz",
+        compare_at_random(&seed, (struct request){.text = {[OPTION_DEF] = definition}}, "e4m3 e5m2 ieee_e8m1 e4m3fnuz",
                           1);
+        /* These inputs are many enough for the shortcuts of pairs. */
+        if (i % 2)
+            compare_at_random(&seed, (struct request){.text = {[OPTION_DEF] = definition}}, "ieee_e5m5 ieee_e5m6", 0);
         free(f);
         free(g);
         free(definition);

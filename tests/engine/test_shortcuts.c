@@ -20,13 +20,13 @@ struct example {
 
 static void prepare_example(const struct example *example, const char *in, const char *atol, struct sweep *sweep)
 {
-    prepare_sweep((struct request){.text = {[SETTING_DEF] = example->definition,
-                                            [SETTING_IMPL] = example->formula,
-                                            [SETTING_FMT] = example->format,
-                                            [SETTING_IN] = in,
-                                            [SETTING_COMPUTE] = example->formula ? "fp32" : "exact",
-                                            [SETTING_ORDER] = "value",
-                                            [SETTING_ATOL] = atol}},
+    prepare_sweep((struct request){.text = {[OPTION_DEF] = example->definition,
+                                            [OPTION_IMPL] = example->formula,
+                                            [OPTION_FMT] = example->format,
+                                            [OPTION_IN] = in,
+                                            [OPTION_COMPUTE] = example->formula ? "fp32" : "exact",
+                                            [OPTION_ORDER] = "value",
+                                            [OPTION_ATOL] = atol}},
                   sweep);
 }
 
@@ -36,13 +36,13 @@ enum shortcut { FLAT, ESTIMATED, REPEATED, MIRRORED };
 static void assert_shortcut(const struct example *example, const struct sweep *sweep, enum shortcut shortcut)
 {
     const struct row_spec *spec = sweep->specs;
-    struct job job = {ENGINE_FAST,
-                      lanes_best(),
-                      &spec->inputs->format,
-                      &spec->format,
-                      NULL,
-                      spec->reference,
-                      (enum input)(spec->input_count - 1)};
+    struct row_job job = {ENGINE_FAST,
+                          lanes_best(),
+                          &spec->inputs->format,
+                          &spec->format,
+                          NULL,
+                          spec->reference,
+                          (enum input)(spec->input_count - 1)};
     struct program program = {0};
     if (example->formula) {
         program = program_compile(&spec->implementation.formula, &spec->arithmetic, job.in, job.out, sweep->run.caches);
@@ -156,11 +156,11 @@ TEST(roots_of_squares)
     static const char *const formulas[] = {"x+sqrt(x*x+1)", "x/sqrt(x*x)", "sqrt(x*x)-x"};
     for (size_t i = 0; i < COUNT_OF(formulas); i++) {
         struct sweep sweep;
-        prepare_sweep((struct request){.text = {[SETTING_DEF] = "x",
-                                                [SETTING_IMPL] = formulas[i],
-                                                [SETTING_FMT] = "ieee_e5m5,ieee_e5m5:rna,ieee_e5m5:rtz,e5m2,e4m3",
-                                                [SETTING_COMPUTE] = "native,eager",
-                                                [SETTING_ORDER] = "value"}},
+        prepare_sweep((struct request){.text = {[OPTION_DEF] = "x",
+                                                [OPTION_IMPL] = formulas[i],
+                                                [OPTION_FMT] = "ieee_e5m5,ieee_e5m5:rna,ieee_e5m5:rtz,e5m2,e4m3",
+                                                [OPTION_COMPUTE] = "native,eager",
+                                                [OPTION_ORDER] = "value"}},
                       &sweep);
         compare_around(&sweep, 0, UINT32_MAX);
         sweep_free(&sweep);
@@ -231,15 +231,33 @@ TEST(binades_of_a_factor)
     static const double inputs[] = {-9, 0.01, 300};
     for (size_t i = 0; i < COUNT_OF(formulas) * COUNT_OF(inputs); i++) {
         struct sweep sweep;
-        prepare_sweep((struct request){.text = {[SETTING_FN] = "swiglu",
-                                                [SETTING_IMPL] = formulas[i % 3],
-                                                [SETTING_IN] = i == 0 ? "ieee_e3m10" : "ieee_e5m5",
-                                                [SETTING_FMT] = "fp16",
-                                                [SETTING_COMPUTE] = "fp32",
-                                                [SETTING_ORDER] = "value",
-                                                [SETTING_DIST] = i % 3 == 2 ? "normal:1,100" : "normal:0,100"}},
+        prepare_sweep((struct request){.text = {[OPTION_FN] = "swiglu",
+                                                [OPTION_IMPL] = formulas[i % 3],
+                                                [OPTION_IN] = i == 0 ? "ieee_e3m10" : "ieee_e5m5",
+                                                [OPTION_FMT] = "fp16",
+                                                [OPTION_COMPUTE] = "fp32",
+                                                [OPTION_ORDER] = "value",
+                                                [OPTION_DIST] = i % 3 == 2 ? "normal:1,100" : "normal:0,100"}},
                       &sweep);
         compare_around(&sweep, position_of(&sweep, inputs[i / 3]), 0);
+        sweep_free(&sweep);
+    }
+}
+
+/* A cast is odd, but not proportional among its subnormals or beyond its range. */
+TEST(casts_in_a_definition_of_pairs)
+{
+    static const char *const definitions[] = {"e4m3(u)*x", "x*e5m2(u/3)", "fp16(x*u)", "rint(u)*x"};
+    for (size_t i = 0; i < COUNT_OF(definitions); i++) {
+        struct sweep sweep;
+        prepare_sweep((struct request){.text = {[OPTION_DEF] = definitions[i],
+                                                [OPTION_IMPL] = "u*x",
+                                                [OPTION_IN] = "fp16",
+                                                [OPTION_FMT] = "e4m3",
+                                                [OPTION_COMPUTE] = "fp32",
+                                                [OPTION_ORDER] = "value"}},
+                      &sweep);
+        compare_around(&sweep, position_of(&sweep, 6.5), 0);
         sweep_free(&sweep);
     }
 }
@@ -350,7 +368,7 @@ TEST(local_pieces_keep_their_bounds)
 {
     uint64_t seed = 23;
     struct sweep sweep;
-    prepare_sweep((struct request){.text = {[SETTING_FN] = "silu,gelu,hardswish,softplus", [SETTING_FMT] = "fp32"}},
+    prepare_sweep((struct request){.text = {[OPTION_FN] = "silu,gelu,hardswish,softplus", [OPTION_FMT] = "fp32"}},
                   &sweep);
     for (const struct row_spec *spec = sweep.specs; spec < sweep.specs + sweep.row_count; spec++) {
         struct fast_reference *reference =
@@ -394,6 +412,7 @@ int main(int argc, char *argv[])
                                        cmocka_unit_test(mirrored_pairs),
                                        cmocka_unit_test(reversals_where_r_barely_moves),
                                        cmocka_unit_test(binades_of_a_factor),
+                                       cmocka_unit_test(casts_in_a_definition_of_pairs),
                                        cmocka_unit_test(random_formulas_against_mpfr),
                                        cmocka_unit_test(whole_segments_against_a_visit),
                                        cmocka_unit_test(local_pieces_keep_their_bounds)};

@@ -53,6 +53,7 @@ FAULTS = [
     shortcut("roots_of_squares", RANGE, "rounds_to_nearest(step->format.rounding) && is_strictly", "is_strictly"),
     shortcut("roots_of_squares", RANGE, " && is_strictly_normal(&step->format, square)", ""),
     shortcut("mirrored_pairs", "sweep/shortcuts/symmetry.c", "format->rounding != ROUND_UP", "true"),
+    shortcut("casts_in_a_definition_of_pairs", "sweep/shortcuts/symmetry.c", "node->op == OP_CAST &&", "false &&"),
     shortcut("binades_of_a_factor", "sweep/engine/worker.c", ".degree == 1", ".degree != 2"),
     shortcut(
         "sines_of_large_operands", "numerics/vector/loops/sine.h", "< 0x1p22", "< 0x1p30", "numerics/vector/lanes_portable.c"

@@ -1,6 +1,6 @@
 /* Any text is either refused with a message, or can be differentiated, swept by both engines alike, and explained. */
 #include "base/memory.h"
-#include "explain/explain.h"
+#include "sweep/steps.h"
 
 #include <stdlib.h>
 
@@ -8,11 +8,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 static void sweep_by(struct request request, const char *engine, uint64_t counts[2])
 {
-    request.text[SETTING_FMT] = "fp16";
-    request.text[SETTING_IN] = "ieee_e2m5";
-    request.text[SETTING_RANGE] = "1:1.1";
-    request.text[SETTING_THREADS] = "1";
-    request.text[SETTING_ENGINE] = engine;
+    request.text[OPTION_FMT] = "fp16";
+    request.text[OPTION_IN] = "ieee_e2m5";
+    request.text[OPTION_RANGE] = "1:1.1";
+    request.text[OPTION_THREADS] = "1";
+    request.text[OPTION_ENGINE] = engine;
     request.one_row = true;
     struct sweep sweep;
     struct explanation explanation = {0};
@@ -35,10 +35,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     char *formula = copy_bytes((const char *)bytes, size);
     const char *const order = order_names[size % ORDER_COUNT], *const up = size % 3 ? "x" : "2";
     const struct request uses[] = {
-        {.text = {[SETTING_DEF] = formula, [SETTING_ORDER] = order_names[size % 3]}},
-        {.text = {[SETTING_DEF] = formula, [SETTING_UP] = up, [SETTING_ORDER] = order}},
-        {.text = {[SETTING_FN] = "swiglu", [SETTING_UP] = up, [SETTING_IMPL] = formula, [SETTING_ORDER] = order}},
-        {.text = {[SETTING_FN] = "elu", [SETTING_GRAD_IMPL] = formula, [SETTING_ORDER] = order_names[1 + size % 2]}}};
+        {.text = {[OPTION_DEF] = formula, [OPTION_ORDER] = order_names[size % 3]}},
+        {.text = {[OPTION_DEF] = formula, [OPTION_UP] = up, [OPTION_ORDER] = order}},
+        {.text = {[OPTION_FN] = "swiglu", [OPTION_UP] = up, [OPTION_IMPL] = formula, [OPTION_ORDER] = order}},
+        {.text = {[OPTION_FN] = "elu", [OPTION_GRAD_IMPL] = formula, [OPTION_ORDER] = order_names[1 + size % 2]}}};
     for (size_t i = 0; i < COUNT_OF(uses); i++) {
         uint64_t fast[2] = {0}, plain[2] = {0};
         sweep_by(uses[i], "fast", fast);

@@ -13,16 +13,15 @@ static void read_values(const struct arguments *arguments)
 {
     char *const *value = arguments->value;
     struct request request = {0};
-    arguments_settings(arguments, request.text);
+    arguments_lend(arguments, request.text);
     struct error error;
     struct sweep sweep;
     sweep_prepare(&request, &sweep, &error);
     sweep_free(&sweep);
     struct rules rules = {0};
-    rules_parse(value[OPTION_MAX_ULP], value[OPTION_FAIL_ON], value[OPTION_TOLERANCE], &rules, &error);
-    rules_free(&rules);
+    rules_parse(arguments, &rules, &error);
     struct tensor_gate gate;
-    tensor_gate_parse(value[OPTION_FAIL_ON], value[OPTION_MAX_RELATIVE_ERROR], &gate, &error);
+    tensor_gate_parse(arguments, &gate, &error);
     struct recipe recipe;
     if (value[OPTION_SCALING])
         recipe_parse(value[OPTION_SCALING], &recipe, &error);

@@ -1,7 +1,6 @@
 /* A part of a sweep is either refused, or joins into rows that can be written. */
 #include "sweep/fields.h"
 #include "sweep/shards/merge.h"
-#include "sweep/words/text.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

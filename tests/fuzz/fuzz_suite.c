@@ -9,9 +9,7 @@ static void read_options(const struct suite_check *check)
     struct rules rules = {0};
     struct error error;
     if (suite_arguments("folder/actprec.json", check, &arguments, &error))
-        rules_parse(arguments.value[OPTION_MAX_ULP], arguments.value[OPTION_FAIL_ON], arguments.value[OPTION_TOLERANCE],
-                    &rules, &error);
-    rules_free(&rules);
+        rules_parse(&arguments, &rules, &error);
     arguments_free(&arguments);
 }
 

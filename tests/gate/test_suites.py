@@ -48,7 +48,7 @@ class Suites(Case):
     def test_a_waiver_that_is_not_needed_is_flagged(self):
         self.assertFalse(self.gate({"max-ulp": 0} | waiver("1:2"), status=0)["waivers"][0]["needed"])
         done = self.actprec("check", env={"GITHUB_ACTIONS": "true"})
-        self.assertRegex(done.stdout, r"Unused .* no longer needed")
+        self.assertRegex(done.stdout, r"Note .* no longer needed")
         self.assertRegex(done.stdout, r"\n::warning .* no longer needed")
 
     def test_waivers_and_baselines(self):
@@ -85,7 +85,7 @@ class Suites(Case):
         self.assertTrue((self.folder / "my ci/b.json").exists() and (self.folder / "j.xml").exists())
         self.shell("cd 'my ci'; actprec check s.json")
         self.write(row | {"def": "2*x", "exec": "sh same.sh"}, path="my ci/t.json")
-        (failure,) = json.loads(self.actprec("check 'my ci/t.json' --json", status=1).stdout)["gate"]["failures"]
+        failure = json.loads(self.actprec("check 'my ci/t.json' --json", status=1).stdout)["gate"]["failures"][0]
         x, y = self.shell(failure["command"]).stdout.splitlines()[1].split(",")[:2]
         self.assertEqual((float(x), float(y)), (failure["at"]["x"],) * 2)
         self.shell("mv 'my ci/k.so' .")

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "bench/loops.h"
-#include "report/style.h"
+#include "report/write/writers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,7 +24,7 @@ struct cost {
 
 static const char *program, *folder;
 static double loop_seconds;
-static struct grid table = {.alignment = "lrlrl"};
+static struct table table = {.alignment = "lrlrl"};
 static bool all_met = true;
 
 static FILE *create(const char *name)
@@ -108,14 +108,14 @@ static struct cost measure(struct shape shape, const char *options, int tries)
 static void add_line(const char *work, double figure, const char *unit, double limit)
 {
     const bool met = !(figure > limit);
-    grid_cell(&table, TONE_PLAIN, "%s", work);
-    grid_cell(&table, TONE_PLAIN, "%s", digits_rounded(figure, 3).text);
-    grid_cell(&table, TONE_PLAIN, "%s", unit);
+    table_cell(&table, TONE_PLAIN, "%s", work);
+    table_cell(&table, TONE_PLAIN, "%s", digits_rounded(figure, 3).text);
+    table_cell(&table, TONE_PLAIN, "%s", unit);
     if (!isnan(limit)) {
-        grid_cell(&table, TONE_PLAIN, "<= %.4g", limit);
-        grid_cell(&table, met ? TONE_GOOD : TONE_BAD, "%s", met ? "met" : "MISSED");
+        table_cell(&table, TONE_PLAIN, "<= %.4g", limit);
+        table_cell(&table, met ? TONE_GOOD : TONE_BAD, "%s", met ? "met" : "MISSED");
     }
-    grid_end_row(&table);
+    table_end_row(&table);
     all_met &= met;
 }
 
@@ -159,7 +159,9 @@ int main(int argc, char *argv[])
     add_line("a gated block of 4096 by 14336", cost.per_weight, "loop inputs a weight", NAN);
     add_line("its peak memory", cost.megabytes, "MB", 2000);
     fclose(create("model.safetensors")); /* it is large, so leave it empty */
-    const struct page page = page_on(stdout);
-    grid_print(&table, &page, 1);
+    struct report report = {0};
+    *report_table(&report, NULL, 0) = table;
+    write_text(stdout, &report);
+    report_free(&report);
     return !all_met;
 }

@@ -60,13 +60,13 @@ class Report(Case):
         rows = [row for row in self.rows("model m --fmt fp16 --fail-on reachable", status=1) if row["stage"] == "out"]
         self.assertEqual([(row["verdict"], row["passed"]) for row in rows], [("safe", True), ("open", True), ("reachable", False)])
         text = self.text("--fmt fp16 --fail-on unproved --junit j.xml", status=1)
-        self.assertTrue(text.startswith("In short 1 of 3 blocks can overflow fp16: block 2 reaches 65,599 at out"), text)
-        for words in ("attention or the residual stream", "Real text may never", "2^-1", "2 of 3 in fp16",
+        self.assertTrue("1 of 3 blocks can overflow fp16: block 2 reaches 65,599 at out" in text, text)
+        for words in ("attention or the residual stream", "Real text may never", "2^-1", "Gate failed: 2 of 12 rows",
                       "block 1 has a bound of 65,401 at out, which leaves under 1%",
                       "Keep encoder.block.{1-2}.layer.1.DenseReluDense.wo in fp32"):
             self.assertIn(words, text)
         cases = xml.parse(self.folder / "j.xml").findall(".//testcase")
-        self.assertEqual([case.find("failure") is not None for case in cases], [False, True, True])
+        self.assertEqual([case.find("failure") is not None for case in cases if ", out in" in case.get("name")], [False, True, True])
         self.assertIn("Passed", self.text("--fmt bf16 --fail-on unproved"))
         self.assertIn("To do Run without --quick", self.text("--fmt fp16 --quick"))
 
@@ -74,7 +74,7 @@ class Report(Case):
         self.save("t5", [one_unit(1e4)])
         row = self.stages("--fmt fp16 --quick")["out"]
         self.assertEqual((row["reached"], row["verdict"]), (None, "open"))
-        self.assertIn("Open blocks pass this gate", self.text("--fmt fp16 --quick --fail-on reachable"))
+        self.assertIn("Open stages pass this gate", self.text("--fmt fp16 --quick --fail-on reachable"))
 
     def test_a_block_shows_the_stage_that_needs_the_smallest_scale(self):
         self.save("t5", [Block(pre=[[3e4, 0, 4e4, 0]], out=[[100.0]] * 4), one_unit(1.0)])

@@ -93,6 +93,8 @@ static void compare_totals(const struct format *format, const struct totals *a, 
 {
     EXPECT(a->inputs == b->inputs && a->measured.count == b->measured.count);
     EXPECT(a->misrounded == b->misrounded);
+    EXPECT(a->wrong_overflows == b->wrong_overflows);
+    EXPECT(fmax(a->shortfall.error, 0) == fmax(b->shortfall.error, 0));
     EXPECT(memcmp(a->became, b->became, sizeof a->became) == 0);
     for (int c = 0; c < CLASS_COUNT; c++)
         EXPECT(a->classes[c].count == b->classes[c].count && a->unexcused[c].count == b->unexcused[c].count);
@@ -157,7 +159,7 @@ static void compare_row(struct sweep *sweep, const struct row_spec *spec)
 void prepare_sweep(struct request request, struct sweep *sweep)
 {
     struct error error;
-    request.text[SETTING_THREADS] = "1";
+    request.text[OPTION_THREADS] = "1";
     if (!sweep_prepare(&request, sweep, &error))
         fail_msg("%s", error.message);
 }
@@ -166,9 +168,9 @@ static void restrict_row(const struct sweep *sweep, struct row_spec *spec, struc
 {
     spec->span = span;
     struct text text = {0};
-    for (int i = 0; i < SETTING_COUNT; i++)
+    for (int i = 0; i < OPTION_COUNT; i++)
         if (sweep->request.text[i])
-            text_printf(&text, " --%s '%s'", setting_names[i], sweep->request.text[i]);
+            text_printf(&text, " --%s '%s'", option_table[i].name, sweep->request.text[i]);
     snprintf(command, sizeof command, "actprec%s --range %a:%a (%s %s)", text_string(&text), row_x(spec, span.first),
              row_x(spec, span.last), spec->function->activation ? spec->function->name : "", order_names[spec->order]);
     text_free(&text);
@@ -220,6 +222,13 @@ static bool visit_block(void *context, const struct block *block)
         const uint64_t position = visit->spec->span.first + totals->inputs++;
         const bool excused = is_excused(&one, visit->atol);
         totals->misrounded += one.misrounded;
+        if (one.classes >> CLASS_OVERFLOW & 1 && isfinite(block->y[i])) {
+            const double largest = visit->spec->format.max,
+                         gap = fabs(block->y[i] - (signbit(one.correct) ? -largest : largest));
+            totals->wrong_overflows += gap > format_spacing(&visit->spec->format, largest);
+            totals->shortfall.error =
+                fmax(totals->shortfall.error, gap / format_spacing(&visit->spec->format, largest));
+        }
         totals->became[one.became] += one.classes >> CLASS_OVERFLOW & 1;
         for (int c = 0; one.classes >> c; c++) {
             totals->classes[c].count += one.classes >> c & 1;

@@ -18,7 +18,8 @@ static const char patterns[] =
     "(@+@) (@-@) (@*@) (@/@) (@+#) (#-@) (#*@) (@/#) (#/@) (-@) (@)^2 (@)^3 (@)^-1 (@)^-2 abs(@)^0.3 (@)^1.5 2^(@) "
     "exp(@) exp(-@) exp2(@) expm1(@) log(@) log2(@) log1p(@) sqrt(@) rsqrt(@) tanh(@) sinh(@) cosh(@) erf(@) erfc(@) "
     "sigmoid(@) relu(@) abs(@) min(@,#) max(@,@) clamp(@,-1,2.5) fma(@,@,#) where(@>#,@,@) (@*(@<=#)) (@+(@!=#)) "
-    "(@+floor(@)) (@-rint(@)) (@+bf16(@)) pow(abs(@),@) sin(@) cos(@) atan(@) (@+ceil(@)) (@-trunc(@)) (@+roundf(@)) "
+    "(@+floor(@)) (@-rint(@)) (@+bf16(@)) (@*e4m3(@)) pow(abs(@),@) sin(@) cos(@) atan(@) (@+ceil(@)) (@-trunc(@)) "
+    "(@+roundf(@)) "
     "fmin(@,@) fmax(@,#) copysign(@,@) ldexp(@,3) ldexp(@,floor(tanh(@)*4))";
 
 static const char typed_patterns[] =

@@ -1,5 +1,6 @@
 /* Writes the part of the bash completion that comes from the program's tables. completion.bash follows it. */
-#include "options/command.h"
+#include "cli/commands.h"
+#include "sweep/sweep.h"
 
 #include <ctype.h>
 
@@ -40,26 +41,14 @@ static void print_literal_choices(const char *argument)
     words_free(&choices);
 }
 
-static void print_choices(int option)
+static void print_choices(enum option option)
 {
-    static const char *const keywords[OPTION_COUNT] = {
-        [SETTING_FN] = "all",
-        [SETTING_FMT] = "fp8 all",
-        [SETTING_COMPUTE] = "native eager exact",
-        [SETTING_IMPL] = "all",
-        [SETTING_GRAD_IMPL] = "auto",
-        [SETTING_DIST] = "normal: laplace: uniform: student: lognormal:",
-        [OPTION_SCALING] = "none tensor delayed block: mx nvfp4",
-        [OPTION_KIND] = "error function saturation",
-    };
     const char *const argument = option_table[option].argument;
-    fputs(keywords[option] ? keywords[option] : "", stdout);
+    fputs(option_table[option].choices ? option_table[option].choices : "", stdout);
     print_literal_choices(argument);
-    if (option == SETTING_FN)
+    if (option == OPTION_FN)
         print_functions();
-    if (option == SETTING_ORDER)
-        print_words(order_names, ORDER_COUNT);
-    if (strstr(argument, "FORMAT") || option == SETTING_COMPUTE)
+    if (strstr(argument, "FORMAT") || option == OPTION_COMPUTE)
         print_formats();
     if (strstr(argument, "VARIANT"))
         print_variants();
@@ -78,9 +67,9 @@ static void print_command_words(enum command_id id)
         fputs("FILE", stdout);
     fputs("' ;;\n    'options of ", stdout);
     printf("%s') echo '", command_table[id]->name);
-    for (int option = 0; option < OPTION_COUNT; option++)
-        if (option_table[option].commands >> id & 1)
-            printf(" --%s", option_name(option));
+    for (enum option option = 0; option < OPTION_COUNT; option++)
+        if (command_takes(id, option) && option_table[option].group != GROUP_HIDDEN)
+            printf(" --%s", option_table[option].name);
     puts("' ;;");
 }
 
@@ -96,10 +85,10 @@ int main(void)
     puts("' ;;");
     for (int id = 0; id < COMMAND_COUNT; id++)
         print_command_words((enum command_id)id);
-    for (int option = 0; option < OPTION_COUNT; option++) {
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
         if (!option_table[option].argument)
             continue;
-        printf("    %s--%s) echo '", option == OPTION_OUTPUT ? "-o | " : "", option_name(option));
+        printf("    %s--%s) echo '", option == OPTION_OUTPUT ? "-o | " : "", option_table[option].name);
         print_choices(option);
         puts("' ;;");
     }

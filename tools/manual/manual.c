@@ -1,6 +1,7 @@
 /* Writes the manual page, from the tables of commands, options, functions and formats. */
 #include "base/version.h"
-#include "options/command.h"
+#include "cli/commands.h"
+#include "sweep/sweep.h"
 
 /* Keeps roff from reading the text as requests, or setting its hyphens and quotes as punctuation. */
 static void print_escaped(const char *text)
@@ -40,34 +41,37 @@ static void print_commands(void)
         print_entry("", command->name, command->operands);
         print_line(command->summary);
         puts(".IP\n.EX");
-        print_line(command->example);
+        print_line(command->examples);
         puts(".EE");
     }
 }
 
-static void print_takers(unsigned commands)
+static void print_takers(enum option option)
 {
-    const unsigned every = IN_SUITES - 1U;
-    if ((commands & every) == every)
+    if (option_table[option].commands == (1U << COMMAND_COUNT) - 1)
         return;
     const char *separator = ".br\nFor: ";
-    for (int id = 0; id < COMMAND_COUNT; id++)
-        if (commands >> id & 1) {
+    bool in_suites = false;
+    for (enum command_id id = 0; id < COMMAND_COUNT; id++)
+        if (command_takes(id, option)) {
+            in_suites |= option_is_suite_key(id, option);
             printf("%s%s", separator, command_table[id]->name);
             separator = ", ";
         }
-    puts(commands & IN_SUITES ? "; also a key of a check in a suite." : ".");
+    puts(in_suites ? "; also a key of a check in a suite." : ".");
 }
 
 static void print_options(void)
 {
     puts(".SH OPTIONS\nNames ignore letter case, and \\- equals _. Lists are comma-separated.\n"
          "\\fB\\-\\-option=value\\fR works too.");
-    for (int option = 0; option < OPTION_COUNT; option++) {
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
         const struct option_info *const info = &option_table[option];
-        print_entry(option == OPTION_OUTPUT ? "\\-o, \\-\\-" : "\\-\\-", option_name(option), info->argument);
+        if (info->group == GROUP_HIDDEN)
+            continue;
+        print_entry(option == OPTION_OUTPUT ? "\\-o, \\-\\-" : "\\-\\-", option_table[option].name, info->argument);
         print_line(info->help);
-        print_takers(info->commands);
+        print_takers(option);
     }
 }
 

@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { LONGEST_NUMBER = 1200 /* any double, written out in full */, FULL_WIDTH_SIZE = 3 };
+enum { LONGEST_NUMBER = 1200 /* any double, written out in full */ };
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define MINUS_SIGN "\xe2\x88\x92"
@@ -109,11 +109,15 @@ static enum skipped_kind kind_of(struct slice line, struct slice whole)
 bool lines_next(struct lines *lines)
 {
     struct slice *const rest = &lines->rest;
+    lines->before.rest = *rest;
+    lines->before.number = lines->number;
+    memcpy(lines->before.skipped, lines->skipped, sizeof lines->skipped);
     while (rest->start < rest->end) {
         struct slice whole = {rest->start, rest->start};
         while (whole.end < rest->end && *whole.end != '\n' && *whole.end != '\r')
             whole.end++;
-        lines->line = without_comment(whole);
+        lines->line =
+            *whole.start == '#' && lines->is_row && lines->is_row(lines->table, whole) ? whole : without_comment(whole);
         lines->number++;
         rest->start = whole.end + (whole.end < rest->end);
         if (rest->start < rest->end && *whole.end == '\r' && *rest->start == '\n')
@@ -125,6 +129,14 @@ bool lines_next(struct lines *lines)
             lines->skipped[kind].first = lines->number;
     }
     return false;
+}
+
+void lines_repeat(struct lines *lines)
+{
+    lines->rest = lines->before.rest;
+    lines->number = lines->before.number;
+    memcpy(lines->skipped, lines->before.skipped, sizeof lines->skipped);
+    lines_next(lines);
 }
 
 bool cell_next(struct slice *line, char separator, struct slice *cell)
@@ -154,17 +166,6 @@ static enum decimal_mark mark_of_comma(const char *text, const char *comma)
     return grouped ? MARK_COMMA_OR_THOUSANDS : MARK_COMMA;
 }
 
-/* Reads the minus sign of typesetting, or a full-width digit, sign or point. */
-static bool read_full_width(const char *text, char *plain)
-{
-    const unsigned char last = (unsigned char)text[2];
-    if (memcmp(text, MINUS_SIGN, FULL_WIDTH_SIZE) == 0)
-        *plain = '-';
-    else if (memcmp(text, "\xef\xbc", 2) == 0 && last > 0x80 && last < 0xc0)
-        *plain = (char)(last - 0x80 + ' ');
-    return isascii(*plain);
-}
-
 bool cell_number(struct slice cell, double *value, enum decimal_mark *mark)
 {
     char text[LONGEST_NUMBER + 1];
@@ -172,11 +173,9 @@ bool cell_number(struct slice cell, double *value, enum decimal_mark *mark)
     if (cell.start == cell.end || slice_length(cell) > LONGEST_NUMBER)
         return false;
     while (cell.start < cell.end) {
-        char plain = *cell.start;
-        const bool wide =
-            !isascii(plain) && slice_length(cell) >= FULL_WIDTH_SIZE && read_full_width(cell.start, &plain);
-        text[length++] = plain;
-        cell.start += wide ? FULL_WIDTH_SIZE : 1;
+        const bool typeset = !isascii(*cell.start) && slice_starts_with(cell, MINUS_SIGN);
+        text[length++] = *(typeset ? "-" : cell.start);
+        cell.start += typeset ? strlen(MINUS_SIGN) : 1;
     }
     text[length] = '\0';
     *mark = strchr(text, '.') ? MARK_POINT : MARK_NONE;
@@ -190,6 +189,42 @@ bool cell_number(struct slice cell, double *value, enum decimal_mark *mark)
     return end == text + length;
 }
 
+static bool starts_number(struct slice cell, const char *at, bool whole_ones_too)
+{
+    at += at < cell.end && (*at == '-' || *at == '+');
+    const char *end = at;
+    size_t digits = 0, points = 0;
+    for (; end < cell.end && (isdigit((unsigned char)*end) || *end == '.' || *end == ','); end++) {
+        digits += isdigit((unsigned char)*end) != 0;
+        points += *end == '.';
+    }
+    const struct slice rest = {end, cell.end};
+    if (!digits)
+        return whole_ones_too &&
+               (slice_starts_with(rest, "nan") || slice_starts_with(rest, "inf)") || slice_starts_with(rest, "inf,"));
+    const bool is_name =
+        points == 1 && end[-1] == '.' && end < cell.end && isalpha((unsigned char)*end) && tolower(*end) != 'e';
+    const bool has_exponent = slice_starts_with(rest, "e-") || slice_starts_with(rest, "e+");
+    return points == 1 ? !is_name : !points && (has_exponent || whole_ones_too);
+}
+
+bool wraps_number(struct slice cell, const char *openers)
+{
+    static const char full_width_digit[] = "\xef\xbc";
+    if (slice_ends_with(cell, ",]"))
+        return false; /* R labels a row so */
+    if (starts_number(cell, cell.start, slice_ends_with(cell, "%")))
+        return true;
+    for (const char *c = cell.start; c + 1 < cell.end && !isspace((unsigned char)*c); c++) {
+        if (*c && strchr(openers, *c) && starts_number(cell, c + 1, *c == '(' || c == cell.start))
+            return true;
+        if (c + 2 < cell.end && memcmp(c, full_width_digit, 2) == 0 && (unsigned char)c[2] >= 0x90 &&
+            (unsigned char)c[2] <= 0x99)
+            return true;
+    }
+    return false;
+}
+
 bool fail_cell(struct slice cell, size_t line, struct error *error)
 {
     if (cell.start == cell.end)
@@ -201,7 +236,7 @@ bool fail_cell(struct slice cell, size_t line, struct error *error)
                           line);
     return fail_input(error, "line %zu: '%s' is not a number; %s", line, slice_quote(cell).text,
                       is_missing_value(cell) ? "write nan for a missing value (in R, save with na = \"nan\")"
-                                             : "correct it, or start the line with # to skip it");
+                                             : "correct it, or start the line with '# ' to skip it");
 }
 
 bool sheet_add(struct number_rows *sheet, double value, struct error *error)

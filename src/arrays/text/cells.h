@@ -22,12 +22,21 @@ struct lines {
     struct slice rest, line;
     size_t number; /* of `line`, from 1 */
     struct skipped_lines skipped[SKIPPED_KINDS];
+    struct {
+        struct slice rest;
+        size_t number;
+        struct skipped_lines skipped[SKIPPED_KINDS];
+    } before; /* the last move */
+    /* Once a table's layout is known: whether a line that begins with # is a row of it, and so no comment. */
+    bool (*is_row)(const void *table, struct slice line);
+    const void *table;
 };
 
 /* The lines of text before the data. */
 struct titles {
     size_t count;
     struct slice last[2]; /* the last, and the one before it */
+    struct lines first;
 };
 
 struct quote {
@@ -66,10 +75,16 @@ struct slice slice_trim(struct slice slice);
 
 /* Moves to the next line that is of no skipped kind; false at the end. */
 bool lines_next(struct lines *lines);
+/* Makes the last move again, as `is_row` now has it. */
+void lines_repeat(struct lines *lines);
+
 /* Takes the first cell off a line, without its padding and quotes; false if none is left. The separator ' ' stands
  * for any run of white space. */
 bool cell_next(struct slice *line, char separator, struct slice *cell);
 bool cell_number(struct slice cell, double *value, enum decimal_mark *mark);
+/* Whether a cell that is no number holds one all the same, as "1,250.25", "12%" and "tensor(0.5)" do: at its start, or
+ * after one of the `openers`. */
+bool wraps_number(struct slice cell, const char *openers);
 bool is_plain_integer(struct slice cell);
 /* pandas writes "" for a NaN that is alone on its line. */
 bool is_empty_quotes(struct slice line);

@@ -2,6 +2,7 @@
 
 #include "arrays/text/row_sample.h"
 #include "base/memory.h"
+#include "base/names.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -41,12 +42,14 @@ bool opens_delimited(struct lines lines, const struct titles *titles)
         if (!lines_next(&lines))
             return true;
     const struct row_sample sample = row_sample_of(lines.line);
-    if (sample.numbers + sample.missing > sample.words - sample.missing ||
-        (sample.number_first && sample.numbers == sample.words))
+    const bool mostly_numbers = sample.numbers + sample.missing > sample.words - sample.missing;
+    const bool led_by_numbers = sample.number_first && sample.numbers == sample.words;
+    if (mostly_numbers || led_by_numbers)
         return true;
     const bool headed =
         titles->count && sample.separator != ' ' && row_width(titles->last[0], sample.separator) >= sample.cells;
-    return (sample.numbers || (headed && sample.words < sample.cells)) && is_repeated(lines, sample, headed);
+    const bool has_gaps_under_header = headed && sample.words < sample.cells;
+    return (sample.numbers || has_gaps_under_header) && is_repeated(lines, sample, headed);
 }
 
 /* A column with decimal commas looks like two columns of integers. */
@@ -125,10 +128,11 @@ static enum first_line judge_first_line(struct lines lines, struct lines next, c
             first.first == 0 && first.numbers >= FEWEST_TO_COUNT && second.with_decimals >= first.numbers;
         return second_level ? FIRST_IS_HEADER : FIRST_IS_DATA;
     }
-    const bool over_labels = first.margin > second.margin || (first.words && !second.words && !first.number_first) ||
-                             header_over(lines.line, next.line, second.separator).lacks_first ||
+    const bool leaves_corner_empty = first.margin > second.margin;
+    const bool names_the_index = first.words && !first.number_first && !second.words;
+    const bool lacks_label = header_over(lines.line, next.line, second.separator).lacks_first ||
                              (second.words && second.cells == first.cells + 1);
-    if (ruled || over_labels)
+    if (ruled || leaves_corner_empty || names_the_index || lacks_label)
         return FIRST_IS_HEADER;
     if (first.numbers > 1)
         return first.first == 0 && second.with_decimals ? FIRST_IS_HEADER : FIRST_MAY_BE_HEADER;
@@ -162,8 +166,8 @@ static void pass_numbered_header(struct reader *reader, struct lines *lines, str
         return;
     struct lines after = next;
     const bool printed = layout->separator == ' ' && isspace((unsigned char)*lines->line.start);
-    if ((printed || (header->width && layout->separator != ' ')) && is_index_name(next.line, layout->separator) &&
-        lines_next(&after))
+    const bool may_name_index = printed || (header->width && layout->separator != ' ');
+    if (may_name_index && is_index_name(next.line, layout->separator) && lines_next(&after))
         next = after;
     const enum first_line first = judge_first_line(*lines, next, layout->separator, header->width > 0);
     if (first == FIRST_MAY_BE_HEADER)
@@ -191,15 +195,19 @@ static bool is_label(struct slice cell)
         dashes += *c == '-';
         letters |= (isalpha((unsigned char)*c) && tolower(*c) != 'e') || *c == ':' || *c == '/' || *c == '_';
     }
-    if (is_missing_value(cell) || slice_starts_with(cell, "..") ||
-        slice_contains(cell, "[") != slice_contains(cell, "]"))
+    const bool is_cut_from_list =
+        slice_starts_with(cell, "..") || slice_contains(cell, "[") != slice_contains(cell, "]");
+    if (is_missing_value(cell) || is_cut_from_list)
         return false;
-    return letters || !digits || dashes > 2 || (dashes == 2 && *cell.start != '-') || slice_ends_with(cell, ",]") ||
-           (points == 2 && !slice_contains(cell, ",")) || isalpha((unsigned char)*cell.start);
+    const bool is_name = letters || !digits || isalpha((unsigned char)*cell.start);
+    const bool is_date =
+        dashes > 2 || (dashes == 2 && *cell.start != '-') || (points == 2 && !slice_contains(cell, ","));
+    const bool is_label_in_r = slice_ends_with(cell, ",]");
+    return is_name || is_date || is_label_in_r;
 }
 
 struct column_survey {
-    unsigned filled, labels;
+    unsigned filled, labels, integers;
 };
 
 /* Of the first rows. The caller frees it. */
@@ -212,6 +220,7 @@ static struct column_survey *survey_columns(struct lines lines, char separator, 
         for (size_t i = 0; i < count && cell_next(&line, separator, &cell); i++) {
             double value;
             enum decimal_mark mark;
+            columns[i].integers += is_plain_integer(cell);
             columns[i].filled += cell.start != cell.end;
             columns[i].labels += cell.start != cell.end && !cell_number(cell, &value, &mark) && is_label(cell);
         }
@@ -239,6 +248,24 @@ static size_t counted_rows(struct lines lines, char separator, size_t column, bo
     return rows;
 }
 
+static bool holds_rising_integers(struct lines lines, char separator, size_t column)
+{
+    size_t rows = 0;
+    bool beside_decimals = false;
+    double last = -1;
+    do {
+        const struct slice cell = cell_at(lines.line, separator, column);
+        double value;
+        enum decimal_mark mark;
+        if (!is_plain_integer(cell) || !cell_number(cell, &value, &mark) || value <= last)
+            return false;
+        last = value;
+        rows++;
+        beside_decimals = beside_decimals || row_sample_with(lines.line, separator).with_decimals;
+    } while (lines_next(&lines) && !is_footer(lines.line));
+    return rows > 1 && beside_decimals;
+}
+
 static void skip_counting_column(struct reader *reader, struct lines lines, struct layout *layout)
 {
     size_t first = 0, others = 0;
@@ -258,13 +285,18 @@ static void skip_counting_column(struct reader *reader, struct lines lines, stru
         layout->uses[first] = COLUMN_INDEX;
         reader_note(reader, "skipped the first column, an index that counts the rows; write %.0f.0 if it is data",
                     row.first);
+    } else if (!rows) {
+        layout->first_column_rises = holds_rising_integers(lines, layout->separator, first);
     }
 }
 
-static bool names_index(struct slice heading)
+static bool names_index(struct slice heading, struct column_survey column)
 {
-    return slice_starts_with(heading, "Unnamed: 0") ||
-           (slice_length(heading) == 5 && slice_starts_with(heading, "index"));
+    const struct quote name = slice_quote(heading);
+    if (slice_starts_with(heading, "Unnamed: 0") || names_equal(name.text, "index"))
+        return true;
+    return column.integers == column.filled &&
+           name_in_list(name.text, "step steps _step global_step iter iteration epoch idx id row");
 }
 
 static void choose_columns(struct header header, struct lines lines, struct layout *layout)
@@ -283,7 +315,7 @@ static void choose_columns(struct header header, struct lines lines, struct layo
         leading &= header.width ? unnamed : !columns[i].filled;
         if (!columns[i].filled && unnamed && (leading || header.width))
             layout->uses[i] = COLUMN_EMPTY;
-        else if (leading || (several && names_index(heading)))
+        else if (leading || (several && names_index(heading, columns[i])))
             layout->uses[i] = COLUMN_INDEX;
         else if (may_hold_text && 4 * columns[i].labels > 3 * columns[i].filled)
             layout->uses[i] = COLUMN_TEXT;

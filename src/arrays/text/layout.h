@@ -11,7 +11,8 @@ struct layout {
     size_t headed;         /* how many columns lie under a header */
     enum column_use *uses; /* of the first columns; any others hold numbers. The caller frees it */
     size_t use_count;
-    size_t doubtful_line; /* a first line that could be a header or data, or 0 */
+    bool first_column_rises; /* as an index would, though nothing says that it is one */
+    size_t doubtful_line;    /* a first line that could be a header or data, or 0 */
 };
 
 /* `lines` is at the first line after the titles, and moves past a header of column numbers. Notes what is left out. */

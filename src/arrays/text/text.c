@@ -4,70 +4,74 @@
 #include "base/memory.h"
 
 #include <ctype.h>
+#include <iconv.h>
 
 enum { BYTES_SAMPLED = 4096, END_OF_FILE_MARK = 0x1a };
 
-enum encoding { ENCODING_BYTES, ENCODING_UTF16_LITTLE, ENCODING_UTF16_BIG };
-
-static enum encoding encoding_of(struct bytes bytes)
+static bool is_utf16(struct bytes bytes)
 {
-    if (bytes_start_with(bytes, "\xff\xfe"))
-        return ENCODING_UTF16_LITTLE;
-    return bytes_start_with(bytes, "\xfe\xff") ? ENCODING_UTF16_BIG : ENCODING_BYTES;
+    return bytes_start_with(bytes, "\xff\xfe") || bytes_start_with(bytes, "\xfe\xff");
 }
 
-static unsigned unit_at(struct bytes bytes, enum encoding encoding, size_t index)
+/* Converts as much as fits the buffer, and moves `rest` on. Returns the bytes that it made, which are 0 at a fault. */
+static size_t convert(iconv_t converter, struct bytes *rest, char buffer[BYTES_SAMPLED])
 {
-    if (encoding == ENCODING_BYTES)
-        return bytes.start[index];
-    const unsigned char *const pair = bytes.start + 2 * index;
-    return encoding == ENCODING_UTF16_BIG ? pair[0] * 256U + pair[1] : pair[1] * 256U + pair[0];
+    char *in = (char *)rest->start, *out = buffer;
+    size_t room = BYTES_SAMPLED;
+    iconv(converter, &in, &rest->size, &out, &room);
+    rest->start = (const unsigned char *)in;
+    return BYTES_SAMPLED - room;
 }
 
 /* One-byte floats may happen to hold no control codes, but then they have no line ends and much that is not ASCII. */
-bool looks_like_text(struct bytes bytes)
+static bool sample_is_text(struct bytes sample)
 {
-    const enum encoding encoding = encoding_of(bytes);
-    const size_t count = size_min(encoding == ENCODING_BYTES ? bytes.size : bytes.size / 2, BYTES_SAMPLED);
     size_t non_ascii = 0;
     bool has_lines = false;
-    for (size_t i = 0; i < count; i++) {
-        const unsigned unit = unit_at(bytes, encoding, i);
-        if (unit < ' ' && !isspace((int)unit) && unit != END_OF_FILE_MARK)
+    for (size_t i = 0; i < sample.size; i++) {
+        const unsigned char byte = sample.start[i];
+        if (byte < ' ' && !isspace(byte) && byte != END_OF_FILE_MARK)
             return false;
-        non_ascii += unit > '~';
-        has_lines |= unit == '\n' || unit == '\r';
+        non_ascii += byte > '~';
+        has_lines |= byte == '\n' || byte == '\r';
     }
-    return has_lines || non_ascii <= count / 4 || bytes_start_with(bytes, UTF8_BOM) ||
-           (encoding != ENCODING_BYTES && non_ascii == 1);
+    return has_lines || non_ascii <= sample.size / 4 || bytes_start_with(sample, UTF8_BOM);
 }
 
-static size_t utf8_size(unsigned unit)
+bool looks_like_text(struct bytes bytes)
 {
-    if (unit < 0x80)
-        return 1;
-    return unit < 0x800 ? 2 : 3;
+    if (!is_utf16(bytes))
+        return sample_is_text((struct bytes){bytes.start, size_min(bytes.size, BYTES_SAMPLED)});
+    char buffer[BYTES_SAMPLED];
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return true; /* so that reading it says what is missing */
+    const size_t size = convert(converter, &bytes, buffer);
+    iconv_close(converter);
+    return (size || !bytes.size) && sample_is_text((struct bytes){(const unsigned char *)buffer, size});
 }
 
-static bool add_as_utf8(struct store *store, unsigned unit, struct error *error)
+static bool decode_utf16(struct store *store, struct bytes rest, struct error *error)
 {
-    const size_t size = utf8_size(unit);
-    static const unsigned leads[] = {0, 0xc0, 0xe0};
-    unsigned char bytes[3];
-    for (size_t i = size; i-- > 0; unit >>= 6)
-        bytes[i] = (unsigned char)(i ? 0x80 | (unit & 0x3f) : leads[size - 1] | unit);
-    return store_add(store, bytes, size, error);
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return fail_environment(error, "is in UTF-16, which this system's iconv cannot read; save it as UTF-8");
+    bool ok = true;
+    while (ok && rest.size) {
+        char buffer[BYTES_SAMPLED];
+        const size_t before = rest.size, size = convert(converter, &rest, buffer);
+        ok = rest.size < before ? store_add(store, buffer, size, error)
+                                : fail_input(error, "is damaged UTF-16; save it again, as UTF-8");
+    }
+    iconv_close(converter);
+    return ok && store_seal(store, error);
 }
 
 static bool decode(struct reader *reader, struct bytes *bytes, struct error *error)
 {
-    const enum encoding encoding = encoding_of(*bytes);
-    if (encoding != ENCODING_BYTES) {
+    if (is_utf16(*bytes)) {
         struct store *const store = reader_store(reader);
-        for (size_t i = 0; i < bytes->size / 2; i++)
-            if (!add_as_utf8(store, unit_at(*bytes, encoding, i), error))
-                return false;
-        if (!store_seal(store, error))
+        if (!decode_utf16(store, *bytes, error))
             return false;
         *bytes = store->bytes;
     }
@@ -81,6 +85,7 @@ static bool read_sheet(struct reader *reader, struct lines lines, struct number_
     struct titles titles = {0};
     size_t last_title = 0;
     for (; lines_next(&lines); last_title = lines.number) {
+        const struct lines first = lines;
         const bool printed = opens_printed_array(lines.line);
         if (!printed && opens_labelled_list(lines))
             return fail_input(error,
@@ -96,7 +101,7 @@ static bool read_sheet(struct reader *reader, struct lines lines, struct number_
         }
         while (is_empty_quotes(lines.line)) /* opens_delimited has seen that a title follows */
             lines_next(&lines);
-        titles = (struct titles){titles.count + 1, {lines.line, titles.last[0]}};
+        titles = (struct titles){titles.count + 1, {lines.line, titles.last[0]}, titles.count ? titles.first : first};
     }
     if (!titles.count)
         return fail_input(error, "holds no numbers");

@@ -20,9 +20,9 @@ struct actprec_types {
     enum actprec_element x, u, y; /* u is ACTPREC_NONE for a function of one input */
 };
 
-/* Exported as `actprec_wrapper`. `roles` has a letter for each of the function's arguments: the arrays x, u and y,
- * which have room to round n up to a whole vector; the count n; and p, which points to a size_t in which a loop over a
- * scalar function says how far it is. With no x, the function works in place on y. */
+/* Exported as `actprec_wrapper`. `roles` has a letter for each of the function's arguments: the arrays x, u and y; the
+ * count n; and p, which points to a size_t in which a loop over a scalar function says how far it is. With no x, the
+ * function works in place on y. */
 struct actprec_wrapper {
     struct actprec_types types;
     const char *roles;

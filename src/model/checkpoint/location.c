@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "model/checkpoint/hub.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,18 +50,41 @@ static char *weights_named_by(const char *folder, const char *name)
     return string_printf("%s/%.*s.safetensors.index.json", folder, (int)(length - tail), name);
 }
 
+static const char *other_kind_of(const char *name)
+{
+    static const struct {
+        const char *ending, *kind;
+    } kinds[] = {{".gguf", "a GGUF file"},    {".onnx", "an ONNX file"}, {".h5", "an HDF5 file"},
+                 {".msgpack", "a Flax file"}, {".bin", "a pickle"},      {".pt", "a pickle"},
+                 {".pth", "a pickle"},        {".ckpt", "a pickle"}};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (ends_with(name, kinds[i].ending))
+            return kinds[i].kind;
+    return NULL;
+}
+
 static bool locate_from_file(const char *path, struct model_location *location, struct error *error)
 {
     const char *const slash = strrchr(path, '/'), *const name = slash ? slash + 1 : path;
     location->folder = slash ? copy_bytes(path, (size_t)(slash - path) + (slash == path)) : copy_string(".");
     location->weights = weights_named_by(location->folder, name);
     /* Other weights than the ones named must not be judged in their place. */
-    static const char *const other_weights[] = {".bin", ".pt", ".pth", ".ckpt", ".gguf", ".onnx", ".h5", ".msgpack"};
-    for (size_t i = 0; i < COUNT_OF(other_weights); i++)
-        if (ends_with(name, other_weights[i]))
-            return fail_input(error, "%.500s: only weights in safetensors are read; save_pretrained writes those",
-                              path);
-    return true;
+    const char *const kind = other_kind_of(name);
+    return !kind ||
+           fail_input(error, "%.500s is %s, and only weights in safetensors are read; save_pretrained writes those",
+                      path, kind);
+}
+
+/* The kind of the first weights in the folder that are no safetensors; NULL if there are none. */
+static const char *other_kind_in(const char *folder)
+{
+    DIR *const listing = opendir(folder);
+    const char *kind = NULL;
+    for (const struct dirent *entry; listing && !kind && (entry = readdir(listing));)
+        kind = ends_with(entry->d_name, ".bin") ? NULL : other_kind_of(entry->d_name);
+    if (listing)
+        closedir(listing);
+    return kind;
 }
 
 static bool find_files(struct model_location *location, struct error *error)
@@ -71,6 +95,15 @@ static bool find_files(struct model_location *location, struct error *error)
                           "%.500s holds an adapter (adapter_config.json), which changes the weights; merge it with "
                           "merge_and_unload(), and save the result in a folder of its own",
                           folder);
+    const char *const other =
+        location->weights || folder_holds(folder, weight_files[0]) || folder_holds(folder, weight_files[1])
+            ? NULL
+            : other_kind_in(folder);
+    if (other)
+        return fail_input(
+            error,
+            "%.500s has its weights in %s, and only safetensors are read; name the model that they were made from",
+            folder, other);
     location->config = file_in(folder, "config.json");
     if (!location->config)
         return fail_input(error, "%.500s has no config.json; save_pretrained writes one beside the weights", folder);

@@ -34,11 +34,11 @@ bool is_scaled_format(const struct format *format)
     return format_width(format) <= 8;
 }
 
-size_t count_blocks(const struct model_report *report, const struct format *format, enum safety safety)
+size_t count_blocks(const struct model_result *model, const struct format *format, enum safety safety)
 {
     size_t count = 0;
-    for (size_t block = 0; block < report->block_count; block++)
-        count += block_worst_row(report, block, format)->safety == safety;
+    for (size_t block = 0; block < model->block_count; block++)
+        count += block_worst_row(model, block, format)->safety == safety;
     return count;
 }
 
@@ -90,20 +90,20 @@ static size_t add_like_names(struct text *text, struct numbered_name *names, siz
     return left;
 }
 
-static bool is_at_risk(const struct model_report *report, size_t block, enum stage stage, const struct format *format)
+static bool is_at_risk(const struct model_result *model, size_t block, enum stage stage, const struct format *format)
 {
-    return has_stage(report, stage) && model_row_at(report, block, stage, format)->safety != SAFETY_SAFE;
+    return has_stage(model, stage) && model_row_at(model, block, stage, format)->safety != SAFETY_SAFE;
 }
 
 /* What follows a stage that overflows must be wide too, so any but the last takes the whole block with it. */
-static void add_modules_at_risk(struct text *text, const struct model_report *report, const struct format *format)
+static void add_modules_at_risk(struct text *text, const struct model_result *model, const struct format *format)
 {
     struct numbered_name *names = NULL;
     size_t count = 0;
-    for (size_t block = 0; block < report->block_count; block++) {
-        const struct block_result *const result = &report->blocks[block];
+    for (size_t block = 0; block < model->block_count; block++) {
+        const struct block_result *const result = &model->blocks[block];
         enum stage first = 0;
-        while (first < STAGE_COUNT && !is_at_risk(report, block, first, format))
+        while (first < STAGE_COUNT && !is_at_risk(model, block, first, format))
             first++;
         if (first == STAGE_NORM || first == STAGE_OUT)
             APPEND(names, count, split_name(result->stages[first].module));
@@ -117,55 +117,55 @@ static void add_modules_at_risk(struct text *text, const struct model_report *re
     free(names);
 }
 
-char *say_remedy(const struct model_report *report, const struct format *format)
+char *say_remedy(const struct model_result *model, const struct format *format)
 {
     struct text text = {0};
     text_add(&text,
-             report->quick ? "Run without --quick, which may prove more blocks safe. Until then, keep " : "Keep ");
-    add_modules_at_risk(&text, report, format);
+             model->quick ? "Run without --quick, which may prove more blocks safe. Until then, keep " : "Keep ");
+    add_modules_at_risk(&text, model, format);
     text_add(&text, " in fp32, with the residual stream that they add to. Or multiply each stage at risk by its safe "
                     "scale before it is stored, and undo that in fp32; for out, scale the last matrix and its bias.");
     return text_take(&text);
 }
 
-char *say_static_scales(const struct model_report *report, const struct format *format)
+char *say_static_scales(const struct model_result *model, const struct format *format)
 {
     struct text text = {0};
     text_printf(&text, "In %s, nothing can saturate in any block under these static multipliers:", format->name);
     for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
-        if (!has_stage(report, stage))
+        if (!has_stage(model, stage))
             continue;
         double least = INFINITY;
-        for (size_t block = 0; block < report->block_count; block++)
-            least = fmin(least, model_row_headroom(report, model_row_at(report, block, stage, format)));
+        for (size_t block = 0; block < model->block_count; block++)
+            least = fmin(least, model_row_headroom(model, model_row_at(model, block, stage, format)));
         text_printf(&text, " %s %s%s", stage_names[stage], digits_at_least(least).text, stage == STAGE_OUT ? "." : ",");
     }
     text_add(&text, " A block's own (its headroom) may be far larger, and loses fewer small values to zero.");
     return text_take(&text);
 }
 
-char *say_quadratic_branch(const struct model_report *report)
+char *say_quadratic_branch(const struct model_result *model)
 {
     struct text text = {0};
-    const struct digits units = digits_grouped(report->units * report->block_count);
-    text_printf(&text, "The quadratic branch of %s can saturate", report->activation);
-    for (size_t i = 0; i < report->formats.count; i++) {
+    const struct digits units = digits_grouped(model->units * model->block_count);
+    text_printf(&text, "The quadratic branch of %s can saturate", model->activation);
+    for (size_t i = 0; i < model->formats.count; i++) {
         size_t over = 0;
-        for (size_t block = 0; block < report->block_count; block++)
-            over += model_row_at(report, block, STAGE_ACT, &report->formats.items[i])->units_over;
-        text_printf(&text, "%s %s in %s of %s units", i ? "," : "", report->formats.items[i].name,
+        for (size_t block = 0; block < model->block_count; block++)
+            over += model_row_at(model, block, STAGE_ACT, &model->formats.items[i])->units_over;
+        text_printf(&text, "%s %s in %s of %s units", i ? "," : "", model->formats.items[i].name,
                     digits_grouped(over).text, units.text);
     }
     size_t dead = 0;
-    for (size_t block = 0; block < report->block_count; block++)
-        dead += report->blocks[block].dead_units;
+    for (size_t block = 0; block < model->block_count; block++)
+        dead += model->blocks[block].dead_units;
     text_printf(&text, ". Dead units, which are zero on every input: %s of %s.", digits_grouped(dead).text, units.text);
     return text_take(&text);
 }
 
-char *say_scope(const struct model_report *report)
+char *say_scope(const struct model_result *model)
 {
     return string_printf("Only feed-forward blocks are covered, not attention or the residual stream. Real text may "
                          "never come near a witness, the input that was found to reach a value.%s",
-                         report->quick ? " With --quick, out has a loose bound and no search." : "");
+                         model->quick ? " With --quick, out has a loose bound and no search." : "");
 }

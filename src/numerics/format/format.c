@@ -273,3 +273,15 @@ int format_width(const struct format *format)
 {
     return 1 + format->exp_bits + format->frac_bits;
 }
+
+const char *format_remark(const char *list)
+{
+    struct words names = words_split(list ? list : "", ',');
+    bool names_torch = false;
+    for (size_t i = 0; i < names.count; i++)
+        names_torch |= name_in_list(names.items[i], "float8_e4m3fn torch.float8_e4m3fn");
+    words_free(&names);
+    return names_torch ? "PyTorch 2.10 casts an overflow to NaN in float8_e4m3fn, as here; newer releases saturate, "
+                         "which is --fmt e4m3:sat."
+                       : NULL;
+}

@@ -40,6 +40,8 @@ bool format_parse(const char *text, struct format *format, struct error *error);
 bool format_parse_type(const char *text, struct format *format, struct error *error);
 /* Comma-separated, with the groups "fp8" and "all". The caller frees `items`, on failure too. */
 bool format_list_parse(const char *text, struct format_list *list, struct error *error);
+/* A sentence that a report owes to the way that such a list, which may be NULL, names a format; or NULL. */
+const char *format_remark(const char *list);
 /* For text that the program itself spells. */
 struct format format_named(const char *text);
 /* Walks the named formats; false past the last. `aliases` is space-separated. */

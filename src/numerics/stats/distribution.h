@@ -12,6 +12,8 @@ struct histogram {
     size_t count;
     const float *values;
     const uint64_t *before; /* count + 1 entries: how many elements come before each value */
+    uint64_t nonfinite;     /* elements that are left out */
+    uint64_t clipped[2];    /* the negative and the positive ones that overflow the format, and stand as its ends */
 };
 
 enum distribution_kind { DIST_NORMAL, DIST_LAPLACE, DIST_UNIFORM, DIST_STUDENT, DIST_LOGNORMAL, DIST_DATA };

@@ -11,10 +11,9 @@ static char *copy_label(const char *label)
     return copy_string(label ? label : "");
 }
 
-struct chart chart_new(const char *title, const char *command)
+struct chart chart_new(const char *title)
 {
-    return (struct chart){
-        .title = copy_label(title), .command = copy_label(command), .note = copy_label(NULL), .columns = 1};
+    return (struct chart){.title = copy_label(title), .note = copy_label(NULL), .columns = 1};
 }
 
 void chart_set_note(struct chart *chart, const char *pattern, ...)
@@ -54,7 +53,6 @@ void chart_free(struct chart *chart)
         panel_free(chart->panels[i]);
     free(chart->panels);
     free(chart->title);
-    free(chart->command);
     free(chart->note);
     *chart = (struct chart){0};
 }

@@ -1,12 +1,12 @@
 /* A picture as a plain record, and the calls that draw it with gnuplot. The chart keeps copies of all texts, which may
  * hold any bytes or be NULL.
  *
- *     struct chart chart = chart_new("Title", command_line);
+ *     struct chart chart = chart_new("Title");
  *     struct panel *panel = chart_add_panel(&chart, "fp16", (struct axis){.label = "x"},
  *                                           (struct axis){.label = "share", .scale.kind = SCALE_LOG});
  *     struct chart_series *series = panel_add_series(panel, "gelu", SERIES_LINE, chart_colour(0));
  *     series_add(series, x, y);
- *     ok = chart_save(&chart, path, error);
+ *     ok = chart_draw(&chart, MEDIUM_SVG, out, error);
  *     chart_free(&chart);
  */
 #ifndef ACTPREC_REPORT_CHART_CHART_H
@@ -74,7 +74,9 @@ struct panel {
 };
 
 struct chart {
-    char *title, *command;
+    char *title;
+    const char *footer; /* the command that drew it; borrowed, and may be NULL */
+    bool has_maps;
     char *note;              /* a sentence under the title */
     size_t columns;          /* panels fill rows of this many; starts at 1 */
     int width, panel_height; /* in CSS pixels; 0 for the default */
@@ -82,7 +84,7 @@ struct chart {
     size_t panel_count;
 };
 
-struct chart chart_new(const char *title, const char *command);
+struct chart chart_new(const char *title);
 void chart_set_note(struct chart *chart, const char *pattern, ...) PRINTF_LIKE(2, 3);
 void chart_free(struct chart *chart);
 
@@ -106,10 +108,5 @@ bool chart_ready(enum medium medium, struct error *error);
 bool chart_render(const struct chart *chart, enum medium medium, struct text *picture, struct error *error);
 /* Writes nothing if it fails. */
 bool chart_draw(const struct chart *chart, enum medium medium, FILE *out, struct error *error);
-
-/* Call before the long run: checks the ending, that gnuplot is there and that the file can be made. NULL passes. */
-bool chart_check(const char *path, struct error *error);
-/* Draws to a file, whole or not at all. */
-bool chart_save(const struct chart *chart, const char *path, struct error *error);
 
 #endif

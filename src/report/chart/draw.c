@@ -67,25 +67,3 @@ bool chart_draw(const struct chart *chart, enum medium medium, FILE *out, struct
     text_free(&picture);
     return ok;
 }
-
-bool chart_check(const char *path, struct error *error)
-{
-    if (!path)
-        return true;
-    enum medium medium;
-    struct outfile file = {0};
-    const bool ok =
-        chart_medium(path, &medium, error) && chart_ready(medium, error) && outfile_open(&file, path, error);
-    outfile_discard(&file);
-    return ok;
-}
-
-bool chart_save(const struct chart *chart, const char *path, struct error *error)
-{
-    enum medium medium;
-    struct outfile file = {0};
-    const bool ok = chart_medium(path, &medium, error) && outfile_open(&file, path, error) &&
-                    chart_draw(chart, medium, file.stream, error) && outfile_commit(&file, error);
-    outfile_discard(&file);
-    return ok;
-}

@@ -152,7 +152,12 @@ static double draw_page(const struct canvas *canvas, const struct chart *chart, 
     top = draw_paragraph(canvas, top, FACE_PLAIN, chart->note);
     top = draw_legend(canvas, chart, top + gap) + (canvas->terminal ? line_height : gap);
     /* Labels are drawn by the next plot command, so the foot of the page comes before the panels. */
-    const double bottom = draw_paragraph(canvas, draw_panels(canvas, chart, top, true), FACE_CODE, chart->command);
+    enum { LONGEST_FOOTER = 400 };
+    const char *const command = chart->footer ? chart->footer : "";
+    char *const footer =
+        string_printf("%.*s%s", LONGEST_FOOTER, command, strlen(command) > LONGEST_FOOTER ? " ..." : "");
+    const double bottom = draw_paragraph(canvas, draw_panels(canvas, chart, top, true), FACE_CODE, footer);
+    free(footer);
     if (!measuring)
         draw_panels(canvas, chart, top, false);
     return ceil(bottom + gap);

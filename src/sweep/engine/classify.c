@@ -43,6 +43,13 @@ bool can_measure(const struct format *format, double y, double r)
     return isfinite(y) && !isnan(r) && !format_overflows(format, r);
 }
 
+double shortfall_of(const struct format *format, double y, double r)
+{
+    if (!isfinite(y) || !format_overflows(format, r))
+        return 0;
+    return fabs(y - copysign(format->max, r)) / format_spacing(format, format->max);
+}
+
 bool is_excused(const struct classification *classified, double atol)
 {
     return classified->measured && fmax(classified->abs_error, classified->exact ? 0 : LEAST_KNOWN_ERROR) <= atol;
@@ -65,6 +72,7 @@ struct classification classify(const struct format *format, double y, struct exa
     classified.classes = classes_of(format, y, r.value);
     classified.misrounded = !same_value(y, classified.correct);
     classified.became = kind_of_result(format, y);
+    classified.shortfall = shortfall_of(format, y, r.value);
     classified.measured = can_measure(format, y, r.value);
     if (classified.measured) {
         const double difference = (y - r.value) - r.rest;

@@ -32,12 +32,17 @@ struct classification {
     enum became became; /* what kind of value y is */
     double correct;
     double ulps, abs_error; /* 0 unless measured */
+    double shortfall;       /* where r overflows and y is finite: its ULP from the largest value of r's sign; else 0 */
     double bias;            /* `ulps`, negated if y falls short of r as seen from zero */
 };
 
 struct classification classify(const struct format *format, double y, struct exact_result r);
+/* The least distance, in ULP, at which a finite y counts as a wrong overflow where no budget gives another. */
+#define WRONG_OVERFLOW_ULP 1
+
 /* Parts of that, for an r that stands for the exact one as an exact_result's value does. It is not NaN in the first. */
 unsigned classes_of(const struct format *format, double y, double r);
+double shortfall_of(const struct format *format, double y, double r);
 bool can_measure(const struct format *format, double y, double r);
 /* Whether `--atol` excuses the input. It is negative for none. */
 bool is_excused(const struct classification *classified, double atol);

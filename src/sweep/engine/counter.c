@@ -7,7 +7,7 @@
 /* Marks are the classes, then the classes of unexcused inputs, then this. */
 enum { MARK_MEASURED = 2 * CLASS_COUNT, SMALL_BLOCK = 32 };
 
-void counter_start(struct counter *counter, const struct job *job, const struct inputs *inputs, double atol)
+void counter_start(struct counter *counter, const struct row_job *job, const struct inputs *inputs, double atol)
 {
     *counter = (struct counter){
         .weight = 1, .job = job, .inputs = inputs, .rounder = rounder_for(job->out), .atol = atol, .even_weight = NAN};
@@ -87,7 +87,8 @@ bool counter_agree(const struct counter *counter, const struct classification *a
         if ((a->ulps > error_levels[level]) != (b->ulps > error_levels[level]))
             return false;
     return a->classes == b->classes && a->measured == b->measured && a->misrounded == b->misrounded &&
-           a->became == b->became && is_excused(a, counter->atol) == is_excused(b, counter->atol);
+           a->became == b->became && a->shortfall == b->shortfall &&
+           is_excused(a, counter->atol) == is_excused(b, counter->atol);
 }
 
 /* Everything but the errors and the misrounded count. Returns how many inputs the span stands for. */
@@ -104,6 +105,8 @@ static uint64_t note_classes(struct counter *counter, struct span span, const st
     totals->inputs += count;
     if (classified->classes & 1U << CLASS_OVERFLOW)
         totals->became[classified->became] += count;
+    if (classified->shortfall > WRONG_OVERFLOW_ULP)
+        totals->wrong_overflows += (double)count;
     return count;
 }
 
@@ -139,6 +142,8 @@ void counter_offer(struct counter *counter, const struct classification *classif
 {
     struct totals *const totals = &counter->tally->totals;
     offer_nonfinite(counter, classified, x);
+    if (classified->shortfall > 0)
+        offer(counter, &totals->shortfall, classified->shortfall, x, y);
     if (!classified->measured)
         return;
     offer(counter, &totals->worst, classified->ulps, x, y);
@@ -187,7 +192,9 @@ static bool is_summable(const struct counter *counter, const struct block *part,
         return sums->y.nans == part->n;
     const bool one_zone = zone_of_y(format, sums->y.lo) == zone_of_y(format, sums->y.hi);
     if (format_overflows(format, sums->r.lo))
-        return sums->y.lo == sums->y.hi || (one_zone && fmax(fabs(sums->y.lo), fabs(sums->y.hi)) < format->max);
+        return sums->y.lo == sums->y.hi ||
+               (one_zone && fmax(fabs(sums->y.lo), fabs(sums->y.hi)) <
+                                format->max - WRONG_OVERFLOW_ULP * format_spacing(format, format->max));
     return (one_zone || isfinite(sums->ulp_sum)) && (sums->excused == 0 || sums->excused == part->n);
 }
 
@@ -276,6 +283,17 @@ void counter_add_estimate(struct counter *counter, struct span span, const doubl
     add_weighted(counter, span.first, span_length(span), sums->ulp_sum);
 }
 
+static void offer_furthest_overflow(struct counter *counter, const struct block *part, double furthest)
+{
+    const struct format *const format = counter->job->out;
+    const double most = shortfall_of(format, furthest, part->r[0]);
+    size_t i = 0;
+    while (error_exceeds(most, shortfall_of(format, part->y[i], part->r[i])))
+        i++;
+    offer(counter, &counter->tally->totals.shortfall, shortfall_of(format, part->y[i], part->r[i]), part->x[i],
+          part->y[i]);
+}
+
 static bool add_if_summable(struct counter *counter, uint64_t first, const struct block *part, double *ulps)
 {
     const struct lanes *const lanes = counter->job->lanes;
@@ -297,6 +315,8 @@ static bool add_if_summable(struct counter *counter, uint64_t first, const struc
         note_classes(counter, span, &classified, false);
         totals->misrounded += classified.misrounded ? part->n : 0;
         offer_nonfinite(counter, &classified, part->x[part->x[0] < 0 ? part->n - 1 : 0]);
+        if (classified.shortfall > 0)
+            offer_furthest_overflow(counter, part, part->r[0] > 0 ? sums.y.lo : sums.y.hi);
         lanes->ramp(ulps, 0, 0, part->n);
     }
     return true;

@@ -28,7 +28,7 @@ struct counter {
     double weight;                      /* and the product of their weights */
     struct strips *strips;              /* collects the overflows, if given */
 
-    const struct job *job;
+    const struct row_job *job;
     const struct inputs *inputs;
     struct rounder rounder;
     double atol; /* negative for none */
@@ -39,7 +39,7 @@ struct counter {
     double ulps[LANE_ARRAY];
 };
 
-void counter_start(struct counter *counter, const struct job *job, const struct inputs *inputs, double atol);
+void counter_start(struct counter *counter, const struct row_job *job, const struct inputs *inputs, double atol);
 /* Optional, before the blocks of a span within one binade: weighs them all at once if it can. */
 void counter_expect(struct counter *counter, struct span span);
 void counter_add_block(struct counter *counter, uint64_t first, const struct block *block);

@@ -139,12 +139,18 @@ double inputs_positive_share(const struct inputs *inputs, struct span span)
     return distribution_mass(&inputs->distribution, 0, format_edge(&inputs->format, span.last + 1)) / whole;
 }
 
-double inputs_mass_beyond(const struct inputs *inputs)
+double inputs_mass_beyond_end(const struct inputs *inputs, bool positive)
 {
     const double edge = inputs->format.max + format_spacing(&inputs->format, inputs->format.max) / 2;
-    return inputs->histogram ? 0
-                             : distribution_mass(&inputs->distribution, -INFINITY, -edge) +
-                                   distribution_mass(&inputs->distribution, edge, INFINITY);
+    if (inputs->histogram)
+        return 0;
+    return positive ? distribution_mass(&inputs->distribution, edge, INFINITY)
+                    : distribution_mass(&inputs->distribution, -INFINITY, -edge);
+}
+
+double inputs_mass_beyond(const struct inputs *inputs)
+{
+    return inputs_mass_beyond_end(inputs, false) + inputs_mass_beyond_end(inputs, true);
 }
 
 bool inputs_reach(const struct inputs *inputs, struct span span)

@@ -47,6 +47,7 @@ double inputs_scaled_mass(const struct inputs *inputs, struct span span, double 
 double inputs_positive_share(const struct inputs *inputs, struct span span);
 /* The probability of a real input that overflows the input format, and so counts as its outermost value. 0 for data. */
 double inputs_mass_beyond(const struct inputs *inputs);
+double inputs_mass_beyond_end(const struct inputs *inputs, bool positive);
 /* Whether the probability is above zero, even if too small for a double. */
 bool inputs_reach(const struct inputs *inputs, struct span span);
 

@@ -16,7 +16,7 @@ struct run {
     struct segments *segments; /* a task for each */
     struct source *source;
     struct program program;
-    struct job job;
+    struct row_job job;
     struct batches batches;
     struct walker **walkers;
 };
@@ -96,14 +96,16 @@ static size_t fill_batch(const void *context, size_t batch, float *x)
     return n;
 }
 
-static double correct_at(const void *context, float x)
+static double exact_at(const void *context, const float *given)
 {
-    const struct job *const job = &((const struct run *)context)->job;
+    const struct row_job *const job = &((const struct run *)context)->job;
+    const double input[INPUT_COUNT] = {given[INPUT_X], job->ranging == INPUT_U ? given[INPUT_U] : 0};
+    if (!isfinite(input[INPUT_X]))
+        return NAN;
     struct evaluator evaluator = {0};
-    const struct exact_result exact =
-        reference_at(&evaluator, piece_cache_formula(job->reference), (const double[INPUT_COUNT]){x}, job->out);
+    const struct exact_result exact = reference_at(&evaluator, piece_cache_formula(job->reference), input, job->out);
     evaluator_free(&evaluator);
-    return format_round(job->out, exact.value);
+    return exact.value;
 }
 
 /* For a run with its first four fields set. */
@@ -111,13 +113,13 @@ static bool run_start(struct run *run, size_t threads, struct error *error)
 {
     const struct row_spec *const spec = run->spec;
     const struct run_options *const options = run->options;
-    run->job = (struct job){options->engine,
-                            options->lanes,
-                            &spec->inputs->format,
-                            &spec->format,
-                            NULL,
-                            spec->reference,
-                            (enum input)(spec->input_count - 1)};
+    run->job = (struct row_job){options->engine,
+                                options->lanes,
+                                &spec->inputs->format,
+                                &spec->format,
+                                NULL,
+                                spec->reference,
+                                (enum input)(spec->input_count - 1)};
     run->walkers = allocate(options->threads, sizeof(struct walker *));
     if (spec->implementation.text) {
         run->program = program_compile(&spec->implementation.formula, &spec->arithmetic, run->job.in, run->job.out,
@@ -133,7 +135,8 @@ static bool run_start(struct run *run, size_t threads, struct error *error)
                                     .context = run,
                                     .in = run->job.in,
                                     .out = run->job.out,
-                                    .correct = correct_at};
+                                    .inputs = row_work(spec),
+                                    .exact = exact_at};
     return !run->source->begin || run->source->begin(run->source, &run->batches, threads, error);
 }
 
@@ -156,7 +159,11 @@ static struct walker *walker_for(struct run *run, size_t thread, size_t batch, s
     if (!run->source)
         return walker;
     const size_t n = fill_batch(run, batch, walker->batch_x);
-    return run->source->fetch(run->source, thread, batch, walker->batch_x, walker->batch_y, n, error) ? walker : NULL;
+    if (!run->source->fetch(run->source, thread, batch, walker->batch_x, walker->batch_y, n, error))
+        return NULL;
+    if (batch < run->segments->count)
+        source_observe(run->source, walker->batch_y, n);
+    return walker;
 }
 
 static bool run_task(void *context, size_t thread, size_t task, struct error *error)

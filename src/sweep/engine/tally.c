@@ -9,8 +9,11 @@ const double error_levels[ERROR_LEVELS] = {0.5, 1};
 
 struct totals totals_empty(void)
 {
-    return (struct totals){
-        .worst.error = -1, .worst_abs.error = -1, .nonfinite.error = -1, .worst_unexcused.error = -1};
+    return (struct totals){.worst.error = -1,
+                           .worst_abs.error = -1,
+                           .nonfinite.error = -1,
+                           .worst_unexcused.error = -1,
+                           .shortfall.error = -1};
 }
 
 static void merge_share(struct share *share, struct share more)
@@ -49,7 +52,6 @@ void reversals_merge(struct reversals *reversals, const struct reversals *more)
 
 void totals_merge(struct totals *totals, const struct totals *later)
 {
-    totals->legacy |= later->legacy;
     totals->inputs += later->inputs;
     totals->misrounded += later->misrounded;
     merge_share(&totals->measured, later->measured);
@@ -67,6 +69,8 @@ void totals_merge(struct totals *totals, const struct totals *later)
             reach_include(&totals->above[level], later->above[level].span);
     for (int b = 0; b < BECAME_COUNT; b++)
         totals->became[b] += later->became[b];
+    totals->wrong_overflows += later->wrong_overflows;
+    peak_merge(&totals->shortfall, &later->shortfall);
     totals->positive_overflow += later->positive_overflow;
     totals->ulp_sum += later->ulp_sum;
     totals->bias_sum += later->bias_sum;
@@ -86,7 +90,8 @@ double nearness_to_zero(const double input[INPUT_COUNT], enum input ranging)
 
 struct totals totals_mirrored(struct totals totals, enum input ranging)
 {
-    struct peak *const peaks[] = {&totals.worst, &totals.worst_abs, &totals.worst_unexcused, &totals.nonfinite};
+    struct peak *const peaks[] = {&totals.worst, &totals.worst_abs, &totals.worst_unexcused, &totals.nonfinite,
+                                  &totals.shortfall};
     for (size_t i = 0; i < COUNT_OF(peaks); i++) {
         peaks[i]->input[ranging] *= -1;
         peaks[i]->y *= -1;
@@ -108,7 +113,7 @@ double totals_mean_ulp(const struct totals *totals)
 
 double totals_bias(const struct totals *totals)
 {
-    return totals->measured.count && !totals->legacy ? totals->bias_sum / (double)totals->measured.count : NAN;
+    return totals->measured.count ? totals->bias_sum / (double)totals->measured.count : NAN;
 }
 
 double totals_weighted_ulp(const struct totals *totals)

@@ -36,14 +36,17 @@ struct reversals {
 };
 
 struct totals {
-    bool legacy; /* some of it comes from release 0.1.0, which kept no bias, and any input for `worst_abs` */
     uint64_t inputs, misrounded;
     struct share measured, classes[CLASS_COUNT];
     struct span extent[CLASS_COUNT];  /* the first and last position of x in each class that is not empty */
     struct reach above[ERROR_LEVELS]; /* where the error exceeds each level */
     uint64_t became[BECAME_COUNT];    /* where r overflows */
-    double positive_overflow;         /* the probability of overflow with x > 0 */
-    double ulp_sum, bias_sum, weighted_sum;
+    double
+        wrong_overflows;   /* how many fall short by over WRONG_OVERFLOW_ULP; NaN if a merged part did not count them */
+    struct peak shortfall; /* the overflow that falls short the most, if any does */
+    double positive_overflow; /* the probability of overflow with x > 0 */
+    double ulp_sum, weighted_sum;
+    double bias_sum; /* NaN if a merged part did not keep it */
     struct reversals reversals;
     struct peak worst, worst_abs;
     /* The spurious infinity or NaN nearest zero, as the likeliest to be met. Its error only ranks it. */

@@ -14,7 +14,7 @@ enum { FEWEST_SUMMED = 1 << 11 }; /* so many inputs make the error of the closed
 /* Errors that differ by less weigh alike, whatever the weights. */
 static const double level_ulps = 0x1p-26, level_share = 1e-4;
 
-struct walker *walker_new(const struct row_spec *spec, const struct run_options *options, const struct job *job)
+struct walker *walker_new(const struct row_spec *spec, const struct run_options *options, const struct row_job *job)
 {
     struct walker *const walker = allocate_aligned(1, sizeof *walker);
     walker->options = options;

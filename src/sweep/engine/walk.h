@@ -11,7 +11,7 @@ struct walker {
     double x[LANE_ARRAY];
     const struct run_options *options;
     const struct row_spec *spec;
-    const struct job *job;
+    const struct row_job *job;
     struct worker *worker;
     struct counter counter;
     bool counts_reversals;
@@ -24,7 +24,7 @@ struct walker {
     uint64_t outside_first;
 };
 
-struct walker *walker_new(const struct row_spec *spec, const struct run_options *options, const struct job *job);
+struct walker *walker_new(const struct row_spec *spec, const struct run_options *options, const struct row_job *job);
 void walker_free(struct walker *walker);
 
 /* Counts a span of the ranging input that has one sign, and lies in one binade if the inputs are dense. `outside` holds

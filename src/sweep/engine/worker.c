@@ -9,7 +9,7 @@
 
 struct worker {
     double y[LANE_ARRAY], r[LANE_ARRAY], rest[LANE_ARRAY];
-    struct job job;
+    struct row_job job;
     struct rounder rounder;
     struct place place;
     struct emulator *emulator;
@@ -24,7 +24,7 @@ struct worker {
     struct flat_run flat;
 };
 
-struct worker *worker_new(const struct job *job)
+struct worker *worker_new(const struct row_job *job)
 {
     struct worker *const worker = allocate_aligned(1, sizeof *worker);
     worker->job = *job;
@@ -85,7 +85,7 @@ static struct shape plan_results(struct worker *worker, double lo, double hi)
 
 bool worker_plan(struct worker *worker, double lo, double hi)
 {
-    const struct job *const job = &worker->job;
+    const struct row_job *const job = &worker->job;
     if (job->engine == ENGINE_MPFR)
         return false;
     worker->planned = (struct bounds){lo, hi};
@@ -137,7 +137,7 @@ bool worker_is_proportional(struct worker *worker, double lo, double hi)
 
 static void run_plain(struct worker *worker, const double input[INPUT_COUNT], const float *outside, size_t lane)
 {
-    const struct job *const job = &worker->job;
+    const struct row_job *const job = &worker->job;
     struct exact_result exact = {NAN, VALUE_UNDEFINED};
     if (isfinite(input[job->ranging]))
         exact = reference_at(&worker->evaluator, piece_cache_formula(job->reference), input, job->out);

@@ -8,7 +8,7 @@
 enum engine { ENGINE_FAST, ENGINE_MPFR };
 
 /* What a row's workers share. */
-struct job {
+struct row_job {
     enum engine engine;
     const struct lanes *lanes;
     const struct format *in, *out;
@@ -25,7 +25,7 @@ struct block {
 
 struct worker;
 
-struct worker *worker_new(const struct job *job);
+struct worker *worker_new(const struct row_job *job);
 void worker_free(struct worker *worker);
 
 /* Sets the inputs before the ranging one. */

@@ -1,4 +1,4 @@
-/* A baseline: the figures of rows as they once were, and the file that keeps them. docs/gates.md has the layout. */
+/* A baseline: the figures of rows as they once were, and the file that keeps them. docs/reference.md has the layout. */
 #ifndef ACTPREC_SWEEP_GATE_BASELINE_H
 #define ACTPREC_SWEEP_GATE_BASELINE_H
 
@@ -27,6 +27,7 @@ struct baseline_row {
 struct baseline {
     struct baseline_row *records; /* sorted by key */
     size_t count;
+    bool lacks_wrong_overflows;
 };
 
 /* 0 for +inf, 1 for -inf, 2 for NaN. */

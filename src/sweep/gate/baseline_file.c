@@ -42,7 +42,8 @@ void baseline_write(FILE *out, const struct baseline *baseline)
     json_t *const rows = json_array();
     for (size_t i = 0; i < baseline->count; i++)
         json_array_append_new(rows, record_json(&baseline->records[i]));
-    json_t *const document = json_pack("{s:i, s:o}", "schema", BASELINE_SCHEMA, "rows", rows);
+    json_t *const document = json_pack("{s:i, s:[s], s:o}", "schema", BASELINE_SCHEMA, "also_counts",
+                                       figure_names[FIGURE_WRONG_OVERFLOW], "rows", rows);
     json_write(out, document);
     json_decref(document);
 }
@@ -149,8 +150,8 @@ static bool read_record(json_t *json, struct baseline_row *record, struct error 
 
 bool baseline_parse(json_t *json, struct baseline *baseline, struct error *error)
 {
-    enum { SCHEMA, ROWS, FIELDS };
-    static const char *const names[FIELDS] = {"schema", "rows"};
+    enum { SCHEMA, ALSO_COUNTS, ROWS, FIELDS };
+    static const char *const names[FIELDS] = {"schema", "also_counts", "rows"};
     json_t *field[FIELDS];
     *baseline = (struct baseline){0};
     if (!schema_check(json, BASELINE_SCHEMA, error))
@@ -164,5 +165,10 @@ bool baseline_parse(json_t *json, struct baseline *baseline, struct error *error
         if (!read_record(json_array_get(field[ROWS], i), &baseline->records[i], error))
             return fail_within(error, "row %zu is damaged (restore the file, or rewrite it with --update)", i + 1);
     }
+    /* A count of zero is left out of a binade, so the file says which of the later counts it has at all. */
+    baseline->lacks_wrong_overflows = !field[ALSO_COUNTS];
+    for (size_t i = 0; baseline->lacks_wrong_overflows && i < baseline->count; i++)
+        for (size_t k = 0; k < baseline->records[i].run_count; k++)
+            baseline->records[i].runs[k].figure[FIGURE_WRONG_OVERFLOW] = NAN;
     return baseline_sort(baseline, error);
 }

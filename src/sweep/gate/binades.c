@@ -6,7 +6,8 @@
 #include <stdio.h>
 
 const char *const figure_names[FIGURE_COUNT] = {"max",        "mean",      "spurious_nonfinite", "spurious_zero",
-                                                "wrong_sign", "undecided", "nonfinite_overflow", "waived"};
+                                                "wrong_sign", "undecided", "nonfinite_overflow", "wrong_overflow",
+                                                "waived"};
 
 enum input_class figure_class(enum figure figure)
 {
@@ -14,7 +15,8 @@ enum input_class figure_class(enum figure figure)
                                                            [FIGURE_SPURIOUS_ZERO] = CLASS_SPURIOUS_ZERO,
                                                            [FIGURE_WRONG_SIGN] = CLASS_WRONG_SIGN,
                                                            [FIGURE_UNDECIDED] = CLASS_UNDECIDED,
-                                                           [FIGURE_NONFINITE_OVERFLOW] = CLASS_OVERFLOW};
+                                                           [FIGURE_NONFINITE_OVERFLOW] = CLASS_OVERFLOW,
+                                                           [FIGURE_WRONG_OVERFLOW] = CLASS_OVERFLOW};
     return classes[figure];
 }
 
@@ -40,6 +42,7 @@ static void fill_figures(struct binade *binade)
     binade->figure[FIGURE_MEAN] = totals_mean_ulp(totals);
     for (enum figure figure = FIGURE_SPURIOUS_NONFINITE; figure <= FIGURE_UNDECIDED; figure++)
         binade->figure[figure] = (double)totals->classes[figure_class(figure)].count;
+    binade->figure[FIGURE_WRONG_OVERFLOW] = totals->wrong_overflows;
     binade->figure[FIGURE_NONFINITE_OVERFLOW] = (double)(totals->became[BECAME_INF] + totals->became[BECAME_NAN]);
 }
 

@@ -13,7 +13,8 @@ enum figure {
     FIGURE_WRONG_SIGN,
     FIGURE_UNDECIDED,
     FIGURE_NONFINITE_OVERFLOW,
-    FIGURE_WAIVED, /* says which inputs the others cover, and is not itself judged */
+    FIGURE_WRONG_OVERFLOW, /* NaN in a baseline that is older than it */
+    FIGURE_WAIVED,         /* says which inputs the others cover, and is not itself judged */
     FIGURE_COUNT
 };
 

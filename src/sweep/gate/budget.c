@@ -16,6 +16,19 @@ static void widen(struct span *hull, struct span span)
     hull->last = span.last > hull->last ? span.last : hull->last;
 }
 
+struct witness witness_of_remark(const struct verdict *verdict, const struct remark *remark, struct span span)
+{
+    const struct sweep *const sweep = verdict->check->sweep;
+    struct sought sought = {remark->kind, ANY_RESULT, sweep->run.atol};
+    if (remark->topic == TOPIC_MISROUNDED)
+        sought = (struct sought){CLASS_COUNT, MISROUNDED_RESULT, -1};
+    else if (remark->rule == RULE_BASELINE && remark->figure == FIGURE_WRONG_OVERFLOW)
+        sought = (struct sought){CLASS_OVERFLOW, WRONG_OVERFLOW_RESULT, -1};
+    else if (remark->rule == RULE_BASELINE)
+        sought = (struct sought){remark->kind, remark->kind == CLASS_OVERFLOW ? NONFINITE_RESULT : ANY_RESULT, -1};
+    return witness_search(sweep, verdict->row, sought, span);
+}
+
 /* The narrowest span that is known to hold all of the band's errors above the limit. */
 static struct span span_above(const struct band *band, double limit)
 {
@@ -45,6 +58,57 @@ static void judge_error(struct verdict *verdict, const struct totals *counted)
                            .span = hull, .reach = hull, .witness = worst});
 }
 
+static void judge_shortfall(struct verdict *verdict, const struct totals *counted)
+{
+    const double limit = verdict->check->rules.max_ulp;
+    if (!(counted->shortfall.error > limit))
+        return;
+    const struct span span = counted->extent[CLASS_OVERFLOW];
+    APPEND(verdict->failures.items, verdict->failures.count,
+           (struct remark){RULE_MAX_ULP, TOPIC_SHORTFALL, .before = limit, .after = counted->shortfall.error,
+                           .span = span, .reach = span, .witness = witness_of_peak(verdict->row, &counted->shortfall)});
+}
+
+static bool is_waived(struct waivers waivers, double x)
+{
+    bool waived = false;
+    for (size_t i = 0; i < waivers.count; i++)
+        waived |= waiver_covers(&waivers.items[i], x);
+    return waived;
+}
+
+/* Inputs that overflow the input format stand in its outermost values. These are the ones whose results there do not
+ * count as overflows already. With several inputs, some may be in both, so the sum is an upper bound. */
+static struct share overflowing_inputs(const struct verdict *verdict, const struct totals *counted)
+{
+    const struct sweep *const sweep = verdict->check->sweep;
+    const struct row_spec *const spec = verdict->row->spec;
+    const struct span overflows = counted->extent[CLASS_OVERFLOW];
+    const bool any = counted->classes[CLASS_OVERFLOW].count && spec->input_count == 1;
+    const double largest = spec->inputs->format.max;
+    struct share share = {.probability = (spec->input_count - 1) * verdict->row->inputs_beyond};
+    for (int positive = 0; positive < 2; positive++) {
+        const bool in_range = positive ? sweep->hi > largest : sweep->lo < -largest;
+        const bool in_results = any && (positive ? overflows.last == spec->inputs->count - 1 : overflows.first == 0);
+        if (!in_range || in_results || is_waived(verdict->check->rules.waivers, positive ? largest : -largest))
+            continue;
+        share.count += spec->inputs->histogram ? spec->inputs->histogram->clipped[positive] : 0;
+        share.probability += inputs_mass_beyond_end(spec->inputs, positive);
+    }
+    return share;
+}
+
+/* What --fail-on overflow judges beside the results: a count of elements, or a chance. */
+static double overflow_of_inputs(const struct verdict *verdict, const struct totals *counted, bool by_count)
+{
+    const struct histogram *const data = verdict->row->spec->inputs->histogram;
+    const struct share share = overflowing_inputs(verdict, counted);
+    if (!data)
+        return by_count ? 0 : share.probability;
+    const double count = (double)(share.count + data->nonfinite);
+    return by_count ? count : count / (double)(data->before[data->count] + data->nonfinite);
+}
+
 /* A probability is a sum, whose last bits must not lift it over a limit that it equals. One that is too small for a
  * double still exceeds a limit of 0. */
 static bool breaks(const struct row *row, const struct totals *totals, struct ban ban)
@@ -58,16 +122,22 @@ static bool breaks(const struct row *row, const struct totals *totals, struct ba
 static void judge_ban(struct verdict *verdict, const struct totals *counted, enum gate_rule rule, struct ban ban)
 {
     const struct row *const row = verdict->row;
-    if (!breaks(row, counted, ban))
-        return;
     const bool by_count = isnan(ban.probability);
-    const struct share share = counted->unexcused[ban.kind];
+    const struct histogram *const data = row->spec->inputs->histogram;
+    const double from_inputs = ban.kind == CLASS_OVERFLOW ? overflow_of_inputs(verdict, counted, by_count) : 0;
+    struct share share = counted->unexcused[ban.kind];
+    if (data && ban.kind == CLASS_OVERFLOW)
+        share.probability = (double)share.count / (double)(data->before[data->count] + data->nonfinite);
+    const double figure = by_count ? (double)share.count + from_inputs : fmin(share.probability + from_inputs, 1);
+    if (from_inputs > 0 ? !(by_count || error_exceeds(figure, ban.probability)) : !breaks(row, counted, ban))
+        return;
     struct remark remark = {rule,
                             by_count ? TOPIC_COUNT : TOPIC_PROBABILITY,
                             .kind = ban.kind,
                             .before = by_count ? 0 : ban.probability,
-                            .after = by_count ? (double)share.count : share.probability,
-                            .span = {UINT64_MAX, 0}};
+                            .after = figure,
+                            .span = {UINT64_MAX, 0},
+                            .from_inputs = from_inputs};
     /* The example comes from where inputs are likeliest; failing that, from nearest to zero. */
     struct span likeliest = {0};
     double most = -1;
@@ -84,8 +154,11 @@ static void judge_ban(struct verdict *verdict, const struct totals *counted, enu
             likeliest = extent;
         }
     }
+    if (share.count)
+        remark.witness = witness_of_remark(verdict, &remark, likeliest);
+    else
+        remark.span = row->spec->span;
     remark.reach = remark.span;
-    remark.witness = witness_search(verdict, &remark, likeliest);
     APPEND(verdict->failures.items, verdict->failures.count, remark);
 }
 
@@ -98,7 +171,7 @@ static void judge_misrounded(struct verdict *verdict, const struct totals *count
         if (!band_counted(row, band, verdict->check->rules.waivers).misrounded)
             continue;
         if (remark.span.first == UINT64_MAX)
-            remark.witness = witness_search(verdict, &remark, band->span);
+            remark.witness = witness_of_remark(verdict, &remark, band->span);
         widen(&remark.span, band->span);
     }
     remark.reach = remark.span;
@@ -142,9 +215,10 @@ static bool needs_waiver(const struct row *row, const struct rules *rules, const
 {
     if (!waiver->nonfinite)
         inside.unexcused[CLASS_SPURIOUS_NONFINITE].count = 0;
-    bool needed = !isnan(rules->max_ulp) &&
-                  (inside.unexcused[CLASS_SPURIOUS_NONFINITE].count || inside.unexcused[CLASS_UNDECIDED].count ||
-                   witness_of_peak(row, &inside.worst_unexcused).ulps > rules->max_ulp);
+    bool needed =
+        !isnan(rules->max_ulp) && (inside.unexcused[CLASS_SPURIOUS_NONFINITE].count ||
+                                   inside.unexcused[CLASS_UNDECIDED].count || inside.shortfall.error > rules->max_ulp ||
+                                   witness_of_peak(row, &inside.worst_unexcused).ulps > rules->max_ulp);
     for (size_t i = 0; i < rules->ban_count; i++)
         needed |= inside.unexcused[rules->bans[i].kind].count && breaks(row, &row->tally.totals, rules->bans[i]);
     return needed || (rules->forbids[FLAW_MISROUNDED] && inside.misrounded) ||
@@ -171,6 +245,7 @@ void judge_budgets(struct verdict *verdict)
         totals_merge(&counted, &band);
     }
     judge_error(verdict, &counted);
+    judge_shortfall(verdict, &counted);
     if (!isnan(rules->max_ulp)) {
         judge_ban(verdict, &counted, RULE_MAX_ULP, (struct ban){CLASS_SPURIOUS_NONFINITE, NAN});
         judge_ban(verdict, &counted, RULE_MAX_ULP, (struct ban){CLASS_UNDECIDED, NAN});
@@ -185,23 +260,4 @@ void judge_budgets(struct verdict *verdict)
         judge_limits(verdict);
     for (size_t i = 0; i < rules->waivers.count; i++)
         review_waiver(row, rules, &rules->waivers.items[i]);
-}
-
-bool check_judged(const struct verdict *verdict, struct error *error)
-{
-    const struct rules *const rules = &verdict->check->rules;
-    const struct totals *const totals = &verdict->row->tally.totals;
-    const bool undefined =
-        totals->classes[CLASS_UNDEFINED].count + totals->classes[CLASS_UNDECIDED].count == totals->inputs;
-    if (verdict->failures.count)
-        return true;
-    if (!totals->measured.count &&
-        (!isnan(rules->max_ulp) || rules->forbids[FLAW_REVERSAL] || (undefined && rules->forbids[FLAW_MISROUNDED])))
-        return fail_input(
-            error,
-            "no input was measured, since %s, so --%s would pass by accident; change --range, --fmt or the function",
-            totals->classes[CLASS_OVERFLOW].count ? "the results overflow" : "none has a finite, known result",
-            isnan(rules->max_ulp) ? "fail-on" : "max-ulp");
-    return !rules->forbids[FLAW_REVERSAL] || !totals->reversals.uncounted ||
-           fail_input(error, "these parts did not count reversals; sweep them again, each with --fail-on reversal");
 }

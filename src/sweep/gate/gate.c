@@ -1,5 +1,6 @@
 #include "sweep/gate/gate.h"
 
+#include "base/claims.h"
 #include "base/memory.h"
 #include "base/strict_json.h"
 
@@ -24,8 +25,12 @@ static bool cut_around(struct sweep *sweep, const struct waiver *waiver, struct 
                       digits_exact(waiver->lo).text, digits_exact(waiver->hi).text);
 }
 
-bool gate_add_check(struct gate *gate, struct check check, struct error *error)
+bool gate_add_check(struct sweep_gate *gate, const struct arguments *arguments, struct check check, struct error *error)
 {
+    const struct waivers waivers = check.rules.waivers;
+    if (!rules_parse(arguments, &check.rules, error))
+        return false;
+    check.rules.waivers = waivers;
     APPEND(gate->checks, gate->check_count, check);
     check.sweep->run.reversals = check.rules.forbids[FLAW_REVERSAL];
     for (size_t i = 0; i < check.sweep->row_count; i++) {
@@ -52,7 +57,7 @@ static struct key key_copy(const struct key *key)
 }
 
 /* A record without figures for each row. */
-static bool lay_out_records(const struct gate *gate, struct baseline *baseline, struct error *error)
+static bool lay_out_records(const struct sweep_gate *gate, struct baseline *baseline, struct error *error)
 {
     for (size_t i = 0; i < gate->verdict_count; i++) {
         APPEND(baseline->records, baseline->count, (struct baseline_row){.key = key_copy(&gate->verdicts[i].key)});
@@ -63,14 +68,48 @@ static bool lay_out_records(const struct gate *gate, struct baseline *baseline, 
            fail_within(error, "leave a repeat out, or give each check a \"name\" of its own");
 }
 
-/* A damaged baseline may be replaced, since that is its remedy; a newer one may not, nor a suite. */
-static bool may_replace(const char *path, struct error *error)
+/* A baseline that a merge conflict or a full disk has damaged still begins as one. */
+static bool begins_as_baseline(const char *path)
 {
+    char head[256] = "";
+    FILE *const file = fopen(path, "rbe");
+    if (file) {
+        head[fread(head, 1, sizeof head - 1, file)] = '\0';
+        fclose(file);
+    }
+    return head[strspn(head, " \t\r\n")] == '{' && strstr(head, "\"schema\"") && strstr(head, "\"rows\"");
+}
+
+static void list_dropped_rows(struct sweep_gate *gate, json_t *old)
+{
+    struct baseline before;
+    struct error ignored;
+    const bool readable = baseline_parse(old, &before, &ignored);
+    for (size_t i = 0; readable && i < before.count; i++)
+        if (!baseline_find(&gate->baseline, &before.records[i].key))
+            APPEND(gate->dropped.items, gate->dropped.count, key_title(&before.records[i].key));
+    baseline_free(&before);
+}
+
+/* Only a baseline is replaced. A damaged one may be, since that is its remedy; a newer one may not. */
+static bool may_replace(struct sweep_gate *gate, struct error *error)
+{
+    const char *const path = gate->baseline_path;
     struct stat status;
-    json_t *const old = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? json_read_file(path, error) : NULL;
-    const bool is_newer = json_number_value(json_object_get(old, "schema")) > (double)BASELINE_SCHEMA;
-    const bool ok = json_object_get(old, "checks") ? fail_input(error, "it is a suite, not a baseline")
-                                                   : !is_newer || schema_check(old, BASELINE_SCHEMA, error);
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return true;
+    json_t *const old = json_read_file(path, error);
+    const json_t *const rows = json_object_get(old, "rows");
+    const bool is_baseline = old ? json_object_get(old, "schema") && json_object_get(json_array_get(rows, 0), "binades")
+                                 : begins_as_baseline(path);
+    bool ok = true;
+    if (json_number_value(json_object_get(old, "schema")) > (double)BASELINE_SCHEMA)
+        ok = schema_check(old, BASELINE_SCHEMA, error);
+    else if (!is_baseline)
+        ok = fail_input(error, "it is %snot a baseline; name another file, or remove this one yourself",
+                        json_object_get(old, "checks") ? "a suite, " : "");
+    if (ok && old)
+        list_dropped_rows(gate, old);
     json_decref(old);
     return ok || fail_within(error, "--update will not replace %s", path);
 }
@@ -88,14 +127,32 @@ static bool read_baseline(const char *path, struct baseline *baseline, struct er
     return ok || fail_within(error, "baseline %s", path);
 }
 
-bool gate_use_baseline(struct gate *gate, const char *path, enum baseline_use use, struct error *error)
+static bool check_baseline_name(const struct arguments *arguments, const char *path, struct error *error)
 {
-    gate->use = use;
+    if (!*path || names_standard_output(path))
+        return fail_input(error, "--baseline: '%s' is not the name of a file", path);
+    for (enum option option = 0; option < OPTION_COUNT; option++)
+        if (option_has(option, NAMES_OUTPUT_FILE) && paths_are_one_file(path, arguments->value[option]))
+            return fail_input(error, "the baseline and --%s are both %.200s; give each a file of its own",
+                              option_table[option].name, path);
+    return true;
+}
+
+bool gate_use_baseline(struct sweep_gate *gate, const struct arguments *arguments, const char *path,
+                       struct error *error)
+{
+    const bool update = arguments->value[OPTION_UPDATE] != NULL;
+    if (!path)
+        return !(update || arguments->value[OPTION_TOLERANCE]) ||
+               fail_input(error,
+                          "--%s needs a baseline; name its file with --baseline, or with \"baseline\" in a suite",
+                          update ? "update" : "tolerance");
+    gate->use = update ? BASELINE_UPDATE : BASELINE_COMPARE;
     gate->baseline_path = path;
-    if (!lay_out_records(gate, &gate->baseline, error))
+    if (!check_baseline_name(arguments, path, error) || !lay_out_records(gate, &gate->baseline, error))
         return false;
-    if (use == BASELINE_UPDATE)
-        return may_replace(path, error);
+    if (update)
+        return may_replace(gate, error) && outfile_open(&gate->new_baseline, path, error);
     baseline_free(&gate->baseline);
     return read_baseline(path, &gate->baseline, error);
 }
@@ -106,7 +163,7 @@ static void fail_unmatched(struct verdict *verdict, enum topic topic)
            (struct remark){RULE_BASELINE, topic, .before = NAN, .after = NAN});
 }
 
-static void judge_row(struct gate *gate, struct verdict *verdict)
+static void judge_row(struct sweep_gate *gate, struct verdict *verdict)
 {
     judge_budgets(verdict);
     if (gate->use == BASELINE_NONE)
@@ -123,24 +180,23 @@ static void judge_row(struct gate *gate, struct verdict *verdict)
     record->was_run = true;
 }
 
-bool gate_judge_next(struct gate *gate, struct error *error)
+void gate_judge_next(struct sweep_gate *gate)
 {
     const struct check *const check = &gate->checks[gate->checks_judged++];
     for (size_t i = 0; i < check->sweep->row_count; i++) {
         struct verdict *const verdict = &gate->verdicts[gate->rows_judged++];
         verdict->check = check;
         judge_row(gate, verdict);
-        if (!check_judged(verdict, error)) {
+        struct error reason;
+        if (!verdict->failures.count && !check_judged(verdict, &reason)) {
             char *const title = key_title(&verdict->key);
-            error_prefix(error, "%.400s", title);
+            APPEND(gate->unjudged.items, gate->unjudged.count, string_printf("%.400s: %s", title, reason.message));
             free(title);
-            return false;
         }
     }
-    return true;
 }
 
-void gate_finish(struct gate *gate)
+bool gate_finish(struct sweep_gate *gate, bool failed_elsewhere, struct error *error)
 {
     for (size_t i = 0; i < gate->baseline.count; i++) {
         if (gate->baseline.records[i].was_run)
@@ -150,18 +206,22 @@ void gate_finish(struct gate *gate)
         fail_unmatched(&gate->verdicts[gate->verdict_count - 1], TOPIC_LOST_ROW);
     }
 
-    for (size_t i = 0; i < gate->verdict_count; i++) {
-        gate->failed += gate->verdicts[i].failures.count > 0;
-        gate->improved += gate->verdicts[i].improvements.count > 0 && gate->verdicts[i].failures.count == 0;
-    }
+    bool any_failed = failed_elsewhere;
+    for (size_t i = 0; i < gate->verdict_count; i++)
+        any_failed |= gate->verdicts[i].failures.count > 0;
+    if (gate->unjudged.count && !any_failed)
+        return fail_input(error, "%s", gate->unjudged.items[0]);
+    if (gate->use != BASELINE_UPDATE)
+        return true;
+    baseline_write(gate->new_baseline.stream, &gate->baseline);
+    return outfile_commit(&gate->new_baseline, error);
 }
 
-void gate_free(struct gate *gate)
+void sweep_gate_free(struct sweep_gate *gate)
 {
-    for (size_t i = 0; i < gate->check_count; i++) {
-        rules_free(&gate->checks[i].rules);
-        free(gate->checks[i].kernel_options);
-    }
+    outfile_discard(&gate->new_baseline);
+    words_free(&gate->dropped);
+    words_free(&gate->unjudged);
     for (size_t i = 0; i < gate->verdict_count; i++) {
         key_free(&gate->verdicts[i].key);
         free(gate->verdicts[i].failures.items);

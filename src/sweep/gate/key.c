@@ -41,7 +41,7 @@ struct key key_of(const char *check, const struct sweep *sweep, const struct row
     const bool whole = sweep->lo == -INFINITY && sweep->hi == INFINITY;
     return (struct key){{
         [KEY_CHECK] = check ? copy_string(check) : NULL,
-        [KEY_FUNCTION] = function_text(spec->function, sweep->request.text[SETTING_PARAM]),
+        [KEY_FUNCTION] = function_text(spec->function, sweep->request.text[OPTION_PARAM]),
         [KEY_UP] = constant_text(spec->function->up),
         [KEY_INCOMING] = constant_text(spec->order == ORDER_VALUE ? NULL : spec->function->incoming),
         [KEY_FORMAT] = copy_string(spec->format.name),

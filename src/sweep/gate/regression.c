@@ -25,6 +25,9 @@ static enum trend trend_of(enum figure figure, const double *before, const struc
 {
     const double after = now->figure[figure];
     const bool newly_waived = now->figure[FIGURE_WAIVED] > before[FIGURE_WAIVED];
+    /* Garbage in the place of an infinity is no gain. */
+    if (figure == FIGURE_NONFINITE_OVERFLOW && after < before[figure] && now->figure[FIGURE_WRONG_OVERFLOW] > 0)
+        return TREND_SAME;
     if (!figure_is_error(figure))
         return after > before[figure]                    ? TREND_WORSE
                : after < before[figure] && !newly_waived ? TREND_BETTER
@@ -72,7 +75,7 @@ static void compare_figure(struct verdict *verdict, const struct baseline_row *r
     }
     if (worse)
         remark.witness = is_error ? witness_of_peak(verdict->row, &most->counted.worst)
-                                  : witness_search(verdict, &remark, most->counted.extent[remark.kind]);
+                                  : witness_of_remark(verdict, &remark, most->counted.extent[remark.kind]);
     struct remarks *const remarks = worse ? &verdict->failures : &verdict->improvements;
     APPEND(remarks->items, remarks->count, remark);
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "report/demands.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,45 +16,28 @@ static bool read_ulps(const char *option, const char *text, double *ulps, struct
            fail_input(error, "--%s: '%.200s' is not a number of ULP, 0 or more", option, text);
 }
 
-static bool read_ban(const char *text, struct rules *rules, struct error *error)
+bool rules_parse(const struct arguments *arguments, struct rules *rules, struct error *error)
 {
-    struct words parts = words_split(text, ':');
-    size_t kind;
-    double probability = NAN;
-    const char *names[COUNT_OF(class_names) + COUNT_OF(flaw_names)];
-    memcpy(names, class_names, sizeof class_names);
-    memcpy(names + CLASS_COUNT, flaw_names, sizeof flaw_names);
-    bool ok = name_choose(parts.items[0], "class", names, COUNT_OF(names), &kind, error);
-    if (ok && kind >= CLASS_COUNT && parts.count > 1)
-        ok = fail_input(error, "'%.200s': %s takes no probability", text, names[kind]);
-    /* No probability exceeds 1, so that limit would be a gate that cannot fail. */
-    if (ok && parts.count > 1 &&
-        !(parts.count == 2 && number_parse(parts.items[1], &probability) && probability >= 0 && probability < 1))
-        ok = fail_input(error, "'%.200s' is not CLASS:P with 0 <= P < 1, such as overflow:1e-6", text);
-    if (ok && kind >= CLASS_COUNT)
-        rules->forbids[kind - CLASS_COUNT] = true;
-    else if (ok)
-        APPEND(rules->bans, rules->ban_count, (struct ban){(enum input_class)kind, probability});
-    words_free(&parts);
-    return ok || fail_within(error, "--fail-on");
-}
-
-bool rules_parse(const char *max_ulp, const char *fail_on, const char *tolerance, struct rules *rules,
-                 struct error *error)
-{
+    enum { CRITERIA = CLASS_COUNT + FLAW_COUNT };
+    struct criterion criteria[CRITERIA];
+    struct demand demands[CRITERIA];
+    for (size_t i = 0; i < CRITERIA; i++)
+        criteria[i] = i < CLASS_COUNT ? (struct criterion){class_names[i], MAY_TAKE_SHARE}
+                                      : (struct criterion){flaw_names[i - CLASS_COUNT], TAKES_NO_NUMBER};
     *rules = (struct rules){.max_ulp = NAN, .tolerance = 0.01};
-    struct words bans = fail_on ? words_split(fail_on, ',') : (struct words){0};
-    bool ok = read_ulps("max-ulp", max_ulp, &rules->max_ulp, error) &&
-              read_ulps("tolerance", tolerance, &rules->tolerance, error);
-    for (size_t i = 0; ok && i < bans.count; i++)
-        ok = read_ban(bans.items[i], rules, error);
-    words_free(&bans);
-    return ok;
-}
-
-void rules_free(struct rules *rules)
-{
-    free(rules->bans);
+    if (!read_ulps("max-ulp", arguments->value[OPTION_MAX_ULP], &rules->max_ulp, error) ||
+        !read_ulps("tolerance", arguments->value[OPTION_TOLERANCE], &rules->tolerance, error) ||
+        !demands_parse(arguments->value[OPTION_FAIL_ON], criteria, CRITERIA, demands, error))
+        return false;
+    for (enum input_class kind = 0; kind < CLASS_COUNT; kind++) {
+        if (demands[kind].bare)
+            rules->bans[rules->ban_count++] = (struct ban){kind, NAN};
+        if (!isnan(demands[kind].limit))
+            rules->bans[rules->ban_count++] = (struct ban){kind, demands[kind].limit};
+    }
+    for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
+        rules->forbids[flaw] = demands[CLASS_COUNT + flaw].bare;
+    return true;
 }
 
 bool rules_have_budget(const struct rules *rules)

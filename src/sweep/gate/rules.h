@@ -2,6 +2,7 @@
 #ifndef ACTPREC_SWEEP_GATE_RULES_H
 #define ACTPREC_SWEEP_GATE_RULES_H
 
+#include "options/arguments.h"
 #include "sweep/row.h"
 
 struct waiver {
@@ -31,17 +32,14 @@ extern const char *const flaw_names[FLAW_COUNT];
 
 struct rules {
     double max_ulp; /* NaN for none */
-    struct ban *bans;
+    struct ban bans[2 * CLASS_COUNT];
     size_t ban_count;
     bool forbids[FLAW_COUNT];
     double tolerance;
     struct waivers waivers; /* borrowed */
 };
 
-/* Each text is an option's value, or NULL. Free the rules on failure too. */
-bool rules_parse(const char *max_ulp, const char *fail_on, const char *tolerance, struct rules *rules,
-                 struct error *error);
-void rules_free(struct rules *rules);
+bool rules_parse(const struct arguments *arguments, struct rules *rules, struct error *error);
 bool rules_have_budget(const struct rules *rules);
 
 static inline bool waiver_covers(const struct waiver *waiver, double x)

@@ -3,20 +3,13 @@
 #define ACTPREC_SWEEP_GATE_VERDICT_H
 
 #include "sweep/gate/baseline.h"
+#include "sweep/witness.h"
 
 /* A sweep, and what is demanded of it. */
 struct check {
     const char *name; /* may be NULL */
     struct sweep *sweep;
     struct rules rules;
-    char *kernel_options; /* how a command line names the real kernel; NULL if there is none, or no command could */
-};
-
-/* One input that shows a failure. */
-struct witness {
-    bool found;
-    double input[INPUT_COUNT], y, correct;
-    double ulps; /* NaN if it is not measured */
 };
 
 enum gate_rule { RULE_MAX_ULP, RULE_FAIL_ON, RULE_BASELINE, RULE_COUNT };
@@ -27,6 +20,7 @@ enum topic {
     TOPIC_ERROR,       /* `figure` says which */
     TOPIC_COUNT,       /* of `kind` */
     TOPIC_PROBABILITY, /* of `kind` */
+    TOPIC_SHORTFALL,   /* of an overflow whose result is finite */
     TOPIC_MISROUNDED,
     TOPIC_REVERSALS,
     TOPIC_SPECIAL, /* whether the witness's result is the limit */
@@ -45,6 +39,7 @@ struct remark {
     struct span reach;    /* all the positions that changed so, */
     size_t binades;       /* and in how many binades; 0 under a budget */
     bool was_waived;      /* the baseline left some of these inputs out */
+    double from_inputs;   /* the part of `after` that is of inputs which overflow, or are infinite or NaN, themselves */
     struct witness witness;
 };
 
@@ -61,18 +56,15 @@ struct verdict {
     struct remarks failures, improvements;
 };
 
-/* Fails if the row gives a rule nothing to judge, so that it would pass by accident. Call it after the others. */
+/* Fails if the row gives a rule nothing to judge, or less than it needs, so that it would pass by accident. */
 bool check_judged(const struct verdict *verdict, struct error *error);
 /* Whether a waiver covers the result at an infinity. If it is `wrong`, that waiver is needed. */
 bool waive_special(struct waivers waivers, const struct special *special, bool wrong);
-struct witness witness_of_special(const struct row *row, const struct special *special);
 /* These add to the verdict, and mark the check's waivers that the row needs. */
 void judge_budgets(struct verdict *verdict);
 void judge_against(struct verdict *verdict, const struct baseline_row *record);
 
-/* The peak's input, measured again on MPFR. */
-struct witness witness_of_peak(const struct row *row, const struct peak *peak);
-/* Runs the span again, for the first input of the remark's class that the remark's rule counts. */
-struct witness witness_search(const struct verdict *verdict, const struct remark *remark, struct span span);
+/* The first input of the span that the remark is about, and that its rule counts. */
+struct witness witness_of_remark(const struct verdict *verdict, const struct remark *remark, struct span span);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "sweep/breakdown.h"
 #include "sweep/conclude.h"
+#include "sweep/groups.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -93,6 +94,53 @@ struct plot_bins *bins_measure(struct sweep *sweep)
         if (row_work(&sweep->specs[i]) <= MOST_RUN_AGAIN && !sweep->specs[i].samples && !sweep->run.source)
             measure_again(sweep, &sweep->rows[i], &bins[i]);
     return bins;
+}
+
+static void include_faults(struct reach *reach, const struct totals *totals)
+{
+    static const enum input_class spurious[] = {CLASS_SPURIOUS_NONFINITE, CLASS_SPURIOUS_ZERO, CLASS_WRONG_SIGN};
+    if (totals->above[ABOVE_ONE].any)
+        reach_include(reach, totals->above[ABOVE_ONE].span);
+    for (size_t i = 0; i < COUNT_OF(spurious); i++)
+        if (totals->classes[spurious[i]].count)
+            reach_include(reach, totals->extent[spurious[i]]);
+    if (totals->wrong_overflows > 0)
+        reach_include(reach, totals->extent[CLASS_OVERFLOW]);
+}
+
+static void zoom_group(const struct sweep *sweep, const struct group *group, struct plot_bins *bins)
+{
+    enum { MOST_RUN_AGAIN = 1 << 26 };
+    const struct row_spec *const spec = group->lead->spec;
+    struct reach faults = {0};
+    for (size_t i = 0; i < group->count; i++)
+        include_faults(&faults, &group->rows[i].tally.totals);
+    if (!faults.any)
+        return;
+    const double lo = row_x(spec, faults.span.first), hi = row_x(spec, faults.span.last);
+    const double margin = fmax(hi - lo, fmax(fabs(lo), fabs(hi)) / 4) / 4;
+    struct sweep narrowed = *sweep;
+    narrowed.lo = lo - margin;
+    narrowed.hi = hi + margin;
+    struct span span;
+    if (margin == 0 || !sweep_range_is_narrow(&narrowed) ||
+        !inputs_within(spec->inputs, narrowed.lo, narrowed.hi, &span) || span_length(span) > MOST_RUN_AGAIN)
+        return;
+    for (size_t i = 0; i < group->count; i++) {
+        const struct row_spec part = row_within(group->rows[i].spec, span);
+        struct plot_bins *const own = &bins[group->rows + i - sweep->rows];
+        measure_again(&narrowed, &(struct row){.spec = &part}, own);
+        own->zoomed = true;
+    }
+}
+
+void bins_zoom(struct sweep *sweep, struct plot_bins *bins)
+{
+    const struct subject all = subject_of(sweep);
+    const bool can_run = !sweep->run.source || sweep->run.source->fetch;
+    for (struct group group = {0}; !sweep->ranged && can_run && subject_next_group(&all, &group);)
+        if (group.lead->spec->input_count == 1)
+            zoom_group(sweep, &group, bins);
 }
 
 void bins_free(const struct sweep *sweep, struct plot_bins *bins)

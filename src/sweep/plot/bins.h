@@ -9,6 +9,7 @@ enum { PLOT_BINS = 320 };
 
 struct plot_bins {
     struct scale x;
+    bool zoomed;        /* to the faults of its group, so that it leaves out some inputs */
     struct bands bands; /* those that hold an input, in order; with at most PLOT_BINS inputs, each has its own */
 };
 
@@ -22,6 +23,8 @@ struct plot_bins *bins_of(const struct sweep *sweep);
 /* The same for a sweep that has run with bands by binade alone. Bins would have changed the order of its sums, so small
  * emulated rows are run again for them, and the others keep their binades. */
 struct plot_bins *bins_measure(struct sweep *sweep);
+/* Where a group's faults lie close together, runs those inputs again, and gives its rows their bins instead. */
+void bins_zoom(struct sweep *sweep, struct plot_bins *bins);
 void bins_free(const struct sweep *sweep, struct plot_bins *bins);
 
 #endif

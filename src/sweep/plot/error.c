@@ -1,5 +1,5 @@
 /* The ULP error against x: a panel for each format and order, and a colour for each arithmetic or variant. */
-#include "report/style.h"
+#include "report/report.h"
 #include "sweep/plot/plot.h"
 
 #include <math.h>
@@ -81,7 +81,7 @@ static struct axis error_axis(double largest)
 }
 
 static struct panel *add_panel(struct chart *chart, const struct subject *subject, const struct group *group,
-                               struct scale x)
+                               const struct plot_bins *bins)
 {
     const struct row *const lead = group->lead;
     double largest = -1;
@@ -95,9 +95,10 @@ static struct panel *add_panel(struct chart *chart, const struct subject *subjec
         text_printf(&title, "up to %s ULP", digits_ulp(largest).text);
     else
         text_add(&title, largest == 0 ? "no error" : "no result to measure");
-    x = scale_padded(x, 0.008, 0.008);
-    struct panel *const panel =
-        chart_add_panel(chart, text_string(&title), plot_axis(&label, "x", x), error_axis(largest));
+    const struct scale x = scale_padded(bins->x, 0.008, 0.008);
+    struct panel *const panel = chart_add_panel(
+        chart, text_string(&title),
+        plot_axis(&label, bins->zoomed ? "x, zoomed: no error above 1 ULP lies outside" : "x", x), error_axis(largest));
     text_free(&title);
     text_free(&label);
     return panel;
@@ -106,7 +107,7 @@ static struct panel *add_panel(struct chart *chart, const struct subject *subjec
 static void add_group(struct chart *chart, const struct subject *subject, const struct group *group,
                       const struct plot_bins *bins, struct words *legend)
 {
-    struct panel *const panel = add_panel(chart, subject, group, bins[group->lead - subject->sweep->rows].x);
+    struct panel *const panel = add_panel(chart, subject, group, &bins[group->lead - subject->sweep->rows]);
     panel_add_legend(panel, subject->sweep, group, legend);
     for (size_t i = group->count; i-- > 0;) {
         const struct row *const row = group_layer(group, i);
@@ -139,11 +140,13 @@ void plot_error(struct chart *chart, const struct subject *subject, const struct
             add_group(chart, subject, &group, bins, &legend);
         }
     }
+    chart->has_maps = map_columns > 0;
     chart->columns = map_columns ? map_columns : subject_columns(subject, chart->panel_count);
     chart->panel_height = map_columns ? 360 : chart->panel_height;
-    chart_set_note(chart, "Every input is tried.%s%s%s",
-                   legend.count ? " Lines join the largest error in each bin of x; bars mark lost results." : "",
-                   legend.count > 1 ? " Where lines agree, the first hides the rest." : "",
-                   map_columns ? " A cell of a map shows the worst that happens in it." : "");
+    chart_set_note(
+        chart, "Every input is tried.%s%s%s",
+        legend.count ? " Lines join the largest error in each bin of x; bars mark overflow and spurious results." : "",
+        legend.count > 1 ? " Where lines agree, the first hides the rest." : "",
+        map_columns ? " A cell of a map shows the worst that happens in it." : "");
     words_free(&legend);
 }

@@ -28,12 +28,12 @@ char *subject_names(const struct subject *subject)
     return text_take(&names);
 }
 
-struct chart plot_chart(const struct subject *subject, enum plot_kind kind, const char *command_line)
+struct chart plot_chart(const struct subject *subject, enum plot_kind kind)
 {
     static const char *const headlines[PLOT_KINDS] = {"error in units in the last place", "computed and exact results",
                                                       "the input scales at which each format works"};
     char *const names = subject_names(subject), *const title = string_printf("%s: %s", names, headlines[kind]);
-    const struct chart chart = chart_new(title, command_line);
+    const struct chart chart = chart_new(title);
     free(title);
     free(names);
     return chart;

@@ -17,7 +17,7 @@ void plot_saturation(struct chart *chart, const struct subject *subject, const s
 enum plot_kind { PLOT_ERROR, PLOT_FUNCTION, PLOT_SATURATION, PLOT_KINDS };
 
 /* An empty chart under its title. */
-struct chart plot_chart(const struct subject *subject, enum plot_kind kind, const char *command_line);
+struct chart plot_chart(const struct subject *subject, enum plot_kind kind);
 
 /* The rest is what those share. */
 void plot_map(struct chart *chart, const struct subject *subject, const struct row *row, struct scale x);

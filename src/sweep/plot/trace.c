@@ -62,7 +62,7 @@ static bool trace_row(const struct sweep *sweep, const struct row_spec *spec, st
         before[i] = i;
     trace->complete = span_length(spec->span) <= TRACE_POINTS;
     trace->count = 0;
-    const struct histogram histogram = {choose_inputs(spec, scale, trace->complete, values), values, before};
+    const struct histogram histogram = {choose_inputs(spec, scale, trace->complete, values), values, .before = before};
     struct inputs *const inputs = inputs_new(&spec->inputs->format, &sweep->distribution, &histogram);
     struct run_options plain = sweep->run;
     plain.engine = ENGINE_MPFR;

@@ -69,8 +69,9 @@ bool merger_open(const struct words *paths, struct merger *merger, struct error 
     if (!complete)
         return false;
     struct request request = {0};
-    for (int i = 0; i < SETTING_ENGINE; i++)
-        request.text[i] = json_string_value(json_object_get(first->settings, setting_names[i]));
+    for (enum option i = 0; i < OPTION_COUNT; i++)
+        if (option_has(i, KEPT_IN_PARTS))
+            request.text[i] = json_string_value(json_object_get(first->settings, option_table[i].name));
     merger->source.description = (char *)json_string_value(json_object_get(first->settings, "source"));
     request.source = merger->source.description ? &merger->source : NULL;
     return sweep_prepare(&request, &merger->sweep, error) || fail_within(error, "%s", first->path);
@@ -121,7 +122,7 @@ static bool join_row(struct merger *merger, size_t index, struct segments *segme
         if (json_array_size(part->rows) != merger->sweep.row_count || !read_row(json, spec, segments))
             return fail_damaged(part, error);
         /* Only release 0.1.0 wrote no checksum. */
-        if (!part->has_checksum && segments->count > before && !segments->items[before].tally.totals.legacy)
+        if (!part->has_checksum && segments->count > before && !isnan(segments->items[before].tally.totals.bias_sum))
             return fail_damaged(part, error);
         if (!json_equal(json_object_get(json, "formula"), formula))
             return fail_input(error, "%s is from another sweep than %s: their formulas differ", part->path,
@@ -135,6 +136,10 @@ static bool join_row(struct merger *merger, size_t index, struct segments *segme
         spec->implementation.text = copy_string(json_string_value(formula));
     }
     sweep_conclude_row(&merger->sweep, index, segments);
+    /* Parts without a bias also kept any input with the largest absolute error, and not the lowest. */
+    struct totals *const totals = &merger->sweep.rows[index].tally.totals;
+    if (isnan(totals->bias_sum))
+        totals->worst_abs.input[INPUT_X] = NAN;
     return true;
 }
 

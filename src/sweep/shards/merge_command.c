@@ -9,22 +9,16 @@ struct merge_record {
     struct merger merger;
 };
 
-static bool run(const struct arguments *arguments, struct progress *progress, struct outcome *outcome,
-                struct error *error)
+static bool run(struct job *job, struct error *error)
 {
-    (void)progress;
-    struct merge_record *const record = outcome->record;
+    const struct arguments *const arguments = job->arguments;
+    struct merge_record *const record = job->record;
     struct sweep *const sweep = &record->merger.sweep;
     if (arguments->operands.count == 0)
         return fail_input(error, "name the parts that --shard wrote: actprec merge 1.json 2.json");
-    if (!merger_open(&arguments->operands, &record->merger, error))
-        return false;
-    if (arguments->value[OPTION_BY_RANGE]) /* parts cannot be cut again */
-        breakdown_prepare(sweep, BREAKDOWN_BINADES);
-    if (!judged_sweep_open(&record->judged, arguments, sweep, error) || !merger_join(&record->merger, error))
-        return false;
-
-    return judged_sweep_finish(outcome, error);
+    return merger_open(&arguments->operands, &record->merger, error) &&
+           judged_sweep_open(&record->judged, job, sweep, error) && merger_join(&record->merger, error) &&
+           judged_sweep_report(&record->judged, job, error);
 }
 
 static void release(void *memory)
@@ -35,16 +29,12 @@ static void release(void *memory)
 }
 
 const struct command merge_command = {
+    .id = COMMAND_MERGE,
     .name = "merge",
     .operands = "FILE...",
     .summary = "join the parts that --shard wrote into the rows of the whole sweep",
-    .example = "actprec merge 1.json 2.json --max-ulp 2",
+    .examples = "actprec merge 1.json 2.json --max-ulp 2",
     .record_size = sizeof(struct merge_record),
     .run = run,
     .free = release,
-    .write = judged_sweep_write,
-    .document = judged_sweep_document,
-    .csv = {"by_range", ADDED_SWEEP_FIELDS},
-    .gate_log = judged_sweep_log,
-    .gate_cases = judged_sweep_cases,
 };

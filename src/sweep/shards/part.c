@@ -83,9 +83,9 @@ json_t *shard_run(const struct sweep *sweep, struct error *error)
         }
     }
     json_t *const settings = json_object();
-    for (int i = 0; i < SETTING_ENGINE; i++)
-        if (sweep->request.text[i])
-            json_object_set_new(settings, setting_names[i], json_text(sweep->request.text[i]));
+    for (enum option i = 0; i < OPTION_COUNT; i++)
+        if (sweep->request.text[i] && option_has(i, KEPT_IN_PARTS))
+            json_object_set_new(settings, option_table[i].name, json_text(sweep->request.text[i]));
     if (sweep->request.source)
         json_object_set_new(settings, "source", json_text(sweep->request.source->description));
     json_t *const shard = json_pack("{s:o, s:o, s:o, s:o}", "index", json_count(sweep->run.shard), "count",

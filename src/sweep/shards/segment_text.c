@@ -94,13 +94,19 @@ static void code_end(struct codec *codec, struct evaluation *end, const struct r
     code_double(codec, &end->r);
 }
 
-/* What release 0.2.0 added. A segment from 0.1.0 ends before it. */
-static void code_later_fields(struct codec *codec, struct tally *tally, const struct row_spec *spec)
+/* Each release has added its fields at the end, so an older segment just stops sooner. */
+static bool has_ended(const struct codec *codec)
+{
+    return !codec->out && *codec->next == ';';
+}
+
+static void code_bias_and_reversals(struct codec *codec, struct tally *tally, const struct row_spec *spec)
 {
     struct totals *const totals = &tally->totals;
     struct reversals *const reversals = &totals->reversals;
-    if (!codec->out && *codec->next == ';') {
-        totals->legacy = reversals->uncounted = true;
+    if (has_ended(codec)) {
+        totals->bias_sum = NAN;
+        reversals->uncounted = true;
         return;
     }
     code_double(codec, &totals->bias_sum);
@@ -113,6 +119,20 @@ static void code_later_fields(struct codec *codec, struct tally *tally, const st
     code_double(codec, &reversals->first[1]);
     code_end(codec, &tally->first, spec);
     code_end(codec, &tally->last, spec);
+}
+
+static void code_wrong_overflows(struct codec *codec, struct totals *totals)
+{
+    if (!has_ended(codec)) {
+        totals->wrong_overflows = (double)code_count(codec, (uint64_t)totals->wrong_overflows, totals->inputs);
+        code_peak(codec, &totals->shortfall);
+        return;
+    }
+    /* None falls short if each finite one is the largest value, and has the right sign. */
+    const bool may_be_wrong =
+        totals->became[BECAME_OTHER] || (totals->became[BECAME_MAX] && totals->classes[CLASS_WRONG_SIGN].count);
+    totals->wrong_overflows = may_be_wrong ? NAN : 0;
+    totals->shortfall.error = -1;
 }
 
 static void code_segment(struct codec *codec, struct segment *segment, const struct row_spec *spec)
@@ -139,7 +159,8 @@ static void code_segment(struct codec *codec, struct segment *segment, const str
         for (size_t k = 0; k < COUNT_OF(fields); k++)
             *fields[k] = (uint32_t)code_count(codec, *fields[k], spec->inputs->count - 1);
     }
-    code_later_fields(codec, &segment->tally, spec);
+    code_bias_and_reversals(codec, &segment->tally, spec);
+    code_wrong_overflows(codec, &segment->tally.totals);
 }
 
 void segment_write(struct text *out, struct segment *segment, const struct row_spec *spec)

@@ -50,6 +50,9 @@ static bool formula_is_odd(const struct formula *formula, enum input ranging)
         const struct node *const node = &formula->expr->nodes[id];
         const bool ranges = node->op == OP_INPUT && node->detail == (int32_t)ranging;
         parity[id] = ranges ? PARITY_ODD : parity_of(node->op, node->operand, parity);
+        /* A cast may be odd, but among its subnormals and beyond its range it is not proportional. */
+        if (node->op == OP_CAST && parity[id] == PARITY_ODD)
+            parity[id] = PARITY_UNKNOWN;
     }
     const bool odd = parity[formula->root] == PARITY_ODD;
     free(parity);
@@ -71,7 +74,7 @@ static bool program_is_odd(const struct program *program, enum input ranging)
     return odd;
 }
 
-bool job_is_odd(const struct job *job)
+bool job_is_odd(const struct row_job *job)
 {
     return job->engine == ENGINE_FAST && rounds_both_signs_alike(job->out) &&
            formula_is_odd(piece_cache_formula(job->reference), job->ranging) &&

@@ -6,6 +6,6 @@
 
 /* If so, the two inputs have the same classes and errors, and r is even proportional to that input. Not for y from
  * outside. */
-bool job_is_odd(const struct job *job);
+bool job_is_odd(const struct row_job *job);
 
 #endif

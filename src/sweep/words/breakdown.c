@@ -3,34 +3,32 @@
 #include "sweep/words/phrases.h"
 #include "sweep/words/tables.h"
 
-static void count_cell(struct grid *grid, enum tone tone, uint64_t count, uint64_t all)
+static void count_cell(struct table *table, enum tone tone, uint64_t count, uint64_t all)
 {
-    grid_cell(grid, count ? tone : TONE_FAINT, "%s", !count ? "." : count == all ? "all" : digits_grouped(count).text);
+    table_cell(table, count ? tone : TONE_FAINT, "%s",
+               !count         ? "."
+               : count == all ? "all"
+                              : digits_grouped(count).text);
 }
 
-void print_breakdown(const struct page *page, const struct row *row)
+void add_breakdown(struct report *report, const struct row *row)
 {
-    static const char *const headings[] = {"From",     "To",       "Inputs", "Max ULP",
-                                           "Mean ULP", "Overflow", "Zero",   "Spurious"};
-    struct grid grid = {.alignment = "r"};
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        grid_cell(&grid, TONE_HEADING, "%s", headings[i]);
+    struct table *const table = report_table(report, "r", 2);
+    table_headings(table, "From,To,Inputs,Max ULP,Mean ULP,Overflow,Zero,Spurious");
     const struct band *const bands = row->breakdown.items;
     for (size_t i = 0; i < row->breakdown.count; i++) {
         const struct totals *const totals = &bands[i].totals;
-        grid_end_row(&grid);
-        grid_cell(&grid, TONE_PLAIN, "%s", input_digits(row->spec, row_x(row->spec, bands[i].span.first)).text);
-        grid_cell(&grid, TONE_PLAIN, "%s", input_digits(row->spec, row_x(row->spec, bands[i].span.last)).text);
-        grid_cell(&grid, TONE_PLAIN, "%s", digits_grouped(totals->inputs).text);
+        table_end_row(table);
+        table_cell(table, TONE_PLAIN, "%s", input_digits(row->spec, row_x(row->spec, bands[i].span.first)).text);
+        table_cell(table, TONE_PLAIN, "%s", input_digits(row->spec, row_x(row->spec, bands[i].span.last)).text);
+        table_cell(table, TONE_PLAIN, "%s", digits_grouped(totals->inputs).text);
         /* Below 1e-6 ULP the figures are not promised. */
         const double figures[] = {totals_max_ulp(totals), totals_mean_ulp(totals)};
         for (size_t k = 0; k < COUNT_OF(figures); k++)
-            grid_cell(&grid, figures[k] > 1 ? TONE_WARNING : TONE_PLAIN, "%s",
-                      figures[k] > 0 && figures[k] < 1e-6 ? "< 1e-6" : digits_ulp(figures[k]).text);
-        count_cell(&grid, TONE_WARNING, totals->classes[CLASS_OVERFLOW].count, totals->inputs);
-        count_cell(&grid, TONE_PLAIN, totals->classes[CLASS_ZERO].count, totals->inputs);
-        count_cell(&grid, TONE_BAD, totals_faults(totals), totals->inputs);
+            table_cell(table, figures[k] > 1 ? TONE_WARNING : TONE_PLAIN, "%s",
+                       figures[k] > 0 && figures[k] < 1e-6 ? "< 1e-6" : digits_ulp(figures[k]).text);
+        count_cell(table, TONE_WARNING, totals->classes[CLASS_OVERFLOW].count, totals->inputs);
+        count_cell(table, TONE_PLAIN, totals->classes[CLASS_ZERO].count, totals->inputs);
+        count_cell(table, TONE_BAD, totals_faults(totals), totals->inputs);
     }
-
-    grid_print(&grid, page, 2);
 }

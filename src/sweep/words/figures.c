@@ -68,93 +68,93 @@ static const char *no_overflow_words(const struct row *row)
     return every_input ? "never" : "none seen";
 }
 
-static void inputs_cell(struct grid *grid, const struct row *row)
+static void inputs_cell(struct table *table, const struct row *row)
 {
-    grid_cell(grid, TONE_PLAIN, "%s%s", digits_grouped(row->tally.totals.inputs).text,
-              row->spec->samples ? " drawn" : "");
+    table_cell(table, TONE_PLAIN, "%s%s", digits_grouped(row->tally.totals.inputs).text,
+               row->spec->samples ? " drawn" : "");
 }
 
-static void onset_cell(struct grid *grid, const struct row *row)
+static void onset_cell(struct table *table, const struct row *row)
 {
     const double onset = row->spec->input_count == 1 ? row->onset[CLASS_OVERFLOW] : row->least_equal_overflow;
     if (!overflows(row))
-        grid_cell(grid, TONE_PLAIN, "%s", no_overflow_words(row));
+        table_cell(table, TONE_PLAIN, "%s", no_overflow_words(row));
     else
-        grid_cell(grid, TONE_PLAIN, "%s", isnan(onset) ? "-" : input_digits(row->spec, onset).text);
+        table_cell(table, TONE_PLAIN, "%s", isnan(onset) ? "-" : input_digits(row->spec, onset).text);
 }
 
-static void overflow_cell(struct grid *grid, const struct row *row)
+static void overflow_cell(struct table *table, const struct row *row)
 {
-    grid_cell(grid, row->safe_spread <= 1 ? TONE_BAD : TONE_PLAIN, "%s",
-              overflows(row) ? class_probability(row, CLASS_OVERFLOW).text : no_overflow_words(row));
+    table_cell(table, row->safe_spread <= 1 ? TONE_BAD : TONE_PLAIN, "%s",
+               overflows(row) ? class_probability(row, CLASS_OVERFLOW).text : no_overflow_words(row));
 }
 
-static void window_cell(struct grid *grid, const struct row *row)
+static void window_cell(struct table *table, const struct row *row)
 {
     struct text window = {0};
     add_window(&window, &row->window);
-    grid_cell(grid, TONE_PLAIN, "%s", text_string(&window));
+    table_cell(table, TONE_PLAIN, "%s", text_string(&window));
     text_free(&window);
 }
 
-static void size_cell(struct grid *grid, double size)
+static void size_cell(struct table *table, double size)
 {
-    grid_cell(grid, TONE_PLAIN, "%s", isnan(size) ? "-" : digits_rounded(size, 3).text);
+    table_cell(table, TONE_PLAIN, "%s", isnan(size) ? "-" : digits_rounded(size, 3).text);
 }
 
-static void underflow_again_cell(struct grid *grid, const struct row *row)
+static void underflow_again_cell(struct table *table, const struct row *row)
 {
-    size_cell(grid, row->window.underflow_again);
+    size_cell(table, row->window.underflow_again);
 }
 
-static void saturation_start_cell(struct grid *grid, const struct row *row)
+static void saturation_start_cell(struct table *table, const struct row *row)
 {
-    size_cell(grid, row->saturation_size[0]);
+    size_cell(table, row->saturation_size[0]);
 }
 
-static void saturation_half_cell(struct grid *grid, const struct row *row)
+static void saturation_half_cell(struct table *table, const struct row *row)
 {
-    size_cell(grid, row->saturation_size[1]);
+    size_cell(table, row->saturation_size[1]);
 }
 
-static void underflow_cell(struct grid *grid, const struct row *row)
+static void underflow_cell(struct table *table, const struct row *row)
 {
-    grid_cell(grid, row->underflow >= WINDOW_UNDERFLOW ? TONE_WARNING : TONE_PLAIN, "%s",
-              digits_probability(row->underflow, row_class_is_possible(row, CLASS_UNDERFLOW_ZERO)).text);
+    table_cell(table, row->underflow >= WINDOW_UNDERFLOW ? TONE_WARNING : TONE_PLAIN, "%s",
+               digits_probability(row->underflow, row_class_is_possible(row, CLASS_UNDERFLOW_ZERO)).text);
 }
 
-static void misrounded_cell(struct grid *grid, const struct row *row)
+static void misrounded_cell(struct table *table, const struct row *row)
 {
-    grid_cell(grid, TONE_PLAIN, "%s", digits_grouped(row->tally.totals.misrounded).text);
+    table_cell(table, TONE_PLAIN, "%s", digits_grouped(row->tally.totals.misrounded).text);
 }
 
-static void bias_cell(struct grid *grid, const struct row *row)
+static void bias_cell(struct table *table, const struct row *row)
 {
     const double bias = totals_bias(&row->tally.totals);
-    grid_cell(grid, TONE_PLAIN, "%s", isnan(bias) ? "-" : digits_rounded(rint(bias * 1e4) / 1e4 + 0.0, 2).text);
+    table_cell(table, TONE_PLAIN, "%s", isnan(bias) ? "-" : digits_rounded(rint(bias * 1e4) / 1e4 + 0.0, 2).text);
 }
 
-static void zero_cell(struct grid *grid, const struct row *row)
+static void zero_cell(struct table *table, const struct row *row)
 {
-    grid_cell(grid, TONE_PLAIN, "%s", class_probability(row, CLASS_ZERO).text);
+    table_cell(table, TONE_PLAIN, "%s", class_probability(row, CLASS_ZERO).text);
 }
 
-static void kink_cell(struct grid *grid, const struct row *row)
+static void kink_cell(struct table *table, const struct row *row)
 {
-    grid_cell(grid, TONE_PLAIN, "%s",
-              isnan(row->kink_probability) ? "not known" : digits_probability(row->kink_probability, false).text);
+    table_cell(table, TONE_PLAIN, "%s",
+               isnan(row->kink_probability) ? "not known" : digits_probability(row->kink_probability, false).text);
 }
 
-static void typical_cell(struct grid *grid, const struct row *row)
+static void typical_cell(struct table *table, const struct row *row)
 {
     const double mean = totals_weighted_ulp(&row->tally.totals);
-    grid_cell(grid, TONE_PLAIN, "%s", isnan(mean) ? "-" : digits_rounded(mean, 2).text);
+    table_cell(table, TONE_PLAIN, "%s", isnan(mean) ? "-" : digits_rounded(mean, 2).text);
 }
 
-static void faults_cell(struct grid *grid, const struct row *row)
+static void faults_cell(struct table *table, const struct row *row)
 {
-    grid_cell(grid, has_faults(row) ? TONE_BAD : TONE_PLAIN, "%s",
-              digits_grouped(totals_faults(&row->tally.totals)).text);
+    table_cell(table, has_faults(row) ? TONE_BAD : TONE_PLAIN, "%s",
+               digits_grouped(totals_faults(&row->tally.totals)).text);
 }
 
 static void add_line_if(struct sheet *sheet, struct selector selector, bool (*holds)(const struct row *),
@@ -204,13 +204,13 @@ static void add_limits(struct sheet *sheet, const struct row *lead)
     add_line_if(sheet, selector, has_window, window_cell, "  Format works for ", size);
     add_line_if(sheet, selector, underflows_again, underflow_again_cell, "    but 1% underflows from", "");
     if (any_column(sheet, selector, has_saturation)) {
-        grid_cell(&sheet->grid, TONE_PLAIN, "  Quadratic branch saturates");
-        grid_end_row(&sheet->grid);
+        table_cell(sheet->table, TONE_PLAIN, "  Quadratic branch saturates");
+        table_end_row(sheet->table);
         add_line(sheet, selector, saturation_start_cell, "    1% at ", size);
         add_line(sheet, selector, saturation_half_cell, "    50% at ", size);
     }
     add_line(sheet, selector, zero_cell, "  Exactly zero", "");
-    add_line_if(sheet, selector, underflow_is_noticed, underflow_cell, "    lost to underflow", "");
+    add_line_if(sheet, selector, underflow_is_noticed, underflow_cell, "    by underflow", "");
     add_line_if(sheet, selector, has_kinks, kink_cell, "  Input exactly on a kink", "");
 }
 
@@ -218,8 +218,8 @@ static void add_order(struct sheet *sheet, const struct row *lead)
 {
     const struct sweep *const sweep = sheet->sweep;
     const char *const words = order_words(lead->spec->order);
-    grid_cell(&sheet->grid, TONE_HEADING, "%c%s", toupper(*words), words + 1);
-    grid_end_row(&sheet->grid);
+    table_cell(sheet->table, TONE_HEADING, "%c%s", toupper(*words), words + 1);
+    table_end_row(sheet->table);
     add_limits(sheet, lead);
     if (lead->spec->variant)
         return;
@@ -231,9 +231,9 @@ static void add_order(struct sheet *sheet, const struct row *lead)
             add_arithmetic(sheet, row, true);
 }
 
-void print_figures(const struct page *page, const struct sweep *sweep, const struct function *function)
+void add_figures(struct report *report, const struct sweep *sweep, const struct function *function)
 {
-    struct sheet sheet = {{.alignment = "lr"}, sweep, function};
+    struct sheet sheet = {report_table(report, "lr", 1), sweep, function};
     unsigned orders = 0;
     for (struct group group = {0}; next_group(sweep, function, &group); orders |= 1U << group.lead->spec->order) {
         if (!orders) {
@@ -243,5 +243,4 @@ void print_figures(const struct page *page, const struct sweep *sweep, const str
         if (!(orders >> group.lead->spec->order & 1))
             add_order(&sheet, group.lead);
     }
-    grid_print(&sheet.grid, page, 1);
 }

@@ -1,7 +1,8 @@
 #include "sweep/words/phrases.h"
 
 #include "base/memory.h"
-#include "report/style.h"
+#include "base/names.h"
+#include "report/report.h"
 
 #include <math.h>
 
@@ -101,32 +102,42 @@ void add_window(struct text *text, const struct window *window)
                     digits_rounded(window->hi, 3).text);
 }
 
-static void add_option(struct text *text, enum setting setting, const char *value)
-{
-    if (value) {
-        text_printf(text, " --%s ", setting_names[setting]);
-        text_add_shell_word(text, value);
-    }
-}
-
 void add_row_options(struct text *text, const struct sweep *sweep, const struct row_spec *spec)
 {
-    const char *const *const given = sweep->request.text;
-    add_option(text, spec->function->activation ? SETTING_FN : SETTING_DEF, spec->function->label);
-    add_option(text, SETTING_UP, spec->function->up);
-    add_option(text, SETTING_FMT, spec->format.name);
-    add_option(text, SETTING_IN, given[SETTING_IN] ? spec->inputs->format.name : NULL);
-    add_option(text, SETTING_ORDER, spec->order == ORDER_VALUE ? NULL : order_names[spec->order]);
-    add_option(text, SETTING_COMPUTE,
-               spec->native || spec->arithmetic.kind == ARITHMETIC_EXTERNAL ? NULL
-                                                                            : arithmetic_name(&spec->arithmetic));
-    if (sweep->request.python_source) {
-        text_add(text, " --source ");
-        text_add_shell_word(text, sweep->request.python_source);
-    } else {
-        add_option(text, SETTING_IMPL, sweep->all_variants ? spec->variant : given[SETTING_IMPL]);
-    }
-    add_option(text, SETTING_GRAD_IMPL, spec->order == ORDER_VALUE ? NULL : given[SETTING_GRAD_IMPL]);
-    for (enum setting setting = SETTING_APPROX; setting <= SETTING_INCOMING; setting++)
-        add_option(text, setting, setting == SETTING_INCOMING && spec->order == ORDER_VALUE ? NULL : given[setting]);
+    const char *options[OPTION_COUNT];
+    for (enum option option = 0; option < OPTION_COUNT; option++)
+        options[option] = option_has(option, SELECTS_ROW) ? sweep->request.text[option] : NULL;
+    const bool has_arithmetic = !spec->native && spec->arithmetic.kind != ARITHMETIC_EXTERNAL;
+    options[OPTION_FN] = spec->function->activation ? spec->function->label : NULL;
+    options[OPTION_DEF] = spec->function->activation ? NULL : spec->function->label;
+    options[OPTION_UP] = spec->function->up;
+    options[OPTION_FMT] = spec->format.name;
+    options[OPTION_IN] = options[OPTION_IN] ? spec->inputs->format.name : NULL;
+    options[OPTION_ORDER] = order_names[spec->order];
+    options[OPTION_COMPUTE] = has_arithmetic ? arithmetic_name(&spec->arithmetic) : NULL;
+    options[OPTION_SOURCE] = sweep_python_source(sweep);
+    if (sweep->all_variants || options[OPTION_SOURCE])
+        options[OPTION_IMPL] = spec->variant;
+    if (spec->order == ORDER_VALUE)
+        options[OPTION_ORDER] = options[OPTION_GRAD_IMPL] = options[OPTION_INCOMING] = NULL;
+    options_spell(text, options);
+    if (sweep->request.source)
+        text_printf(text, " %s", sweep->request.source->description);
+}
+
+static bool is_variant(const struct row_spec *spec)
+{
+    for (size_t i = 0; spec->function->activation && i < function_variant_count(spec->function); i++)
+        if (strcmp(function_variant(spec->function, i).name, spec->implementation.name) == 0)
+            return true;
+    return false;
+}
+
+struct phrase computed_by(const struct row_spec *spec)
+{
+    if (!spec->implementation.text)
+        return phrase_printf(spec->arithmetic.kind == ARITHMETIC_EXTERNAL ? "the kernel" : "the rounding");
+    const char *const how = name_after(spec->implementation.text, "auto(") ? "autograd on " : "";
+    return is_variant(spec) ? phrase_printf("%sthe %s formula", how, spec->implementation.name)
+                            : phrase_printf("%syour formula", how);
 }

@@ -10,11 +10,14 @@ const char *order_words(enum order order);
 char *arithmetic_words(const struct row_spec *spec);
 /* "s = 0.9, b = 0" and the like, each after a comma. */
 void add_parameters(struct text *text, const struct function *function);
+/* "the common formula", "your formula", "the kernel". */
+struct phrase computed_by(const struct row_spec *spec);
+
 struct digits input_digits(const struct row_spec *spec, double x);
 /* "x = 1.5", or "x = 1.5, u = 2". */
 void add_input(struct text *text, const struct row_spec *spec, const double input[INPUT_COUNT]);
 
-enum { MOST_RUNS_LISTED = 3 };
+enum { MOST_RUNS_LISTED = 2 };
 
 enum ends { BOTH_ENDS, OPEN_ENDS };
 
@@ -27,7 +30,7 @@ struct digits class_probability(const struct row *row, enum input_class kind);
 /* "1.28 to 4.42", "up to 4.42", "none" or "-". */
 void add_window(struct text *text, const struct window *window);
 
-/* The options that select this one row, quoted for a shell. A real kernel's are left out. */
+/* The options that select this one row, quoted for a shell. */
 void add_row_options(struct text *text, const struct sweep *sweep, const struct row_spec *spec);
 
 #endif

@@ -1,135 +1,186 @@
 #include "sweep/words/report.h"
 
 #include "base/memory.h"
+#include "base/names.h"
+#include "sweep/plot/pictures.h"
+#include "sweep/plot/plot.h"
+#include "sweep/words/phrases.h"
+#include "sweep/words/sentences.h"
 #include "sweep/words/summary.h"
+#include "sweep/words/tables.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
-/* Whether the finding may stand in one sentence with others, given the same clause. */
-static bool is_alike(const struct sweep *sweep, const struct row_finding *a, const struct row_finding *b)
+enum { FINDINGS_ON_SCREEN = 4, LONGEST_FORMULA_SHOWN = 300 };
+
+static void add_formula(struct text *text, const char *formula)
 {
-    const struct row_spec *const first = a->row->spec, *const second = b->row->spec;
-    const bool is_note = a->severity == SEVERITY_NOTE && finding_traits[a->kind].about == CLASS_COUNT;
-    return a->kind == b->kind && a->severity == b->severity && first->order == second->order &&
-           (!sweep->all_variants || first->variant == second->variant) &&
-           (is_note || finding_traits[a->kind].blame != BLAME_FORMULA ||
-            strcmp(first->format.name, second->format.name) == 0);
+    for (size_t i = 0; formula[i] && i < LONGEST_FORMULA_SHOWN; i++)
+        text_add_bytes(text, (unsigned char)formula[i] < ' ' ? " " : formula + i, 1);
+    text_add(text, strlen(formula) > LONGEST_FORMULA_SHOWN ? "..." : "");
 }
 
-struct indices {
-    size_t *items;
-    size_t count;
-};
-
-static void tell(struct sweep_report *report, const struct row_finding *finding, struct indices *of_function)
+/* Says which formula "the formula" is, for each order. */
+static void add_formulas(struct text *text, const struct sweep *sweep, const struct function *function)
 {
-    char *const clause = finding_clause(report->sweep, finding);
-    for (size_t i = 0; i < of_function->count; i++) {
-        struct told_finding *const told = &report->items[of_function->items[i]];
-        if (is_alike(report->sweep, told->worst, finding) && strcmp(told->clause, clause) == 0) {
-            told->rows = grow(told->rows, told->row_count, sizeof(struct row *));
-            told->rows[told->row_count++] = finding->row;
-            free(clause);
-            return;
+    unsigned orders = 0;
+    for (const struct row_spec *spec = sweep->specs; spec < sweep->specs + sweep->row_count && !sweep->all_variants;
+         spec++) {
+        if (spec->function != function || !spec->implementation.text || orders >> spec->order & 1)
+            continue;
+        const struct phrase who = computed_by(spec);
+        text_printf(text, "%s %s is %s", orders ? "; the" : "\nThe", order_words(spec->order), who.text);
+        if (!name_after(spec->implementation.text, "auto(")) {
+            text_add(text, ", ");
+            add_formula(text, sweep_python_source(sweep) && spec->order == ORDER_VALUE ? sweep_python_source(sweep)
+                                                                                       : spec->implementation.text);
         }
+        orders |= 1U << spec->order;
     }
-    struct told_finding told = {finding, clause, grow(NULL, 0, sizeof(struct row *)), 1, false};
-    told.rows[0] = finding->row;
-    APPEND(of_function->items, of_function->count, report->count);
-    report->items[report->count++] = told;
+    text_add(text, orders ? "." : "");
 }
 
-struct sweep_report sweep_report_of(const struct sweep *sweep, const struct row_findings *findings, const char *preface)
+static struct part *add_heading(struct report *report, const struct sweep *sweep, const struct function *function)
 {
-    const struct function_list *const functions = &sweep->functions;
-    struct sweep_report report = {
-        .sweep = sweep, .ranked = findings, .paragraphs = allocate(functions->count, sizeof(char *))};
-    report.items = allocate(findings->count + 1, sizeof *report.items);
-    struct indices *const of_function = allocate(functions->count, sizeof *of_function);
-    for (size_t i = 0; i < findings->count; i++)
-        tell(&report, &findings->items[i], &of_function[findings->items[i].row->spec->function - functions->items]);
-    for (size_t i = 0; i < functions->count; i++) {
-        report.paragraphs[i] = summarise_function(&report, &functions->items[i]);
-        free(of_function[i].items);
-    }
-    free(of_function);
-    report.summary = summarise_sweep(&report, preface);
-    return report;
+    struct text text = {0};
+    text_add(&text, "= ");
+    add_formula(&text, function->definition);
+    add_parameters(&text, function);
+    const char *const in = sweep->request.text[OPTION_IN] ? sweep->rows->spec->inputs->format.name : NULL;
+    if (sweep->request.histogram)
+        text_printf(&text, ", on the %s elements of %s", in, sweep->request.data_name);
+    else
+        text_printf(&text, ", on every finite %s%sinput", in ? in : "", in ? " " : "");
+    if (sweep->ranged)
+        text_printf(&text, " with %s <= x <= %s", digits_exact(sweep->lo).text, digits_exact(sweep->hi).text);
+    if (!sweep->request.histogram)
+        text_printf(&text, "; the table's chances are under %s", sweep->distribution.name);
+    text_add(&text, ".");
+    if (sweep->request.source)
+        text_printf(&text, " Results come from %s.", sweep->request.source->description);
+    add_formulas(&text, sweep, function);
+    struct part *const heading =
+        report_heading(report, function->activation ? function->name : "f", "%s", text_string(&text));
+    heading->indent = 0;
+    text_free(&text);
+    return heading;
 }
 
-void sweep_report_free(struct sweep_report *report)
+/* The table has the format's other overflows and its underflow, and under --impl all the variants' faults. */
+static bool is_in_table(const struct sweep *sweep, const struct told_finding *told)
 {
-    for (size_t i = 0; i < report->count; i++) {
-        free(report->items[i].clause);
-        free(report->items[i].rows);
-    }
-    for (size_t i = 0; i < report->sweep->functions.count; i++)
-        free(report->paragraphs[i]);
-    free(report->items);
-    free(report->paragraphs);
-    free(report->summary);
+    const struct row_finding *const finding = told->worst;
+    if (finding->kind == FINDING_OVERFLOW)
+        return finding->weighed ? finding->severity == SEVERITY_REMOTE : !told->in_summary;
+    return finding->kind == FINDING_UNDERFLOW ||
+           (sweep->all_variants && finding_traits[finding->kind].blame == BLAME_FORMULA);
 }
 
-/* Whether the finding holds in every arithmetic of each format that it names. */
-static bool covers_groups(const struct sweep *sweep, const struct told_finding *told, const struct words *formats)
+/* Returns what follows each finding's sentence: its detail and its remedy. */
+static char **add_findings(struct report *report, const struct telling *telling)
 {
-    size_t rows = 0;
-    for (struct group group = {0}; next_group(sweep, told_function(told), &group);)
-        if (group.lead->spec->order == told->worst->row->spec->order &&
-            words_hold(formats, group.lead->spec->format.name))
-            rows += group.count;
-    return rows == told->row_count;
-}
-
-char *told_scope(const struct sweep *sweep, const struct told_finding *told)
-{
-    const struct row_spec *const spec = told->worst->row->spec;
-    struct words formats = {0}, arithmetics = {0};
-    for (size_t i = 0; i < told->row_count; i++) {
-        char *const arithmetic = arithmetic_words(told->rows[i]->spec);
-        words_add_once(&formats, told->rows[i]->spec->format.name);
-        words_add_once(&arithmetics, arithmetic);
-        free(arithmetic);
-    }
-    struct text scope = {0};
-    text_add(&scope, spec->order == ORDER_VALUE ? "" : "the ");
-    text_add_list(&scope, &formats, "and");
-    if (spec->order != ORDER_VALUE)
-        text_printf(&scope, " %s", order_words(spec->order));
-    const bool blames_formula = finding_traits[told->worst->kind].blame == BLAME_FORMULA;
-    if (blames_formula && spec->implementation.text && arithmetics.count == 1 && !covers_groups(sweep, told, &formats))
-        text_printf(&scope, " with %s", arithmetics.items[0]);
-    if (blames_formula && spec->variant)
-        text_printf(&scope, " and --impl %s", spec->variant);
-    words_free(&formats);
-    words_free(&arithmetics);
-    return text_take(&scope);
-}
-
-char *told_sentence(const struct sweep *sweep, const struct told_finding *told)
-{
-    char *const scope = told_scope(sweep, told);
-    char *const sentence = string_printf(
-        "%s %s, %s.", told->worst->severity == SEVERITY_REMOTE ? "A remote fault: in" : "In", scope, told->clause);
-    free(scope);
-    return sentence;
-}
-
-struct summary sweep_report_summary(const struct sweep_report *report)
-{
-    const struct sweep *const sweep = report->sweep;
-    struct summary summary = {0};
-    text_add(&summary.text, report->summary);
-    for (const struct told_finding *told = report->items; told < report->items + report->count; told++) {
+    const struct sweep *const sweep = telling->sweep;
+    const bool several = sweep->functions.count > 1;
+    char **const sequels = allocate(telling->count + 1, sizeof *sequels);
+    bool *const advised = allocate(sweep->row_count, sizeof *advised);
+    for (size_t i = 0; i < telling->count; i++) {
+        const struct told_finding *const told = &telling->items[i];
+        bool *const has_advice = &advised[told->worst->row - sweep->rows];
         char *const sentence = told_sentence(sweep, told), *const detail = finding_detail(sweep, told->worst);
-        const bool several = sweep->functions.count > 1;
-        struct finding *const finding = summary_add_finding(&summary, finding_traits[told->worst->kind].name,
-                                                            "%s%s%s%s%s", several ? told_function(told)->label : "",
-                                                            several ? ": " : "", sentence, *detail ? " " : "", detail);
-        for (size_t i = 0; i < told->row_count; i++)
-            finding_add_row(finding, (size_t)(told->rows[i] - sweep->rows));
+        char *const remedy = finding_remedy(sweep, told->worst, !*has_advice);
+        *has_advice |= *remedy != '\0';
+        sequels[i] = string_printf("%s%s%s%s", *detail ? " " : "", detail, *remedy ? "\n" : "", remedy);
+        struct finding *const finding =
+            report_find(report, finding_traits[told->worst->kind].name, "%s%s%s%s",
+                        several ? told_function(told)->label : "", several ? ": " : "", sentence, sequels[i]);
+        for (size_t k = 0; k < told->row_count; k++)
+            finding_add_row(finding, (size_t)(told->rows[k] - sweep->rows));
         free(sentence);
         free(detail);
+        free(remedy);
     }
-    return summary;
+    free(advised);
+    return sequels;
+}
+
+static void show_findings(struct report *report, const struct telling *telling, char *const *sequels,
+                          const struct function *function)
+{
+    static const enum tone tones[] = {[SEVERITY_OTHER_FUNCTION] = TONE_BAD,
+                                      [SEVERITY_NONFINITE] = TONE_BAD,
+                                      [SEVERITY_ZEROS] = TONE_BAD,
+                                      [SEVERITY_ERROR] = TONE_WARNING,
+                                      [SEVERITY_NARROW_ARITHMETIC] = TONE_HEADING,
+                                      [SEVERITY_REMOTE] = TONE_HEADING,
+                                      [SEVERITY_UNDERFLOW] = TONE_FAINT,
+                                      [SEVERITY_NOTE] = TONE_FAINT};
+    int shown = 0;
+    for (size_t i = 0; i < telling->count; i++) {
+        const struct told_finding *const told = &telling->items[i];
+        const bool was_said = told->in_summary && telling->sweep->functions.count == 1;
+        if (told_function(told) != function || (was_said && !*sequels[i]) ||
+            (!report->lists_all && is_in_table(telling->sweep, told)))
+            continue;
+        char *const opening = was_said ? told_scope(telling->sweep, told) : told_sentence(telling->sweep, told);
+        struct part *const part =
+            report_paragraph(report, tones[told->worst->severity], finding_label(told->worst->kind),
+                             was_said ? "In %s, as above.%s" : "%s%s", opening, sequels[i]);
+        part->rank = shown < FINDINGS_ON_SCREEN ? shown : RANK_LAST_ON_SCREEN + shown;
+        shown++;
+        free(opening);
+    }
+}
+
+static void add_breakdowns(struct report *report, const struct sweep *sweep, const struct function *function)
+{
+    for (const struct row *row = sweep->rows; row < sweep->rows + sweep->row_count; row++) {
+        if (row->spec->function != function)
+            continue;
+        char *const legend = row_legend(sweep, row->spec);
+        const struct phrase title =
+            phrase_printf("By range: %s %s, %s", row->spec->format.name, order_words(row->spec->order), legend);
+        report_heading(report, title.text, "%s", "")->rank = RANK_ASKED_FOR;
+        add_breakdown(report, row);
+        free(legend);
+    }
+}
+
+void sweep_report(struct report *report, const struct sweep *sweep, const struct row_findings *findings,
+                  const struct plot_bins *bins)
+{
+    const struct subject all = subject_of(sweep);
+    char *const names = subject_names(&all);
+    report->title = string_printf("%s in narrow formats", names);
+    free(names);
+    struct telling telling = telling_of(sweep, findings);
+    const size_t remarks_said = summarise_sweep(&telling, report);
+    char **const sequels = add_findings(report, &telling);
+    for (size_t i = 0; i < sweep->remarks.count; i++) {
+        report_find(report, "remark", "%s", sweep->remarks.items[i]);
+        if (i >= remarks_said)
+            report_paragraph(report, TONE_HEADING, "Note", "%s", sweep->remarks.items[i]);
+    }
+    if (all.count > 1)
+        add_overview(report, sweep, findings);
+    for (const struct function *function = all.functions; function < all.functions + all.count; function++) {
+        struct part *const heading = add_heading(report, sweep, function);
+        if (all.count > 1)
+            heading->rank = sweep->breakdown == BREAKDOWN_NONE ? RANK_LAST_ON_SCREEN : RANK_ASKED_FOR;
+        add_figures(report, sweep, function);
+        if (sweep->all_variants) {
+            report_paragraph(report, TONE_PLAIN, NULL,
+                             "Variants, best first: the largest error in ULP (and inputs with a spurious result)");
+            add_variants(report, sweep, function);
+        }
+        show_findings(report, &telling, sequels, function);
+        if (bins)
+            add_charts(report, &(struct subject){sweep, function, 1}, bins);
+        if (sweep->breakdown != BREAKDOWN_NONE)
+            add_breakdowns(report, sweep, function);
+    }
+    for (size_t i = 0; i < telling.count; i++)
+        free(sequels[i]);
+    free(sequels);
+    telling_free(&telling);
 }

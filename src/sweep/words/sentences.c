@@ -1,15 +1,11 @@
 #include "sweep/words/sentences.h"
 
-#include "report/style.h"
+#include "report/report.h"
+#include "sweep/witness.h"
 
 #include <math.h>
 
 typedef void wording(struct text *text, const struct sweep *sweep, const struct row *row);
-
-const char *computed_by(const struct sweep *sweep)
-{
-    return sweep->request.source ? "kernel" : "formula";
-}
 
 static const char *input_noun(const struct row_spec *spec)
 {
@@ -20,7 +16,7 @@ static const char *input_noun(const struct row_spec *spec)
 }
 
 /* " for x >= 22 (chance 0.87%; 35 of 254 inputs)" */
-static void add_occurrence(struct text *text, const struct row *row, enum input_class kind)
+static void add_occurrence(struct text *text, const struct sweep *sweep, const struct row *row, enum input_class kind)
 {
     const struct totals *const totals = &row->tally.totals;
     text_add(text, " for ");
@@ -29,21 +25,50 @@ static void add_occurrence(struct text *text, const struct row *row, enum input_
         text_printf(text, ", from |x| = |u| = %s", input_digits(row->spec, row->least_equal_overflow).text);
     else if (row->tally.runs[kind].count > MOST_RUNS_LISTED)
         text_printf(text, ", starting at x = %s", input_digits(row->spec, row->onset[kind]).text);
-    text_printf(text, " (%s%s; %s of %s %s)", row->spec->inputs->histogram ? "" : "chance ",
-                class_probability(row, kind).text, digits_grouped(totals->classes[kind].count).text,
+    text_add(text, " (");
+    if (sweep_is_weighed(sweep))
+        text_printf(text, "%s%s; ", row->spec->inputs->histogram ? "" : "chance ", class_probability(row, kind).text);
+    text_printf(text, "%s of %s %s)", digits_grouped(totals->classes[kind].count).text,
                 digits_grouped(totals->inputs).text, input_noun(row->spec));
+}
+
+static void say_other_function(struct text *text, const struct sweep *sweep, const struct row *row)
+{
+    (void)sweep;
+    text_printf(text, "%s computes another function: even without rounding it gives %s at ",
+                computed_by(row->spec).text, digits_rounded(row->other_function, 6).text);
+    add_input(text, row->spec, row->tally.totals.worst.input);
+    text_printf(text, ", where %s is correct", format_digits(&row->spec->format, row->correct_at_worst + 0.0).text);
 }
 
 static void say_nonfinite(struct text *text, const struct sweep *sweep, const struct row *row)
 {
-    text_printf(text, "the %s gives infinity or NaN, though the result fits,", computed_by(sweep));
-    add_occurrence(text, row, CLASS_SPURIOUS_NONFINITE);
+    text_printf(text, "%s gives infinity or NaN, though the result fits,", computed_by(row->spec).text);
+    add_occurrence(text, sweep, row, CLASS_SPURIOUS_NONFINITE);
+}
+
+static void say_nonfinite_data(struct text *text, const struct sweep *sweep, const struct row *row)
+{
+    (void)row;
+    const struct histogram *const data = sweep->request.histogram;
+    text_printf(text, "%s of %s elements are infinite or NaN already, and are in no other figure",
+                digits_grouped(data->nonfinite).text, digits_grouped(data->before[data->count] + data->nonfinite).text);
+}
+
+static void say_wrong_overflow(struct text *text, const struct sweep *sweep, const struct row *row)
+{
+    (void)sweep;
+    const struct totals *const totals = &row->tally.totals;
+    text_printf(text, "%s hides an overflow behind a wrong finite value on %s of %s %s, such as %s at ",
+                computed_by(row->spec).text, digits_grouped((uint64_t)totals->wrong_overflows).text,
+                digits_grouped(totals->inputs).text, input_noun(row->spec),
+                format_digits(&row->spec->format, totals->shortfall.y + 0.0).text);
+    add_input(text, row->spec, totals->shortfall.input);
 }
 
 static void say_overflow(struct text *text, const struct sweep *sweep, const struct row *row)
 {
-    (void)sweep;
-    static const char *const outcomes[BECAME_COUNT] = {"becomes infinity", "becomes NaN", "saturates at ",
+    static const char *const outcomes[BECAME_COUNT] = {"becomes infinity", "becomes NaN", "is clipped to ",
                                                        "comes out too small"};
     const char *joint = "the result overflows and ";
     for (int b = 0; b < BECAME_COUNT; b++) {
@@ -53,8 +78,8 @@ static void say_overflow(struct text *text, const struct sweep *sweep, const str
                     b == BECAME_MAX ? format_digits(&row->spec->format, row->spec->format.max).text : "");
         joint = " or ";
     }
-    add_occurrence(text, row, CLASS_OVERFLOW);
-    if (row->has_quadratic_branch && row->overflow_given_positive >= 1e-9)
+    add_occurrence(text, sweep, row, CLASS_OVERFLOW);
+    if (sweep_is_weighed(sweep) && row->has_quadratic_branch && row->overflow_given_positive >= 1e-9)
         text_printf(text, ", which is %s of the quadratic branch",
                     digits_probability(row->overflow_given_positive, true).text);
 }
@@ -89,15 +114,20 @@ static void detail_input_overflow(struct text *text, const struct sweep *sweep, 
 
 static void say_spurious_zero(struct text *text, const struct sweep *sweep, const struct row *row)
 {
-    text_printf(text, "the %s gives zero, though the format holds the result,", computed_by(sweep));
-    add_occurrence(text, row, CLASS_SPURIOUS_ZERO);
+    text_printf(text, "%s gives zero, though the format holds the result,", computed_by(row->spec).text);
+    add_occurrence(text, sweep, row, CLASS_SPURIOUS_ZERO);
 }
 
 static void say_underflow(struct text *text, const struct sweep *sweep, const struct row *row)
 {
-    (void)sweep;
+    if (!sweep_is_weighed(sweep)) {
+        text_printf(text, "the result underflows to zero on %s of %s %s",
+                    digits_grouped(row->tally.totals.classes[CLASS_UNDERFLOW_ZERO].count).text,
+                    digits_grouped(row->tally.totals.inputs).text, input_noun(row->spec));
+        return;
+    }
     const struct digits lost = digits_probability(row->underflow, true), zero = class_probability(row, CLASS_ZERO);
-    text_printf(text, "%s of the results are lost to underflow (", lost.text);
+    text_printf(text, "%s of the results underflow to zero (", lost.text);
     if (row->tally.totals.classes[CLASS_UNDERFLOW_ZERO].count)
         add_class_inputs(text, row, CLASS_UNDERFLOW_ZERO, OPEN_ENDS);
     else
@@ -109,31 +139,36 @@ static void say_underflow(struct text *text, const struct sweep *sweep, const st
 
 static void say_wrong_sign(struct text *text, const struct sweep *sweep, const struct row *row)
 {
-    text_printf(text, "the %s gives the wrong sign", computed_by(sweep));
-    add_occurrence(text, row, CLASS_WRONG_SIGN);
+    text_printf(text, "%s gives the wrong sign", computed_by(row->spec).text);
+    add_occurrence(text, sweep, row, CLASS_WRONG_SIGN);
 }
 
 static void say_error(struct text *text, const struct sweep *sweep, const struct row *row)
 {
     const struct row_spec *const spec = row->spec;
     const struct totals *const totals = &row->tally.totals;
-    text_printf(text, "the %s's error reaches %s ULP, at ", computed_by(sweep), digits_ulp(totals->worst.error).text);
+    text_printf(text, "%s is off by up to %s ULP, at ", computed_by(spec).text, digits_ulp(totals->worst.error).text);
     add_input(text, spec, totals->worst.input);
-    text_printf(text, " (%s instead of %s)", format_digits(&spec->format, totals->worst.y + 0.0).text,
-                format_digits(&spec->format, row->correct_at_worst + 0.0).text);
-    if (!totals->above[ABOVE_ONE].any)
-        return;
-    text_add(text, "; errors above 1 ULP lie within ");
-    add_span(text, spec, totals->above[ABOVE_ONE].span, BOTH_ENDS);
-    text_printf(text, " (chance at most %s)", digits_probability(fmax(row->error_chance, 1e-300), true).text);
+    text_printf(text, " (%s instead of %s, an absolute error of %s)",
+                format_digits(&spec->format, totals->worst.y + 0.0).text,
+                format_digits(&spec->format, row->correct_at_worst + 0.0).text,
+                digits_rounded(row_error_at_worst(row), 2).text);
+    if (totals->above[ABOVE_ONE].any && sweep_is_weighed(sweep))
+        text_printf(text, "; the chance of over 1 ULP is at most %s",
+                    digits_probability(fmax(row->error_chance, 1e-300), true).text);
 }
 
 static void detail_error(struct text *text, const struct sweep *sweep, const struct row *row)
 {
     (void)sweep;
     const struct totals *const totals = &row->tally.totals;
+    if (totals->above[ABOVE_ONE].any) {
+        text_add(text, "Errors above 1 ULP lie within ");
+        add_span(text, row->spec, totals->above[ABOVE_ONE].span, BOTH_ENDS);
+        text_add(text, ". ");
+    }
     text_printf(text, "The largest absolute error is %s", digits_rounded(totals->worst_abs.error, 3).text);
-    if (!totals->legacy) {
+    if (!isnan(totals->worst_abs.input[INPUT_X])) {
         text_add(text, ", at ");
         add_input(text, row->spec, totals->worst_abs.input);
     }
@@ -144,23 +179,22 @@ static void say_bias(struct text *text, const struct sweep *sweep, const struct 
 {
     const struct totals *const totals = &row->tally.totals;
     const double bias = totals_bias(totals);
-    text_printf(text, "the %s is biased: on average its results are %s ULP too %s in magnitude",
-                totals->misrounded ? computed_by(sweep) : "rounding mode", digits_rounded(fabs(bias), 2).text,
-                bias < 0 ? "small" : "large");
+    (void)sweep;
+    text_printf(text, "%s is biased: on average its results are %s ULP too %s in magnitude",
+                totals->misrounded ? computed_by(row->spec).text : "the rounding mode",
+                digits_rounded(fabs(bias), 2).text, bias < 0 ? "small" : "large");
 }
 
 static void say_undefined(struct text *text, const struct sweep *sweep, const struct row *row)
 {
-    (void)sweep;
     text_add(text, "the definition has no real value");
-    add_occurrence(text, row, CLASS_UNDEFINED);
+    add_occurrence(text, sweep, row, CLASS_UNDEFINED);
 }
 
 static void say_undecided(struct text *text, const struct sweep *sweep, const struct row *row)
 {
-    (void)sweep;
     text_add(text, "the exact result could not be decided");
-    add_occurrence(text, row, CLASS_UNDECIDED);
+    add_occurrence(text, sweep, row, CLASS_UNDECIDED);
 }
 
 static void detail_undecided(struct text *text, const struct sweep *sweep, const struct row *row)
@@ -203,10 +237,13 @@ static const struct {
     const char *label;
     wording *clause, *detail;
 } wordings[FINDING_KINDS] = {
+    [FINDING_OTHER_FUNCTION] = {"Formula", say_other_function, NULL},
     [FINDING_NONFINITE] = {"Inf/NaN", say_nonfinite, NULL},
+    [FINDING_WRONG_OVERFLOW] = {"Overflow", say_wrong_overflow, NULL},
+    [FINDING_NONFINITE_DATA] = {"Inputs", say_nonfinite_data, NULL},
     [FINDING_OVERFLOW] = {"Overflow", say_overflow, detail_overflow},
     [FINDING_INPUT_OVERFLOW] = {"Inputs", say_input_overflow, detail_input_overflow},
-    [FINDING_SPURIOUS_ZERO] = {"Lost", say_spurious_zero, NULL},
+    [FINDING_SPURIOUS_ZERO] = {"False zero", say_spurious_zero, NULL},
     [FINDING_UNDERFLOW] = {"Underflow", say_underflow, NULL},
     [FINDING_WRONG_SIGN] = {"Sign", say_wrong_sign, NULL},
     [FINDING_ERROR] = {"Error", say_error, detail_error},
@@ -255,17 +292,41 @@ static void add_advice(struct text *text, const struct row *row)
     text_add(text, advice->faults || !totals_faults(&row->tally.totals) ? "." : ", and nothing spurious.");
 }
 
-char *row_remedy(const struct sweep *sweep, const struct row *row)
+/* An input of this very finding. */
+static struct witness example_of(const struct sweep *sweep, const struct row_finding *finding)
 {
+    const struct row *const row = finding->row;
+    const struct totals *const totals = &row->tally.totals;
+    const enum input_class about = finding_traits[finding->kind].about;
+    if (finding->kind == FINDING_NONFINITE)
+        return witness_of_peak(row, &totals->nonfinite);
+    if (finding->kind == FINDING_WRONG_OVERFLOW)
+        return witness_of_peak(row, &totals->shortfall);
+    if (finding->kind == FINDING_ERROR || finding->kind == FINDING_OTHER_FUNCTION)
+        return witness_of_peak(row, &totals->worst);
+    if (about == CLASS_COUNT || (row->spec->input_count > 1 && !finding->leads))
+        return (struct witness){.found = false};
+    const struct span from_onset = {inputs_below(row->spec->inputs, row->onset[about]), totals->extent[about].last};
+    const bool in_extent = from_onset.first >= totals->extent[about].first && from_onset.first <= from_onset.last;
+    return witness_search(sweep, row, (struct sought){about, ANY_RESULT, -1},
+                          in_extent ? from_onset : totals->extent[about]);
+}
+
+char *finding_remedy(const struct sweep *sweep, const struct row_finding *finding, bool first_of_row)
+{
+    const struct row_spec *const spec = finding->row->spec;
     struct text text = {0};
-    if (row->advice.variant)
-        add_advice(&text, row);
-    double input[INPUT_COUNT];
-    if (row->spec->implementation.text && row_is_at_fault(row) && row_worst_input(row, input)) {
+    if (finding_traits[finding->kind].blame != BLAME_FORMULA || finding->severity == SEVERITY_NOTE ||
+        !spec->implementation.text)
+        return text_take(&text);
+    if (first_of_row && finding->row->advice.variant)
+        add_advice(&text, finding->row);
+    const struct witness example = example_of(sweep, finding);
+    if (example.found) {
         text_printf(&text, "%s$ actprec explain", text.length ? "\n" : "");
-        add_row_options(&text, sweep, row->spec);
-        for (int k = 0; k < row->spec->input_count; k++)
-            text_printf(&text, "%s%s", k ? "," : " --at ", input_digits(row->spec, input[k]).text);
+        add_row_options(&text, sweep, spec);
+        for (int k = 0; k < spec->input_count && k < INPUT_COUNT; k++)
+            text_printf(&text, "%s%s", k ? "," : " --at ", input_digits(spec, example.input[k]).text);
     }
     return text_take(&text);
 }

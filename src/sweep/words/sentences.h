@@ -12,9 +12,8 @@ const char *finding_label(enum finding_kind kind);
 char *finding_clause(const struct sweep *sweep, const struct row_finding *finding);
 /* Sentences that add to that; may be empty. */
 char *finding_detail(const struct sweep *sweep, const struct row_finding *finding);
-/* What to try for a row whose formula is at fault, in lines; one that starts with "$ " is a command. May be empty. */
-char *row_remedy(const struct sweep *sweep, const struct row *row);
-/* "formula" or "kernel" */
-const char *computed_by(const struct sweep *sweep);
+/* What to try, in lines; one that starts with "$ " is a command. May be empty. A row's advice comes with the first of
+ * its findings. */
+char *finding_remedy(const struct sweep *sweep, const struct row_finding *finding, bool first_of_row);
 
 #endif

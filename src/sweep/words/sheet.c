@@ -41,10 +41,10 @@ bool any_column(const struct sheet *sheet, struct selector selector, bool (*hold
 void add_line(struct sheet *sheet, struct selector selector, cell_writer *write, const char *label, const char *more)
 {
     const struct row *row;
-    grid_cell(&sheet->grid, TONE_PLAIN, "%s%s", label, more);
+    table_cell(sheet->table, TONE_PLAIN, "%s%s", label, more);
     for (struct group group = {0}; next_column(sheet, selector, &group, &row);)
-        row ? write(&sheet->grid, row) : grid_cell(&sheet->grid, TONE_PLAIN, "-");
-    grid_end_row(&sheet->grid);
+        row ? write(sheet->table, row) : table_cell(sheet->table, TONE_PLAIN, "-");
+    table_end_row(sheet->table);
 }
 
 bool is_first_on_line(const struct sweep *sweep, const struct row *row)
@@ -56,13 +56,14 @@ bool is_first_on_line(const struct sweep *sweep, const struct row *row)
     return true;
 }
 
-void format_cell(struct grid *grid, const struct row *row)
+void format_cell(struct table *table, const struct row *row)
 {
-    grid_cell(grid, TONE_HEADING, "%s", row->spec->format.name);
+    table_cell(table, TONE_HEADING, "%s", row->spec->format.name);
 }
 
-void error_cell(struct grid *grid, const struct row *row)
+void error_cell(struct table *table, const struct row *row)
 {
     const struct totals *const totals = &row->tally.totals;
-    grid_cell(grid, totals->worst.error > 1 ? TONE_WARNING : TONE_PLAIN, "%s", digits_ulp(totals_max_ulp(totals)).text);
+    table_cell(table, totals->worst.error > 1 ? TONE_WARNING : TONE_PLAIN, "%s",
+               digits_ulp(totals_max_ulp(totals)).text);
 }

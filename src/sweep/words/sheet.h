@@ -2,11 +2,11 @@
 #ifndef ACTPREC_SWEEP_WORDS_SHEET_H
 #define ACTPREC_SWEEP_WORDS_SHEET_H
 
-#include "report/style.h"
+#include "report/report.h"
 #include "sweep/words/phrases.h"
 
 struct sheet {
-    struct grid grid;
+    struct table *table;
     const struct sweep *sweep;
     const struct function *function;
 };
@@ -18,7 +18,7 @@ struct selector {
     bool exactly;
 };
 
-typedef void cell_writer(struct grid *grid, const struct row *row);
+typedef void cell_writer(struct table *table, const struct row *row);
 
 cell_writer format_cell, error_cell;
 

@@ -1,12 +1,12 @@
-/* The lines that a hurried reader stops at. The caller frees each string. */
+/* The lines that a hurried reader stops at. */
 #ifndef ACTPREC_SWEEP_WORDS_SUMMARY_H
 #define ACTPREC_SWEEP_WORDS_SUMMARY_H
 
-#include "sweep/words/report.h"
+#include "report/report.h"
+#include "sweep/words/told.h"
 
-/* Marks the findings that it tells. */
-char *summarise_function(struct sweep_report *report, const struct function *function);
-/* From the functions' paragraphs. */
-char *summarise_sweep(const struct sweep_report *report, const char *preface);
+/* Adds to the report's summary, and marks the findings that it tells. Returns how many of the sweep's remarks fitted.
+ */
+size_t summarise_sweep(struct telling *telling, struct report *report);
 
 #endif

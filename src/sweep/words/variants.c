@@ -20,14 +20,14 @@ static int compare_ranked_variants(const void *first, const void *second)
     return (gap > 0) - (gap < 0);
 }
 
-static void ranking_cell(struct grid *grid, const struct row *row)
+static void ranking_cell(struct table *table, const struct row *row)
 {
     const struct totals *const totals = &row->tally.totals;
     if (totals_faults(totals))
-        grid_cell(grid, TONE_BAD, "%s (%s)", digits_ulp(totals_max_ulp(totals)).text,
-                  digits_grouped(totals_faults(totals)).text);
+        table_cell(table, TONE_BAD, "%s (%s)", digits_ulp(totals_max_ulp(totals)).text,
+                   digits_grouped(totals_faults(totals)).text);
     else
-        error_cell(grid, row);
+        error_cell(table, row);
 }
 
 /* The variants of one arithmetic are consecutive rows. */
@@ -65,28 +65,27 @@ static void add_ranking(struct sheet *sheet, const struct row *first)
     const size_t count = rank_variants(sheet, first, ranked_variants);
     char *const words = arithmetic_words(first->spec);
     const char *const order = order_words(first->spec->order);
-    grid_cell(&sheet->grid, TONE_HEADING, "%c%s, %s", toupper(*order), order + 1, words);
-    grid_end_row(&sheet->grid);
+    table_cell(sheet->table, TONE_HEADING, "%c%s, %s", toupper(*order), order + 1, words);
+    table_end_row(sheet->table);
     free(words);
     for (size_t i = 0; i < count; i++)
         add_line(sheet, (struct selector){ranked_variants[i].row, true}, ranking_cell, "  ",
                  ranked_variants[i].row->spec->variant);
 }
 
-void print_ranking(const struct page *page, const struct sweep *sweep, const struct function *function)
+void add_variants(struct report *report, const struct sweep *sweep, const struct function *function)
 {
-    struct sheet sheet = {{.alignment = "lr"}, sweep, function};
+    struct sheet sheet = {report_table(report, "lr", 1), sweep, function};
     for (int leading = 1; leading >= 0; leading--) {
         for (struct group group = {0}; next_group(sweep, function, &group);) {
             for (const struct row *row = group.rows; row < group.rows + group.count; row++) {
                 if (row->spec->variant != function_variant(function, 0).name || (row == group.lead) != leading ||
                     !is_first_on_line(sweep, row))
                     continue;
-                if (!sheet.grid.count)
+                if (!sheet.table->count)
                     add_line(&sheet, (struct selector){row, false}, format_cell, "", "");
                 add_ranking(&sheet, row);
             }
         }
     }
-    grid_print(&sheet.grid, page, 1);
 }

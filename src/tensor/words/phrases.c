@@ -6,16 +6,6 @@
 
 enum { LONGEST_NAME = 100, NAME_HEAD = 40 };
 
-struct phrase phrase_printf(const char *pattern, ...)
-{
-    struct phrase phrase;
-    va_list arguments;
-    va_start(arguments, pattern);
-    vsnprintf(phrase.text, sizeof phrase.text, pattern, arguments);
-    va_end(arguments);
-    return phrase;
-}
-
 static size_t start_of_character(const char *text, size_t offset)
 {
     static const unsigned char top_two_bits = 0xC0, utf8_continuation = 0x80;
@@ -46,23 +36,23 @@ struct phrase phrase_tensor_at_step(const struct tensor_result *result)
     return phrase_printf("%s at step %s", phrase_tensor(result).text, digits_exact(result->step).text);
 }
 
-struct phrase phrase_recipe(const struct tensor_report *report, size_t storage)
+struct phrase phrase_recipe(const struct tensor_study *study, size_t storage)
 {
-    const struct storage *const given = &report->analysis.storages.items[storage];
+    const struct storage *const given = &study->analysis.storages.items[storage];
     return phrase_printf("%s scaling%s", given->recipe.kind == RECIPE_NONE ? "no" : given->recipe.name,
                          given->by_formula ? " by your rule" : "");
 }
 
-struct phrase phrase_storage(const struct tensor_report *report, size_t storage)
+struct phrase phrase_storage(const struct tensor_study *study, size_t storage)
 {
-    return phrase_printf("%s with %s", report->analysis.storages.items[storage].format.name,
-                         phrase_recipe(report, storage).text);
+    return phrase_printf("%s with %s", study->analysis.storages.items[storage].format.name,
+                         phrase_recipe(study, storage).text);
 }
 
-struct phrase phrase_stage(const struct tensor_report *report)
+struct phrase phrase_stage(const struct tensor_study *study)
 {
-    const struct quantity *const quantity = &report->analysis.quantity;
-    if (report->analysis.recorded)
+    const struct quantity *const quantity = &study->analysis.quantity;
+    if (study->analysis.recorded)
         return phrase_printf("as recorded");
     if (!quantity->description)
         return phrase_printf("%s", quantity->rotated ? "after the rotation" : "with no activation applied");
@@ -70,9 +60,9 @@ struct phrase phrase_stage(const struct tensor_report *report)
                          shortened(quantity->description).text, quantity->rotated ? " and the rotation" : "");
 }
 
-struct phrase phrase_some_tensors(const struct tensor_report *report, size_t count)
+struct phrase phrase_some_tensors(const struct tensor_study *study, size_t count)
 {
-    const struct tensor_rankings *const rankings = &report->rankings;
+    const struct tensor_rankings *const rankings = &study->rankings;
     if (rankings->layer_count == 1)
         return phrase_tensor(rankings->layers[0].first);
     return phrase_printf("%s of %s tensors", digits_grouped(count).text, digits_grouped(rankings->layer_count).text);

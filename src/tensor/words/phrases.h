@@ -4,25 +4,18 @@
 
 #include "tensor/words/report.h"
 
-/* Returned by value, as struct digits is. */
-struct phrase {
-    char text[200];
-};
-
-struct phrase phrase_printf(const char *pattern, ...) PRINTF_LIKE(1, 2);
-
 /* A very long name loses its middle, and one that would read as a number is quoted. */
 struct phrase phrase_tensor(const struct tensor_result *result);
 /* With its step, if the tensor has others. */
 struct phrase phrase_tensor_at_step(const struct tensor_result *result);
 /* "no scaling" or "mx scaling". */
-struct phrase phrase_recipe(const struct tensor_report *report, size_t storage);
+struct phrase phrase_recipe(const struct tensor_study *study, size_t storage);
 /* "e4m3 with mx scaling". */
-struct phrase phrase_storage(const struct tensor_report *report, size_t storage);
+struct phrase phrase_storage(const struct tensor_study *study, size_t storage);
 /* What the magnitudes are of: "after gelu", or that no activation was applied. */
-struct phrase phrase_stage(const struct tensor_report *report);
+struct phrase phrase_stage(const struct tensor_study *study);
 /* "3 of 120 tensors"; the name, if there is only one. */
-struct phrase phrase_some_tensors(const struct tensor_report *report, size_t count);
+struct phrase phrase_some_tensors(const struct tensor_study *study, size_t count);
 
 /* Where what does not fit a 16-bit format can go. */
 const char *phrase_wider(const struct format *format);

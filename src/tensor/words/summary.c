@@ -8,31 +8,31 @@ enum { NAMES_SHOWN = 3, OTHER_FORMATS_SHOWN = 6 };
 
 /* The sentence being written, and the summary that it will join. */
 struct draft {
-    const struct tensor_report *report;
+    const struct tensor_study *study;
     const struct tensor_rankings *rankings;
-    struct summary summary;
+    struct report *report;
     struct text sentence;
 };
 
 static struct finding *conclude(struct draft *draft, const char *kind, bool in_paragraph)
 {
     if (in_paragraph)
-        text_printf(&draft->summary.text, "%s%s", draft->summary.text.length ? " " : "", text_string(&draft->sentence));
-    struct finding *const finding = summary_add_finding(&draft->summary, kind, "%s", text_string(&draft->sentence));
+        report_say(draft->report, "%s", text_string(&draft->sentence));
+    struct finding *const finding = report_find(draft->report, kind, "%s", text_string(&draft->sentence));
     text_free(&draft->sentence);
     return finding;
 }
 
 static void conclude_about(struct draft *draft, const char *kind, const struct tensor_result *result, size_t storage)
 {
-    finding_add_row(conclude(draft, kind, true), tensor_row(&draft->report->analysis, result, storage));
+    finding_add_row(conclude(draft, kind, true), tensor_row(&draft->study->analysis, result, storage));
 }
 
 /* Concludes about every row of a storage that `concerns` picks. */
 static void conclude_where(struct draft *draft, const char *kind, size_t storage,
                            bool (*concerns)(const struct tensor_result *result, size_t storage))
 {
-    const struct tensor_analysis *const analysis = &draft->report->analysis;
+    const struct tensor_analysis *const analysis = &draft->study->analysis;
     struct finding *const finding = conclude(draft, kind, true);
     for (size_t r = 0; r < analysis->result_count; r++)
         if (concerns(analysis->results[r], storage))
@@ -62,13 +62,13 @@ static bool is_unheld(const struct tensor_result *result, size_t storage)
 
 static bool is_unscaled(const struct draft *draft, const struct assessment *assessment)
 {
-    return draft->report->analysis.storages.items[assessment->storage].recipe.kind == RECIPE_NONE;
+    return draft->study->analysis.storages.items[assessment->storage].recipe.kind == RECIPE_NONE;
 }
 
 /* " in NAME", unless there is only one place that it could be. */
 static struct phrase where(const struct draft *draft, const struct tensor_result *result)
 {
-    if (draft->report->analysis.result_count == 1)
+    if (draft->study->analysis.result_count == 1)
         return phrase_printf("%s", "");
     return phrase_printf(" in %s", phrase_tensor_at_step(result).text);
 }
@@ -79,7 +79,7 @@ static void say_nonfinite(struct draft *draft)
     if (!count)
         return;
     text_printf(&draft->sentence, "%s already hold%s infinities or NaN, which no format or recipe can mend:",
-                phrase_some_tensors(draft->report, count).text, count == 1 ? "s" : "");
+                phrase_some_tensors(draft->study, count).text, count == 1 ? "s" : "");
     for (size_t i = 0; i < size_min(count, NAMES_SHOWN); i++) {
         const struct tensor_result *const result = draft->rankings->formats[0].layers[i].layer->nonfinite;
         if (i == 0)
@@ -102,7 +102,7 @@ static void say_overflow(struct draft *draft, const struct format_ranking *ranki
     struct text *const text = &draft->sentence;
     if (ranking->overflowing)
         text_printf(text, "%s overflow%s %s without scaling",
-                    phrase_some_tensors(draft->report, ranking->overflowing).text, ranking->overflowing == 1 ? "s" : "",
+                    phrase_some_tensors(draft->study, ranking->overflowing).text, ranking->overflowing == 1 ? "s" : "",
                     format->name);
     else if (ranking > draft->rankings->formats && !ranking[-1].overflowing)
         text_printf(text, "Nor does %s overflow %s", alone ? "it" : "any", format->name);
@@ -116,7 +116,7 @@ static void say_overflow(struct draft *draft, const struct format_ranking *ranki
     if (ranking == draft->rankings->formats)
         text_printf(text, ": the largest %smagnitude is %s%s (%s), against a limit of %s.",
                     draft->rankings->nonfinite_layers ? "finite " : "", digits_magnitude(peak->amax).text,
-                    where(draft, peak).text, phrase_stage(draft->report).text, digits_magnitude(format->max).text);
+                    where(draft, peak).text, phrase_stage(draft->study).text, digits_magnitude(format->max).text);
     else
         text_printf(text, " (limit %s).", digits_magnitude(format->max).text);
     conclude_where(draft, ranking->overflowing ? "overflow" : "no_overflow", ranking->shown->storage, overflows);
@@ -125,7 +125,7 @@ static void say_overflow(struct draft *draft, const struct format_ranking *ranki
 /* Only where a model's own order was recorded does the first tensor deserve a place in the paragraph. */
 static void say_first_overflow(struct draft *draft)
 {
-    const struct tensor_analysis *const analysis = &draft->report->analysis;
+    const struct tensor_analysis *const analysis = &draft->study->analysis;
     const struct tensor_result *const first = draft->rankings->first_overflow;
     if (!first)
         return;
@@ -140,14 +140,23 @@ static void say_first_overflow(struct draft *draft)
                     tensor_row(analysis, first, storage));
 }
 
+static void say_cast_varies(struct draft *draft)
+{
+    const char *const remark = format_remark(draft->study->analysis.request.storages.formats);
+    if (remark) {
+        text_add(&draft->sentence, remark);
+        conclude(draft, "remark", true);
+    }
+}
+
 static void say_broken_by_rule(struct draft *draft, const struct format_ranking *ranking)
 {
     for (size_t i = 0; i < ranking->recipe_count; i++) {
         const struct assessment *const recipe = &ranking->recipes[i];
-        if (!recipe->broken.at || !draft->report->analysis.storages.items[recipe->storage].by_formula)
+        if (!recipe->broken.at || !draft->study->analysis.storages.items[recipe->storage].by_formula)
             continue;
         text_printf(&draft->sentence, "In %s, %s of %s elements become NaN%s: the rule gives 0, an infinity or NaN.",
-                    phrase_storage(draft->report, recipe->storage).text,
+                    phrase_storage(draft->study, recipe->storage).text,
                     digits_grouped((uint64_t)round(recipe->broken.value)).text,
                     digits_grouped(recipe->broken.at->elements).text, where(draft, recipe->broken.at).text);
         conclude_about(draft, "broken", recipe->broken.at, recipe->storage);
@@ -157,7 +166,7 @@ static void say_broken_by_rule(struct draft *draft, const struct format_ranking 
 
 static bool has_quadratic_branch(const struct draft *draft)
 {
-    const struct quantity *const quantity = &draft->report->analysis.quantity;
+    const struct quantity *const quantity = &draft->study->analysis.quantity;
     const bool squared = quantity->functions.count && strcmp(quantity->functions.items->name, "sqrelu") == 0;
     return squared && quantity->order == ORDER_VALUE && !quantity->rotated;
 }
@@ -171,9 +180,10 @@ static void say_saturation(struct draft *draft, const struct format_ranking *ran
         return;
     const bool quadratic = has_quadratic_branch(draft), unscaled = is_unscaled(draft, ranking->shown);
     const bool breaks = worst.at->casts[storage].broken > 0 && unscaled;
-    text_printf(&draft->sentence, "In %s, %s of %s saturates%s%s", phrase_storage(draft->report, storage).text,
+    text_printf(&draft->sentence, "In %s, %s of %s %s%s%s", phrase_storage(draft->study, storage).text,
                 digits_share(worst.value).text, quadratic ? "the quadratic branch" : "the non-zeros",
-                where(draft, worst.at).text, breaks ? ", and a plain cast makes that infinite or NaN" : "");
+                quadratic || !breaks ? "saturates" : "overflows", where(draft, worst.at).text,
+                breaks ? ", and a plain cast makes that infinite or NaN" : "");
     const struct tensor_result *const first = ranking->first_saturated;
     if (first)
         text_printf(&draft->sentence, "; it begins at step %s, in %s",
@@ -181,7 +191,7 @@ static void say_saturation(struct draft *draft, const struct format_ranking *ran
     text_add(&draft->sentence, ".");
     /* Otherwise the sentence on overflow has said enough. */
     finding_add_row(conclude(draft, "saturated", quadratic || first || !unscaled),
-                    tensor_row(&draft->report->analysis, worst.at, storage));
+                    tensor_row(&draft->study->analysis, worst.at, storage));
 }
 
 static void say_window(struct draft *draft, const struct format_ranking *ranking)
@@ -194,12 +204,12 @@ static void say_window(struct draft *draft, const struct format_ranking *ranking
     if (draft->rankings->gradient_layers && window.lo <= window.hi)
         text_printf(&draft->sentence,
                     "For the gradients in %s, use a loss scale %s, times any that they already carry: nothing then "
-                    "saturates, and at most %s of the non-zeros is lost.",
+                    "saturates, and at most %s of the non-zeros underflows.",
                     ranking->format->name, powers.text, digits_share(NOTABLE_LOSS).text);
     else if (draft->rankings->gradient_layers)
         text_printf(&draft->sentence,
                     "No one loss scale suits the gradients in %s: above %s some saturate, and below %s over %s of a "
-                    "tensor's non-zeros is lost.",
+                    "tensor's non-zeros underflows.",
                     ranking->format->name, digits_power_of_two(window.hi).text, digits_power_of_two(window.lo).text,
                     digits_share(NOTABLE_LOSS).text);
     else if (window.lo > 1 && window.lo <= window.hi)
@@ -215,7 +225,7 @@ static void say_window(struct draft *draft, const struct format_ranking *ranking
 
 static void add_harm(struct draft *draft, const struct assessment *chosen)
 {
-    const char *const up_to = draft->report->analysis.result_count > 1 ? "up to " : "";
+    const char *const up_to = draft->study->analysis.result_count > 1 ? "up to " : "";
     struct text *const text = &draft->sentence;
     if (isinf(chosen->relative_error.value)) {
         text_add(text, ": elements become infinite or NaN.");
@@ -240,7 +250,7 @@ static void say_keep_wide(struct draft *draft, const struct format_ranking *rank
     const size_t held = ranking->shown->held;
     text_printf(&draft->sentence, "Keep what overflows %s in %s", ranking->format->name, phrase_wider(ranking->format));
     if (held)
-        text_printf(&draft->sentence, "; %s fit%s as %s", phrase_some_tensors(draft->report, held).text,
+        text_printf(&draft->sentence, "; %s fit%s as %s", phrase_some_tensors(draft->study, held).text,
                     held == 1 ? "s" : "", held == 1 ? "it is" : "they are");
     text_add(&draft->sentence, ".");
     conclude_where(draft, "unheld", ranking->shown->storage, is_unheld);
@@ -251,7 +261,7 @@ static void say_held(struct draft *draft, const struct assessment *chosen)
     const struct tensor_rankings *const rankings = draft->rankings;
     const double headroom = rankings->peak->casts[chosen->storage].headroom;
     struct text *const text = &draft->sentence;
-    text_add(text, phrase_storage(draft->report, chosen->storage).text);
+    text_add(text, phrase_storage(draft->study, chosen->storage).text);
     if (rankings->nonfinite_layers)
         text_printf(text, " suits the other %s", digits_grouped(rankings->finite_layers).text);
     else if (rankings->layer_count <= 2)
@@ -271,10 +281,10 @@ static void say_unheld(struct draft *draft, const struct format_ranking *ranking
     struct text *const text = &draft->sentence;
     if (ranking->recipe_count > 1)
         text_printf(text, "No recipe tried makes %s hold %s; the closest is %s", ranking->format->name,
-                    layers > 1 ? "them all" : "it", phrase_recipe(draft->report, chosen->storage).text);
+                    layers > 1 ? "them all" : "it", phrase_recipe(draft->study, chosen->storage).text);
     else
-        text_printf(text, "%s fails %s", phrase_storage(draft->report, chosen->storage).text,
-                    phrase_some_tensors(draft->report, layers - chosen->held).text);
+        text_printf(text, "%s fails %s", phrase_storage(draft->study, chosen->storage).text,
+                    phrase_some_tensors(draft->study, layers - chosen->held).text);
     add_harm(draft, chosen);
     conclude_where(draft, "unheld", chosen->storage, is_unheld);
 }
@@ -298,9 +308,9 @@ static void say_other_formats(struct draft *draft)
         const struct format_ranking *const ranking = &rankings->formats[i];
         text_printf(&draft->sentence, "In %s, %zu of %zu overflow unscaled, and with %s it holds %zu.",
                     ranking->format->name, ranking->overflowing, rankings->layer_count,
-                    phrase_recipe(draft->report, ranking->chosen->storage).text, ranking->chosen->held);
+                    phrase_recipe(draft->study, ranking->chosen->storage).text, ranking->chosen->held);
         finding_add_row(conclude(draft, "other_format", i < FORMATS_IN_DETAIL + OTHER_FORMATS_SHOWN),
-                        tensor_row(&draft->report->analysis, rankings->peak, ranking->chosen->storage));
+                        tensor_row(&draft->study->analysis, rankings->peak, ranking->chosen->storage));
     }
 }
 
@@ -318,7 +328,7 @@ static void say_trend(struct draft *draft)
 
 static void say_scope(struct draft *draft)
 {
-    const struct tensor_analysis *const analysis = &draft->report->analysis;
+    const struct tensor_analysis *const analysis = &draft->study->analysis;
     bool estimated = false;
     for (size_t r = 0; r < analysis->result_count; r++)
         estimated |= analysis->results[r]->estimated;
@@ -329,19 +339,20 @@ static void say_scope(struct draft *draft)
     conclude(draft, "scope", true);
 }
 
-struct summary tensor_summary(const struct tensor_report *report)
+void tensor_summarise(const struct tensor_study *study, struct report *report)
 {
     static void (*const about_each_format[])(struct draft *, const struct format_ranking *) = {say_broken_by_rule,
                                                                                                say_window, say_choice};
-    const struct tensor_rankings *const rankings = &report->rankings;
+    const struct tensor_rankings *const rankings = &study->rankings;
     const size_t formats = rankings->has_nonzeros ? size_min(rankings->format_count, FORMATS_IN_DETAIL) : 0;
-    struct draft draft = {.report = report, .rankings = rankings};
+    struct draft draft = {.study = study, .report = report, .rankings = rankings};
     say_nonfinite(&draft);
     for (size_t i = 0; i < formats; i++)
         say_overflow(&draft, &rankings->formats[i]);
     say_first_overflow(&draft);
-    const size_t before_saturation = draft.summary.count;
-    for (size_t i = 0; i < formats && draft.summary.count == before_saturation; i++)
+    say_cast_varies(&draft);
+    const size_t before_saturation = report->finding_count;
+    for (size_t i = 0; i < formats && report->finding_count == before_saturation; i++)
         say_saturation(&draft, &rankings->formats[i]);
     for (size_t k = 0; k < COUNT_OF(about_each_format); k++)
         for (size_t i = 0; i < formats; i++)
@@ -352,9 +363,8 @@ struct summary tensor_summary(const struct tensor_report *report)
         say_scope(&draft);
     } else {
         text_printf(&draft.sentence, "Every element %s is zero or not finite, so no format was put to the test.",
-                    phrase_stage(report).text);
+                    phrase_stage(study).text);
         conclude(&draft, "nothing_measured", true);
     }
-    tensor_add_advice(report, &draft.summary);
-    return draft.summary;
+    tensor_add_advice(study, report);
 }
