@@ -4,7 +4,7 @@ TRIAL_FOLDER := $(BUILD)/activations
 TRIAL_TEXT := /usr/share/common-licenses/GPL-3
 REPORT_ENVIRONMENT := PYTHONPATH=reports PYTHONDONTWRITEBYTECODE=1
 
-.PHONY: bench bench-sweeps bench-model trial-watch reports report-real-activations report-models
+.PHONY: bench bench-sweeps bench-model reports report-live report-real-activations report-models
 
 # It takes a few minutes, on an idle machine. `make bench-sweeps ROWS=pairs` runs only the rows with that word.
 bench: bench-sweeps bench-model ## measure speed and memory against plain loops
@@ -21,9 +21,6 @@ $(BUILD)/tests/model/bench: $(BUILD)/tests/model/bench.o $(BUILD)/tests/bench/lo
 bench-model: $(BUILD)/tests/model/bench $(PROGRAM) ## measure `actprec model` on generated weights
 	$< $(PROGRAM) $(BUILD)/bench-model
 
-trial-watch: $(PROGRAM) ## time watch on GPT-2, and check it on flan-t5-base (needs PyTorch; downloads both)
-	$(TEST_ENVIRONMENT) $(TORCH_PYTHON) python/trials/watch_real_models.py
-
 reports: $(PROGRAM) ## rebuild the reference results in reports/
 	$(REPORT_ENVIRONMENT) python3 reports/catalogue.py $(PROGRAM) reports
 	$(REPORT_ENVIRONMENT) python3 reports/choosing/write.py $(PROGRAM)
@@ -35,3 +32,6 @@ report-real-activations: $(PROGRAM) ## rebuild the trial on real tensors (needs 
 
 report-models: $(PROGRAM) ## rebuild the report on real models (needs PyTorch, and downloads them)
 	PYTHONPATH=reports $(TORCH_PYTHON) -B reports/models/write.py $(PROGRAM) $(BUILD)
+
+report-live: $(PROGRAM) ## rebuild the report on watch and trial (needs PyTorch, and downloads four models)
+	ACTPREC=$(abspath $(PROGRAM)) PYTHONPATH=python:reports $(TORCH_PYTHON) -B reports/live/write.py

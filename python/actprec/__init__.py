@@ -1,7 +1,7 @@
 """Exhaustive precision checks of activations, tensors and models in narrow number formats.
 
-Each function runs the `actprec` program, which supplies every figure and verdict. Keywords are the program's long
-options, with `_` for `-`, `in_` for `in` and `def_` for `def`.
+Each function runs the `actprec` program, which supplies every figure and verdict but those of `trial`.
+Keywords are the program's long options, with `_` for `-`, `in_` for `in` and `def_` for `def`.
 """
 
 from . import _program
@@ -9,6 +9,7 @@ from ._commands import assert_precise, explain, model, sweep, tensor
 from ._errors import InputError, ProgramError
 from ._picture import Picture
 from ._report import Report
+from ._trial import trial
 from ._watch import Watch, watch
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "model",
     "sweep",
     "tensor",
+    "trial",
     "watch",
 ]
 

@@ -36,6 +36,11 @@ def is_torch(value: object, kind: str = "Tensor") -> bool:
     return torch is not None and isinstance(value, torch.nn.Module if kind == "Module" else torch.Tensor)
 
 
+def require_module(value: object, function: str) -> None:
+    if not is_torch(value, "Module"):
+        raise InputError(f"{function} takes a torch.nn.Module, not a {type(value).__name__}")
+
+
 def holds_arrays(value: object) -> bool:
     if isinstance(value, Mapping):
         return any(map(holds_arrays, value.values()))
@@ -86,7 +91,8 @@ def _as_array(value: Any, name: str) -> Any:
     if is_torch(value):
         if value.is_meta or value.is_nested or value.is_quantized or type_name(value).endswith("_x2"):
             raise InputError(f"'{name}' is a meta, nested, quantised or packed tensor; give one that holds its values")
-        array = value.detach().to_dense()
+        # Every process takes part in gathering a distributed tensor, such as those of an FSDP2 state_dict.
+        array = (value.full_tensor() if hasattr(value, "full_tensor") else value).detach().to_dense()
     else:
         try:
             array = np.asarray(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import html
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ._errors import InputError, ProgramError
@@ -49,6 +50,10 @@ class Report:
     """The gate's verdict in words, if there was a gate."""
     document: dict[str, Any]
     """All that `--json` writes."""
+    kept: Sequence[str] = ()
+    """Of a trial with `fix=True`: the names of the modules that stay in fp32."""
+    module: Any = None
+    """Of a trial with `fix=True`: the converted model."""
 
     def __init__(self, command: str, document: dict[str, Any], passed: bool) -> None:
         self._command = command

@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "sweep/sweep.h"
 #include "tensor/figures.h"
+#include "tensor/live/outcome.h"
 #include "tensor/pass.h"
-#include "tensor/recorded.h"
 #include "tensor/steps.h"
 
 #include <ctype.h>
@@ -19,21 +19,6 @@ struct file_walk {
     size_t file_number;
     const char *file;
 };
-
-static bool check_recorded(const struct tensor_analysis *analysis, struct error *error)
-{
-    const char *const path = analysis->request.paths->items[0];
-    if (analysis->quantity.functions.count || analysis->quantity.rotated)
-        return fail_input(error, "%.200s holds histograms, and --fn, --def and --hadamard need the elements", path);
-    for (size_t i = 0; i < analysis->storages.count; i++) {
-        const struct recipe *const recipe = &analysis->storages.items[i].recipe;
-        if (recipe->kind != RECIPE_NONE && recipe->kind != RECIPE_STATIC)
-            return fail_input(error,
-                              "%.200s holds histograms, and '%s' needs the elements; use --scaling none or static:S",
-                              path, recipe->name);
-    }
-    return true;
-}
 
 static bool prepare(struct tensor_analysis *analysis, struct error *error)
 {
@@ -53,7 +38,7 @@ static bool prepare(struct tensor_analysis *analysis, struct error *error)
         return false;
     for (size_t i = 0; i < analysis->storages.count; i++)
         analysis->storages.items[i].limits = held_limits_for(&analysis->storages.items[i]);
-    return !analysis->recorded || check_recorded(analysis, error);
+    return !analysis->recorded || live_check_request(analysis, error);
 }
 
 static char *printable(const char *text)
@@ -95,10 +80,10 @@ static struct tensor_result *add_result(struct file_walk *walk, const char *name
     return analysis->results[analysis->result_count++] = result;
 }
 
-static void add_recorded(void *context, const struct recorded_tensor *tensor)
+static bool add_recorded(void *context, const struct recorded_tensor *tensor, struct error *error)
 {
     struct file_walk *const walk = context;
-    recorded_tensor_cast(walk->analysis, tensor, add_result(walk, tensor->name, tensor->elements));
+    return live_cast(walk->analysis, tensor, add_result(walk, tensor->name, tensor->elements), error);
 }
 
 static bool run_recorded_file(struct file_walk *walk, struct error *error)
@@ -108,7 +93,8 @@ static bool run_recorded_file(struct file_walk *walk, struct error *error)
     walk->file = request->paths->items[walk->file_number];
     if (!is_recorded_file(walk->file))
         return fail_input(error, "%.200s holds histograms, and %.200s does not", request->paths->items[0], walk->file);
-    return recorded_file_read(walk->file, request->choice.glob, add_recorded, walk, error) &&
+    return recorded_file_read(walk->file, request->choice.glob, &walk->analysis->recording, add_recorded, walk,
+                              error) &&
            (walk->analysis->result_count > before || fail_input(error, "%.200s has no histogram%s", walk->file,
                                                                 request->choice.glob ? " that --tensor picks" : ""));
 }
@@ -192,6 +178,7 @@ bool tensor_analysis_run(const struct tensor_request *request, struct tensor_ana
         ok = analysis->recorded ? run_recorded_file(&walk, error) : run_file(&walk, error);
     json_decref(walk.latest);
     tensor_pass_free(walk.pass);
+    ok = ok && (!analysis->recorded || live_excuse(analysis, error));
     if (ok) {
         note_long_blocks(analysis);
         tensor_steps_follow(analysis);
@@ -205,10 +192,12 @@ void tensor_analysis_free(struct tensor_analysis *analysis)
         free(analysis->results[i]->name);
         free(analysis->results[i]->label);
         free(analysis->results[i]->binades);
+        free(analysis->results[i]->traits.trend);
         free(analysis->results[i]->casts);
         free(analysis->results[i]);
     }
     free(analysis->results);
+    free(analysis->recording.include);
     free(analysis->storages.items);
     quantity_free(&analysis->quantity);
     words_free(&analysis->notes);

@@ -6,6 +6,7 @@
 #include "base/bounds.h"
 #include "base/parallel.h"
 #include "tensor/bins.h"
+#include "tensor/live/recording.h"
 #include "tensor/quantity.h"
 
 /* The share of the non-zeros from which their loss is worth a word, and which ends a window of scales. */
@@ -24,6 +25,7 @@ struct cast_figures {
     double least_unit, most_unit; /* what a stored 1 stands for, over the blocks that hold anything */
     double first_saturated_step;  /* of this tensor in any file; one that is not finite counts too */
     bool held;
+    struct row_outcome outcome; /* of a recorded row; else zeroed */
 };
 
 /* The figures leave out the elements that are not finite. */
@@ -39,6 +41,7 @@ struct tensor_result {
     bool gradient;
     bool estimated;                /* only a histogram of it was given, which lacks the elements' last bits */
     double *binades;               /* for a picture: how many non-zeros each holds */
+    struct row_traits traits;      /* of a recorded row; else zeroed */
     struct cast_figures *casts;    /* for each storage */
     struct tensor_result *earlier; /* the same tensor in the last file that had it */
     struct tensor_result *later;
@@ -60,6 +63,7 @@ struct tensor_analysis {
     struct quantity quantity;
     struct storage_list storages;
     bool recorded; /* the files hold histograms */
+    struct recording recording;
     size_t threads;
     struct tensor_result **results;
     size_t result_count;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "sweep/data.h"
 #include "tensor/gate.h"
+#include "tensor/live/report.h"
 #include "tensor/words/report.h"
 
 struct tensor_record {
@@ -51,10 +52,14 @@ static bool run(struct job *job, struct error *error)
             return false;
         report_verdict(report);
     }
+    tensor_add_rows(study, report);
+    if (study->analysis.recorded) {
+        live_report(study, report);
+        return true;
+    }
     report->title = copy_string("Tensors in narrow formats");
     tensor_summarise(study, report);
     tensor_add_parts(study, report);
-    tensor_add_rows(study, report);
     if (request.for_picture)
         report_picture(report, "tensor", tensor_chart(study));
     return true;

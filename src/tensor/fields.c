@@ -36,7 +36,7 @@ static json_t *row_at(const void *record, size_t number)
         {"nonfinite", json_count(result->nonfinite)},
         {"amax", json_figure(result->nonfinite < result->elements ? result->amax : NAN)},
         {"saturated", json_number_of(cast->saturated)},
-        {"true_zero", json_count(result->true_zero)},
+        {"true_zero", result->traits.only_large ? json_null() : json_count(result->true_zero)},
         {"lost", json_number_of(cast->lost)},
         {"relative_error", cast->broken > 0 ? json_double(cast->relative_error) : json_figure(cast->relative_error)},
         {"passed", json_null()},
@@ -62,6 +62,10 @@ static json_t *row_at(const void *record, size_t number)
     json_t *const row = json_object();
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         json_object_set_new(row, fields[i].key, fields[i].value);
+    if (analysis->recorded) {
+        json_object_set_new(row, "role", json_text(recorded_role_names[result->traits.role]));
+        json_object_set_new(row, "excuse", json_text(excuse_names[cast->outcome.excuse]));
+    }
     return row;
 }
 

@@ -59,7 +59,13 @@ static struct breaches judge_row(const struct tensor_gate *gate, const struct te
                                  const struct cast_figures *cast)
 {
     struct breaches failures = {0};
+    if (cast->outcome.excuse != EXCUSE_NONE)
+        return failures;
     judge_shares(gate, result, cast, &failures);
+    if (isnan(cast->saturated) && !isnan(fmin(limit_of(gate, TENSOR_SATURATED), limit_of(gate, TENSOR_BROKEN))))
+        breaches_add(&failures,
+                     (struct breach){"fail-on", "share", "saturated", limit_of(gate, TENSOR_SATURATED), NAN,
+                                     .message = copy_string("It overflows, by a share that was not counted.")});
     const double most = gate->max_relative_error, least = limit_of(gate, TENSOR_HEADROOM);
     if (!isnan(most) && (cast->broken > 0 || cast->relative_error > most))
         breaches_add(&failures,
@@ -83,11 +89,14 @@ bool tensor_gate_judge(const struct tensor_gate *gate, const struct tensor_study
 {
     const struct tensor_analysis *const analysis = &study->analysis;
     const struct tensor_result *unmeasured = NULL;
+    size_t excused_rows = 0;
     for (size_t r = 0; r < analysis->result_count; r++) {
         const struct tensor_result *const result = analysis->results[r];
-        unmeasured = result->nonfinite == result->elements ? result : unmeasured;
         for (size_t i = 0; i < analysis->storages.count; i++) {
             const struct storage *const storage = &analysis->storages.items[i];
+            const bool excused = result->casts[i].outcome.excuse != EXCUSE_NONE;
+            unmeasured = result->nonfinite == result->elements && !excused ? result : unmeasured;
+            excused_rows += excused;
             struct gate_case made = {.group = copy_string(result->file),
                                      .title = string_printf("%s, %s %s", phrase_tensor_at_step(result).text,
                                                             storage->format.name, storage->recipe.name),
@@ -99,6 +108,9 @@ bool tensor_gate_judge(const struct tensor_gate *gate, const struct tensor_study
             gate_add_case(&report->gate, made);
         }
     }
+    if (excused_rows)
+        text_printf(&report->gate.news, " It leaves out %s of them, which the format would not have to hold.",
+                    digits_grouped(excused_rows).text);
     return report->gate.failed || !unmeasured ||
            fail_input(error,
                       "%.200s has no finite element, so the gate has nothing to judge; add --fail-on nonfinite, or "

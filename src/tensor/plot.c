@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PANEL_HEIGHT = 230, NAMED_LAYERS = 4, LONGEST_COMMAND = 240 };
+enum { PANEL_HEIGHT = 230, NAMED_LAYERS = 4 };
 
 static size_t formats_drawn(const struct tensor_study *study)
 {

@@ -63,6 +63,8 @@ static void assess(struct assessment *assessment, const struct layer *layer)
     bool held = true;
     for (const struct tensor_result *result = layer->first; result; result = layer_next(result)) {
         const struct cast_figures *const cast = &result->casts[assessment->storage];
+        if (cast->outcome.excuse != EXCUSE_NONE)
+            continue;
         reach(&assessment->relative_error, cast->broken > 0 ? INFINITY : cast->relative_error, result);
         reach(&assessment->bias, cast->bias, result);
         reach(&assessment->saturated_share, cast->saturated_share, result);
@@ -110,8 +112,10 @@ static struct ranked_layer rank_layer(const struct tensor_analysis *analysis, co
             ranked.best = assessment;
         ranked.chosen_holds |= recipe == ranking->chosen && assessment.held;
     }
-    for (const struct tensor_result *result = layer->first; result; result = layer_next(result))
-        ranked.overflows |= result->casts[ranking->shown->storage].overflows_unscaled;
+    for (const struct tensor_result *result = layer->first; result; result = layer_next(result)) {
+        const struct cast_figures *const cast = &result->casts[ranking->shown->storage];
+        ranked.overflows |= cast->overflows_unscaled && cast->outcome.excuse == EXCUSE_NONE;
+    }
     return ranked;
 }
 
@@ -122,8 +126,7 @@ static void severity_of(const struct ranked_layer *ranked, double severity[SEVER
 {
     const struct layer *const layer = ranked->layer;
     severity[0] = layer->nonfinite ? -(double)layer->nonfinite->number : -INFINITY;
-    const double overflow = ranked->overflows_first ? INFINITY : layer->peak->amax;
-    severity[1] = ranked->overflows ? overflow : 0;
+    severity[1] = ranked->overflows ? layer->peak->amax : 0;
     severity[2] = ranked->shown.held ? 0 : harm(&ranked->shown);
     severity[3] = layer->peak->amax;
     severity[4] = -(double)layer->first->number;
@@ -147,7 +150,7 @@ static void follow_shown(const struct tensor_analysis *analysis, bool only_gradi
     for (size_t r = 0; r < analysis->result_count; r++) {
         const struct tensor_result *const result = analysis->results[r], *const first = ranking->first_saturated;
         const struct cast_figures *const cast = &result->casts[storage];
-        if (result->gradient == only_gradients)
+        if (result->gradient == only_gradients && cast->outcome.excuse == EXCUSE_NONE)
             ranking->window =
                 (struct bounds){fmax(ranking->window.lo, cast->window.lo), fmin(ranking->window.hi, cast->window.hi)};
         const bool starts = (cast->saturated > 0 || result->nonfinite) && !isnan(cast->first_saturated_step);
@@ -186,8 +189,6 @@ static void rank_format(const struct tensor_analysis *analysis, const struct ten
     ranking->layers = allocate(rankings->layer_count, sizeof *ranking->layers);
     for (size_t i = 0; i < rankings->layer_count; i++) {
         ranking->layers[i] = rank_layer(analysis, ranking, &rankings->layers[i]);
-        ranking->layers[i].overflows_first =
-            analysis->recorded && ranking->layers[i].overflows && !ranking->overflowing;
         ranking->overflowing += ranking->layers[i].overflows;
     }
     qsort(ranking->layers, rankings->layer_count, sizeof *ranking->layers, compare_layers);

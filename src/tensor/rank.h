@@ -33,8 +33,7 @@ struct assessment {
 struct ranked_layer {
     const struct layer *layer;
     struct assessment shown, best;
-    bool overflows;       /* without scaling */
-    bool overflows_first; /* in a recorded model's own order, so the later ones may only inherit it */
+    bool overflows; /* without scaling */
     bool chosen_holds;
 };
 

@@ -74,5 +74,6 @@ void tensor_steps_follow(struct tensor_analysis *analysis)
         for (size_t i = 0; !result->earlier && result->later && i < analysis->storages.count; i++)
             find_first_saturation(result, i);
     }
-    check_order(analysis);
+    if (!analysis->recorded)
+        check_order(analysis);
 }

@@ -173,12 +173,21 @@ class Histograms(TensorCase):
         first = document["results"][finding["rows"][0]]
         self.assertEqual((first["tensor"], first["first_saturated_step"]), ("y", 1))
         self.assertIn(finding["text"], document["summary"])
-        self.assertIn("keep in fp32 or bf16: y, x", self.actprec("tensor h --fmt fp16").stdout)
+        self.assertIn('actprec.trial(model, "fp16", inputs, fix=True)', self.actprec("tensor h --fmt fp16").stdout)
+
+    def test_an_operation_counts_only_its_large_elements(self):
+        self.record({"a/mm": [4e4, 7e4, 9e4]}, role="operation", elements=1000, counted_from=32768)
+        (row,) = self.rows("tensor h --fmt fp16")
+        self.assertEqual([row[key] for key in ("elements", "saturated", "lost", "held")], [1000, 2, None, False])
+        self.assertEqual(self.actprec("tensor h --fmt fp16 --fail-on saturated:0.002").returncode, 0)
+        # Four times larger, elements that were never counted may saturate too.
+        self.actprec("tensor h --fmt fp16 --scaling static:4 --fail-on saturated:0.5", status=1)
+        self.refused("tensor h --fmt e4m3", "nothing to judge")
 
     def test_refusals(self):
         self.record({"fc": [1]})
         self.save([1])
-        for options in "--fn relu", "--scaling mx", "x.npy", "--tensor other":
+        for options in "--fn relu", "--scaling mx", "--scaling tensor", "x.npy", "--tensor other":
             self.refused(f"tensor h {options}", "histogram")
         for fault in {"amax": 2}, {"counts": [0]}, {"patterns": [65536]}, {"patterns": []}, {"format": "e4m3"}:
             self.record({"fc": [1]}, **fault)

@@ -67,7 +67,7 @@ class Report(Case):
             self.assertIn(words, text)
         cases = xml.parse(self.folder / "j.xml").findall(".//testcase")
         self.assertEqual([case.find("failure") is not None for case in cases if ", out in" in case.get("name")], [False, True, True])
-        self.assertIn("Passed", self.text("--fmt bf16 --fail-on unproved"))
+        self.assertIn("Gate passed", self.text("--fmt bf16 --fail-on unproved"))
         self.assertIn("To do Run without --quick", self.text("--fmt fp16 --quick"))
 
     def test_quick_never_says_that_out_is_reached(self):

@@ -6,19 +6,11 @@ import math
 import unittest
 
 import torch
+from small_models import Apply
 from torch import nn
 from torch.utils.checkpoint import checkpoint
 
 import actprec
-
-
-class Apply(nn.Module):
-    def __init__(self, function, *parts):
-        super().__init__()
-        self.function, self.parts = function, nn.ModuleList(parts)
-
-    def forward(self, *inputs):
-        return self.function(*inputs, *self.parts)
 
 
 def rows_by_name(watch, fmt="fp16"):
@@ -31,8 +23,15 @@ def watched(module, *inputs, fmt="fp16"):
     return watch.report(fmt)
 
 
-def hook_count(module):
-    return sum(len(part._forward_hooks) for part in module.modules())
+def outputs(report):
+    return [row for row in report.rows if row["role"] == "output"]
+
+
+def hook_count():
+    hooks = nn.modules.module
+    return (
+        len(hooks._global_forward_hooks) + len(hooks._global_forward_pre_hooks) + torch._C._len_torch_dispatch_stack()
+    )
 
 
 class Figures(unittest.TestCase):
@@ -68,23 +67,25 @@ class Outputs(unittest.TestCase):
             return Apply(lambda x, branch: x + branch(x), nn.Identity())
 
         report = watched(nn.Sequential(block(), block(), block()), torch.tensor([20000.0]))
-        self.assertEqual([row["tensor"] for row in report.rows], ["0.parts.0", "0", "1.parts.0", "1", "2.parts.0", "2"])
-        self.assertEqual(report.first_overflow, "1")
-        self.assertEqual(watched(block(), torch.tensor([40000.0])).first_overflow, "Apply")
+        self.assertEqual(
+            [row["tensor"] for row in outputs(report)], ["0.parts.0", "0", "1.parts.0", "1", "2.parts.0", "2"]
+        )
+        self.assertEqual(report.first_overflow, "1/add")
+        self.assertEqual(watched(block(), torch.tensor([40000.0])).first_overflow, "Apply/add")
 
     def test_an_output_is_seen_before_it_is_changed_in_place(self):
-        rows = watched(nn.Sequential(Apply(lambda x: x * 2), nn.ReLU(inplace=True)), torch.tensor([-8.0, 1])).rows
+        rows = outputs(watched(nn.Sequential(Apply(lambda x: x * 2), nn.ReLU(inplace=True)), torch.tensor([-8.0, 1])))
         self.assertEqual([row["amax"] for row in rows], [16, 2])
 
     def test_a_module_that_is_called_twice_has_one_row(self):
         twice = Apply(lambda x, part: part(part(x.half()).float() * 1e5), nn.Identity())
-        (row,) = watched(twice, torch.tensor([1.0, 0])).rows
+        (row,) = outputs(watched(twice, torch.tensor([1.0, 0])))
         self.assertEqual((row["elements"], row["amax"], row["saturated"], row["true_zero"]), (4, 1e5, 1, 2))
 
     def test_all_of_a_tuple_counts_but_an_attention_mask(self):
         mask = torch.tensor([0, torch.finfo(torch.float32).min])
         module = Apply(lambda x: (x, None, {"more": [3 * x, x]}, torch.tensor([10**6]), mask))
-        (row,) = watched(module, torch.ones(2)).rows
+        (row,) = outputs(watched(module, torch.ones(2)))
         self.assertEqual((row["elements"], row["amax"], row["saturated"]), (5, 3, 0))
 
     def test_modes_may_be_mixed(self):
@@ -115,7 +116,7 @@ class Training(unittest.TestCase):
             unfinished = self.model(self.x)
             before = watch.report("fp16").rows
             raise KeyError
-        self.assertEqual((hook_count(self.model), len(unfinished._backward_hooks)), (0, 0))
+        self.assertEqual((hook_count(), len(unfinished._backward_hooks)), (0, 0))
         unfinished.sum().backward()
         self.assertEqual(watch.report("fp16").rows, before)
 

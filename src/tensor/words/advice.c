@@ -51,8 +51,6 @@ static const char *next_to_try(const struct tensor_study *study, const struct st
 {
     const struct recipe *const recipe = &storage->recipe;
     const int width = format_width(&storage->format);
-    if (study->analysis.recorded)
-        return "save the tensors themselves, to try the scaling recipes";
     if (storage->by_formula)
         return "compare your rule with the recipe's own, by leaving out --scale-rule";
     if (recipe->tensor_amax != TENSOR_AMAX_CURRENT && !recipe->width)

@@ -52,8 +52,6 @@ struct phrase phrase_storage(const struct tensor_study *study, size_t storage)
 struct phrase phrase_stage(const struct tensor_study *study)
 {
     const struct quantity *const quantity = &study->analysis.quantity;
-    if (study->analysis.recorded)
-        return phrase_printf("as recorded");
     if (!quantity->description)
         return phrase_printf("%s", quantity->rotated ? "after the rotation" : "with no activation applied");
     return phrase_printf("%s %s%s", quantity->order == ORDER_VALUE ? "after" : "in",
@@ -94,4 +92,20 @@ struct digits digits_share(double share)
 struct phrase phrase_window(struct bounds window)
 {
     return phrase_printf("from %s to %s", digits_power_of_two(window.lo).text, digits_power_of_two(window.hi).text);
+}
+
+void text_add_loss_scale(struct text *text, const struct format_ranking *ranking)
+{
+    const struct bounds window = ranking->window;
+    if (window.lo <= window.hi)
+        text_printf(text,
+                    "For the gradients in %s, use a loss scale %s, times any that they already carry: nothing then "
+                    "saturates, and at most %s of the non-zeros underflows.",
+                    ranking->format->name, phrase_window(window).text, digits_share(NOTABLE_LOSS).text);
+    else
+        text_printf(text,
+                    "No one loss scale suits the gradients in %s: above %s some saturate, and below %s over %s of a "
+                    "tensor's non-zeros underflows.",
+                    ranking->format->name, digits_power_of_two(window.hi).text, digits_power_of_two(window.lo).text,
+                    digits_share(NOTABLE_LOSS).text);
 }

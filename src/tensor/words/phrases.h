@@ -26,4 +26,7 @@ struct digits digits_share(double share);
 /* "from 2^12 to 2^24". */
 struct phrase phrase_window(struct bounds window);
 
+/* A sentence on the loss scales that suit the gradients. */
+void text_add_loss_scale(struct text *text, const struct format_ranking *ranking);
+
 #endif

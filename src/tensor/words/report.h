@@ -20,6 +20,7 @@ void tensor_summarise(const struct tensor_study *study, struct report *report);
 void tensor_add_advice(const struct tensor_study *study, struct report *report);
 /* The tables, and then the advice. */
 void tensor_add_parts(const struct tensor_study *study, struct report *report);
+void tensor_add_what_to_do(struct report *report);
 void tensor_add_rows(const struct tensor_study *study, struct report *report);
 struct chart tensor_chart(const struct tensor_study *study);
 

@@ -122,7 +122,7 @@ static void say_overflow(struct draft *draft, const struct format_ranking *ranki
     conclude_where(draft, ranking->overflowing ? "overflow" : "no_overflow", ranking->shown->storage, overflows);
 }
 
-/* Only where a model's own order was recorded does the first tensor deserve a place in the paragraph. */
+/* The order of a file need not be that of computing, so this stays out of the paragraph. */
 static void say_first_overflow(struct draft *draft)
 {
     const struct tensor_analysis *const analysis = &draft->study->analysis;
@@ -136,8 +136,7 @@ static void say_first_overflow(struct draft *draft)
                 first->nonfinite ? "is not finite" : "overflows ",
                 first->nonfinite ? "" : analysis->storages.items[storage].format.name,
                 phrase_tensor_at_step(first).text);
-    finding_add_row(conclude(draft, "first_overflow", analysis->recorded && draft->rankings->layer_count > 1),
-                    tensor_row(analysis, first, storage));
+    finding_add_row(conclude(draft, "first_overflow", false), tensor_row(analysis, first, storage));
 }
 
 static void say_cast_varies(struct draft *draft)
@@ -201,17 +200,8 @@ static void say_window(struct draft *draft, const struct format_ranking *ranking
     const struct phrase powers = phrase_window(window);
     if (isnan(window.lo))
         return;
-    if (draft->rankings->gradient_layers && window.lo <= window.hi)
-        text_printf(&draft->sentence,
-                    "For the gradients in %s, use a loss scale %s, times any that they already carry: nothing then "
-                    "saturates, and at most %s of the non-zeros underflows.",
-                    ranking->format->name, powers.text, digits_share(NOTABLE_LOSS).text);
-    else if (draft->rankings->gradient_layers)
-        text_printf(&draft->sentence,
-                    "No one loss scale suits the gradients in %s: above %s some saturate, and below %s over %s of a "
-                    "tensor's non-zeros underflows.",
-                    ranking->format->name, digits_power_of_two(window.hi).text, digits_power_of_two(window.lo).text,
-                    digits_share(NOTABLE_LOSS).text);
+    if (draft->rankings->gradient_layers)
+        text_add_loss_scale(&draft->sentence, ranking);
     else if (window.lo > 1 && window.lo <= window.hi)
         text_printf(&draft->sentence,
                     "Unscaled, %s stores up to %s of the non-zeros as zero; use a fixed scale (for gradients, a loss "
@@ -328,14 +318,9 @@ static void say_trend(struct draft *draft)
 
 static void say_scope(struct draft *draft)
 {
-    const struct tensor_analysis *const analysis = &draft->study->analysis;
-    bool estimated = false;
-    for (size_t r = 0; r < analysis->result_count; r++)
-        estimated |= analysis->results[r]->estimated;
-    text_printf(&draft->sentence, "Only %s seen; other inputs%s can go further.%s",
-                analysis->result_count > 1 ? "these tensors were" : "this tensor was",
-                draft->rankings->trend.first ? " and later steps" : "",
-                estimated ? " Errors, bias and lost mass are estimates, from histograms." : "");
+    text_printf(&draft->sentence, "Only %s seen; other inputs%s can go further.",
+                draft->study->analysis.result_count > 1 ? "these tensors were" : "this tensor was",
+                draft->rankings->trend.first ? " and later steps" : "");
     conclude(draft, "scope", true);
 }
 

@@ -112,6 +112,11 @@ void tensor_add_parts(const struct tensor_study *study, struct report *report)
         add_layers(report, study, i);
     if (study->rankings.has_nonzeros)
         add_recipes(report, study);
+    tensor_add_what_to_do(report);
+}
+
+void tensor_add_what_to_do(struct report *report)
+{
     bool first = true;
     for (const struct finding *finding = report->findings; finding < report->findings + report->finding_count;
          finding++) {
