@@ -5,7 +5,7 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes
 # Fusing a*b+c would change results between machines; errno would keep sqrt out of vectors.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -Isrc -Iinclude
-COMPILE = $(CC) $(LANGUAGE) $(ISA) $(WARNINGS) -pthread -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
+COMPILE = $(CC) $(LANGUAGE) $(ISA) $(WARNINGS) -ftree-vectorize -pthread -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 LIBS := -lmpfr -lgmp -ljansson -lzip -lm -ldl -pthread
 
 # $(call brief,CC) before a command prints a short line in its place.

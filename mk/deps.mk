@@ -1,10 +1,8 @@
 # `make deps` installs the Debian packages that are missing, and that the other goals on its command line need.
 
 PACKAGES = gcc libc6-dev libmpfr-dev libgmp-dev libjansson-dev libzip-dev gnuplot-nox
-# OpenBLAS is loaded when it is needed, so nothing links it.
-ifneq ($(filter-out deps,$(MAKECMDGOALS)),demo)
+# `actprec model` loads OpenBLAS when it runs, so nothing links it.
 PACKAGES += libopenblas0-pthread
-endif
 # Alone, `make deps` prepares for anything.
 ifneq ($(filter-out all demo install,$(or $(filter-out deps,$(MAKECMDGOALS)),test)),)
 PACKAGES += g++ pkg-config libcmocka-dev python3 python3-numpy python3-venv parallel clang clang-format clang-tidy \

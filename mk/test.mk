@@ -4,7 +4,7 @@ TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
 TEST_SCRIPTS := $(wildcard tests/*/test_*.py)
 LINK_TEST = $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lcmocka -o $@
-TEST_ENVIRONMENT = ACTPREC=$(abspath $(PROGRAM)) PYTHONPATH=python:tests/support:reports/models PYTHONDONTWRITEBYTECODE=1
+TEST_ENVIRONMENT = ACTPREC=$(abspath $(PROGRAM)) PYTHONPATH=python:tests/support PYTHONDONTWRITEBYTECODE=1
 # Debian's NumPy belongs to Debian's Python, which need not be the first on the PATH.
 NUMPY_PYTHON ?= $(shell python3 -c 'import numpy' 2>/dev/null && echo python3 || echo /usr/bin/python3)
 

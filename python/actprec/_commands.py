@@ -104,9 +104,10 @@ def tensor(x: object, fn: object = None, fmt: object = None, **options: Any) -> 
 
 
 def model(path_or_module: object, fmt: object = None, **options: Any) -> Report:
-    """Bounds what a transformer's feed-forward blocks can produce on any input, from the weights alone.
+    """Bounds every value that a transformer can store on any input, from the weights alone.
 
-    It takes a checkpoint's path, a name in Hugging Face's cache, or a model of the `transformers` library.
+    It takes a checkpoint's path, a name in Hugging Face's cache, or a model of the `transformers` library. With
+    `fix=DIR`, it writes the same network there, scaled so that it fits the format, and reports on that.
     """
     with Call("model") as call:
         if isinstance(path_or_module, (str, os.PathLike)):
@@ -117,6 +118,6 @@ def model(path_or_module: object, fmt: object = None, **options: Any) -> Report:
         else:
             raise InputError(
                 f"a {type(path_or_module).__name__} is not a checkpoint or a model of the transformers library; "
-                "actprec.watch takes any module"
+                "actprec.watch and actprec.trial take any module"
             )
         return call.report({"fmt": fmt, **options}, [path])

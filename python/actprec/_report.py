@@ -71,6 +71,11 @@ class Report:
         first = [finding["rows"][0] for finding in self.findings if finding["kind"] == "first_overflow"]
         return str(self.rows[min(first)]["tensor"]) if first else None
 
+    @property
+    def fix(self) -> dict[str, Any] | None:
+        """Of `model(..., fix=DIR)`: the `residual_scale`, the tensors that were `changed`, and the `weight_error`."""
+        return self.document.get("fix")
+
     def to_pandas(self) -> pd.DataFrame:
         """A line for each row. Nested fields become columns such as `ulp.max`, and "inf" and "nan" become numbers."""
         import pandas as pd

@@ -1,6 +1,7 @@
 /* safetensors: the header's length in 8 bytes, a JSON header, and the data; and the JSON index of a sharded model. */
 #include "arrays/reader.h"
 
+#include "arrays/safetensors.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/number.h"
@@ -112,8 +113,7 @@ static json_t *parse_object(struct bytes bytes, const char *what, struct error *
     return NULL;
 }
 
-/* Gives the header's tensors, and leaves `bytes` as the data. NULL on failure. */
-static json_t *read_header(struct bytes *bytes, struct error *error)
+json_t *safetensors_read_header(struct bytes *bytes, json_t **metadata, struct error *error)
 {
     const uint64_t length = bytes->size < LENGTH_SIZE ? 0 : little_endian(bytes->start, LENGTH_SIZE);
     if (length > MAX_HEADER_BYTES || length + LENGTH_SIZE > bytes->size) {
@@ -124,11 +124,30 @@ static json_t *read_header(struct bytes *bytes, struct error *error)
     json_t *const header =
         parse_object((struct bytes){bytes->start + LENGTH_SIZE, length}, "the safetensors header", error);
     *bytes = bytes_after(*bytes, LENGTH_SIZE + length);
+    if (metadata)
+        *metadata = json_incref(json_object_get(header, "__metadata__"));
     json_object_del(header, "__metadata__");
     if (header && check_extents(header, bytes->size, error))
         return header;
     json_decref(header);
     return NULL;
+}
+
+struct bytes safetensors_bytes(const json_t *entry, struct bytes data)
+{
+    struct byte_range extent = {0};
+    struct error checked_already;
+    read_extent(entry, data.size, &extent, &checked_already);
+    return (struct bytes){data.start + extent.start, extent.end - extent.start};
+}
+
+void safetensors_write_header(FILE *out, const json_t *header)
+{
+    char *const text = json_dumps(header, JSON_COMPACT);
+    const uint64_t length = (strlen(text) + LENGTH_SIZE - 1) / LENGTH_SIZE * LENGTH_SIZE;
+    fwrite(&length, LENGTH_SIZE, 1, out);
+    fprintf(out, "%-*s", (int)length, text);
+    free(text);
 }
 
 static const char *why_skipped(const char *dtype)
@@ -175,7 +194,7 @@ static bool read_entry(struct reader *reader, const char *name, const json_t *en
 
 bool read_safetensors(struct reader *reader, struct bytes bytes, struct error *error)
 {
-    json_t *const header = read_header(&bytes, error);
+    json_t *const header = safetensors_read_header(&bytes, NULL, error);
     bool ok = header != NULL;
     const char *name;
     const json_t *entry;
@@ -211,7 +230,7 @@ static const struct shard *find_shard(struct reader *reader, struct shards *shar
     const bool opened = store_open(store, path, error);
     free(path);
     struct shard shard = {.name = name, .data = store->bytes};
-    shard.header = opened ? read_header(&shard.data, error) : NULL;
+    shard.header = opened ? safetensors_read_header(&shard.data, NULL, error) : NULL;
     if (!shard.header)
         return NULL;
     APPEND(shards->items, shards->count, shard);

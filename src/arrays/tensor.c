@@ -150,10 +150,25 @@ static bool holds_native_floats(const struct tensor *tensor)
            !tensor->big_endian;
 }
 
+/* Those are the upper halves of floats. */
+static bool holds_native_bf16(const struct tensor *tensor)
+{
+    const struct format *const format = &tensor->format;
+    return tensor->width == 2 && format->exp_bits == 8 && format->frac_bits == 7 && format->bias == 127 &&
+           format->specials == SPECIALS_IEEE && !tensor->column_major && !tensor->big_endian;
+}
+
 void tensor_read_floats(const struct tensor *tensor, uint64_t first, size_t n, float *values)
 {
     if (holds_native_floats(tensor)) {
         memcpy(values, tensor->data + first * sizeof *values, n * sizeof *values);
+        return;
+    }
+    if (holds_native_bf16(tensor)) {
+        for (size_t i = 0; i < n; i++) {
+            const uint32_t bits = (uint32_t)little_endian(tensor->data + 2 * (first + i), 2) << 16;
+            memcpy(&values[i], &bits, sizeof bits);
+        }
         return;
     }
     double exact[BATCH];

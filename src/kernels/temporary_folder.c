@@ -49,12 +49,11 @@ static bool fail_to_write(struct error *error)
 }
 
 /* NULL on failure. */
-static char *make_folder(struct error *error)
+static char *make_folder(const char *given, const char *name)
 {
-    char *const parent = realpath(platform_temporary_folder(), NULL);
-    char *path = parent ? string_printf("%s/actprec-XXXXXX", parent) : NULL;
-    if (!path || !mkdtemp(path)) {
-        fail_to_write(error);
+    char *const parent = realpath(given, NULL);
+    char *path = parent ? string_printf("%s/%s-XXXXXX", parent, name) : NULL;
+    if (path && !mkdtemp(path)) {
         free(path);
         path = NULL;
     }
@@ -62,11 +61,9 @@ static char *make_folder(struct error *error)
     return path;
 }
 
-struct temporary_folder *temporary_folder_new(struct error *error)
+/* Takes the path. */
+static struct temporary_folder *supervise(char *path, struct error *error)
 {
-    char *const path = make_folder(error);
-    if (!path)
-        return NULL;
     struct supervisor remover;
     if (!supervisor_start(&remover, remove_tree, path, error)) {
         rmdir(path);
@@ -81,6 +78,22 @@ struct temporary_folder *temporary_folder_new(struct error *error)
     atomic_store(&folders, folder);
     pthread_mutex_unlock(&folders_lock);
     return folder;
+}
+
+struct temporary_folder *temporary_folder_new(struct error *error)
+{
+    char *const path = make_folder(platform_temporary_folder(), "actprec");
+    if (!path)
+        fail_to_write(error);
+    return path ? supervise(path, error) : NULL;
+}
+
+struct temporary_folder *temporary_folder_in(const char *parent, struct error *error)
+{
+    char *const path = make_folder(parent, ".actprec");
+    if (!path)
+        error_set(error, STATUS_ENVIRONMENT, "cannot write in %.500s: %s", parent, strerror(errno));
+    return path ? supervise(path, error) : NULL;
 }
 
 const char *temporary_folder_path(const struct temporary_folder *folder)

@@ -8,6 +8,9 @@ struct temporary_folder;
 
 /* In $TMPDIR. NULL on failure. */
 struct temporary_folder *temporary_folder_new(struct error *error);
+/* A hidden one, in that folder. */
+struct temporary_folder *temporary_folder_in(const char *parent, struct error *error);
+
 /* An absolute path. */
 const char *temporary_folder_path(const struct temporary_folder *folder);
 bool temporary_folder_write(const struct temporary_folder *folder, const char *name, const char *text,

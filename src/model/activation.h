@@ -6,7 +6,10 @@
 #include "numerics/catalog/function.h"
 
 /* `replacement` is as --fn takes it, or NULL. The result is a function of x alone. Free it on failure too. */
-bool choose_activation(const struct model_config *config, const char *replacement, struct function *function,
-                       struct error *error);
+bool choose_activation(const struct model_config *config, bool gated, const char *replacement,
+                       struct function *function, struct error *error);
+
+/* The n for which the model's own activation has f(t x) = t^n f(x) whenever t > 0; 0 if there is none. */
+int activation_degree(const struct model_config *config);
 
 #endif

@@ -2,192 +2,259 @@
 
 #include "base/memory.h"
 #include "model/activation.h"
-#include "model/bounds/ascent.h"
+#include "model/bounds/attention.h"
 #include "model/bounds/blas.h"
-#include "model/bounds/stages.h"
-#include "model/bounds/tighten.h"
-#include "model/bounds/witness.h"
+#include "model/bounds/channels.h"
+#include "model/fix/reach.h"
+#include "model/walk.h"
+#include "model/weights.h"
+#include "options/arguments.h"
 
-#include <math.h>
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The layer that computes each stage. The activation and the product belong to the block itself. */
-static const enum layer stage_layers[STAGE_COUNT] = {LAYER_NORM,  LAYER_PRE,   LAYER_UP,
-                                                     LAYER_COUNT, LAYER_COUNT, LAYER_OUT};
+static const struct stage_bound no_bound = {INFINITY, INFINITY};
 
-/* Keeps the point as the stage's witness, unless it has a better one. */
-static void try_witness(const struct feed_forward *block, enum stage stage, const double *point,
-                        struct stage_result *result)
+static void record_side(struct model_walk *walk, enum stage stage, const struct sublayer *sublayer,
+                        const struct stored_layer *layer, struct query_bound side)
 {
-    float *const witness = witness_of(block, point);
-    const double reached = replay(block, stage, witness);
-    if (result->witness && fabs(reached) <= fabs(result->reached)) {
-        free(witness);
-        return;
+    struct stage_value value = {
+        sublayer->module,       layer->module,
+        layer->weight.rows,     greater_bound(side.projected.bound, greater_bound(side.unnormed, side.final)),
+        side.projected.reached, side.projected.witness,
+        sublayer->norm.width};
+    /* The witness knows nothing of a rotation or a later normalisation, so it is given only where it settles something.
+     */
+    bool settles = value.bound.exact == side.projected.bound.exact;
+    for (size_t i = 0; i < walk->model->formats.count; i++)
+        settles |= format_width(&walk->model->formats.items[i]) > 8 &&
+                   format_overflows(&walk->model->formats.items[i], value.reached);
+    if (!settles) {
+        free(value.witness);
+        value.witness = NULL;
     }
-    free(result->witness);
-    result->witness = witness;
-    result->reached = reached;
+    struct stage_result *const result = walk_record(walk, stage, value);
+    result->unnormed = side.unnormed;
+    result->final = side.unnormed.exact > 0 ? side.final : value.bound;
+    walk_square(walk, result, side.unnormed, sublayer->attention.head_size);
 }
 
-/* Of the formats in which the verdict is open, the least limit above `above`; infinity if there is none. */
-static double next_open_limit(const struct stage_result *result, struct format_list formats, double above)
+static struct channel *walk_attention(struct model_walk *walk, const struct sublayer *sublayer,
+                                      const struct normalisation *norm)
 {
-    double limit = INFINITY;
-    for (const struct format *format = formats.items; format < formats.items + formats.count; format++)
-        if (safety_of(result, format) == SAFETY_OPEN && safe_limit(format) > above)
-            limit = lesser(limit, safe_limit(format));
-    return limit;
+    const struct model_config *const config = &walk->checkpoint->config;
+    const struct stored_attention *const weights = &sublayer->attention;
+    const struct sublayer_stages stages = stages_of(sublayer->type->kind);
+    const bool is_cross = sublayer->type->kind == SUBLAYER_CROSS_ATTENTION;
+    struct normalisation encoder = {0};
+    if (is_cross)
+        encoder = norm_read(&walk->checkpoint->network.stacks[0].final_norm, 1, norm->storing);
+    const struct attention_bounds bounds = bound_attention(&(struct attention_request){
+        weights, norm, is_cross ? &encoder : norm, config->type->rotation, config->rotation_factor,
+        config->score_factor, walk->request->effort == EFFORT_QUICK, walk->threads});
+    record_side(walk, stages.q, sublayer, &weights->q, bounds.q);
+    record_side(walk, stages.k, sublayer, &weights->k, bounds.k);
+    walk_record(walk, stages.v,
+                (struct stage_value){sublayer->module, weights->v.module, weights->v.weight.rows, bounds.v.bound,
+                                     bounds.v.reached, bounds.v.witness, norm->width});
+    walk_record(walk, stages.scores,
+                (struct stage_value){sublayer->module, .units = weights->heads, .bound = bounds.scores});
+    walk_record(walk, stages.out,
+                (struct stage_value){sublayer->module, weights->out.module, norm->width, .bound = bounds.largest_out});
+    norm_free(&encoder);
+    tensor_file_release_pages(&walk->checkpoint->file);
+    progress_advance(walk->request->progress, 1);
+    return bounds.out;
 }
 
-/* No bound can go below what was reached, so the limits under that are left to the search. */
-static void settle_open_verdicts(const struct feed_forward *block, struct format_list formats, struct out_bound *bound,
-                                 double *point, struct stage_result *result)
+/* The residual stream. */
+struct stream {
+    struct channel *channels;
+    size_t additions;
+};
+
+/* What the sublayer adds to the stream; NULL on failure. */
+static struct channel *walk_sublayer(struct model_walk *walk, const struct sublayer *sublayer,
+                                     const struct normalisation *norm, struct error *error)
 {
-    for (double limit = fabs(result->reached); isfinite(limit = next_open_limit(result, formats, limit));) {
-        tighten(block, limit, bound);
-        result->bound = out_bound_largest(block, bound);
+    const struct sublayer_stages stages = stages_of(sublayer->type->kind);
+    if (sublayer->unbounded) {
+        walk_record(walk, stages.out, (struct stage_value){sublayer->module, .units = norm->width, .bound = no_bound});
+        return equal_channels((struct channel){{-INFINITY, INFINITY}, 0}, norm->width);
     }
-    if (isfinite(next_open_limit(result, formats, 0))) {
-        search_outputs(block, bound->outputs, SEARCH_THOROUGH, point);
-        try_witness(block, STAGE_OUT, point, result);
+    struct channel *added = sublayer->type->kind == SUBLAYER_FEED_FORWARD
+                                ? walk_feed_forward(walk, sublayer, norm, error)
+                                : walk_attention(walk, sublayer, norm);
+    if (added && sublayer->post_norm.module) {
+        struct stage_result *const out = walk->model->blocks[sublayer->block].stages[stages.out];
+        struct normalisation after = walk_norm(walk, stages.post_norm, sublayer->module, &sublayer->post_norm);
+        walk_square(walk, out, out->bound, norm->width);
+        free(added);
+        added = norm_channels(&after);
+        norm_free(&after);
     }
+    return added;
 }
 
-static void analyse_out(const struct feed_forward *block, const struct model_result *model, double *point,
-                        struct stage_result *result)
+static bool add_sublayer(struct model_walk *walk, const struct stack *stack, const struct sublayer *sublayer,
+                         struct stream *stream, struct error *error)
 {
-    struct out_bound bound = bound_by_units(block);
-    if (!model->quick)
-        bound_by_pairs(block, model->quadratic, &bound);
-    result->bound = out_bound_largest(block, &bound);
-    result->reached = NAN;
-    if (!model->quick) {
-        search_outputs(block, bound.outputs, SEARCH_BRIEF, point);
-        try_witness(block, STAGE_OUT, point, result);
-        settle_open_verdicts(block, model->formats, &bound, point, result);
+    const bool parallel = walk->checkpoint->config.parallel;
+    walk->block_number = sublayer->block;
+    struct normalisation norm =
+        walk_norm(walk, stages_of(sublayer->type->kind).norm, sublayer->module, &sublayer->norm);
+    if (stack->type->normalises_after) {
+        free(stream->channels);
+        *stream = (struct stream){norm_channels(&norm), 0};
     }
-    out_bound_free(&bound);
+    struct channel *const added = walk_sublayer(walk, sublayer, &norm, error);
+    /* Where the sublayers are added to each other first, any of a sum's terms may be missing from it. */
+    for (size_t k = 0; added && k < norm.width; k++)
+        stream->channels[k] = channel_sum(
+            parallel ? channel_hull(stream->channels[k], (struct channel){0}) : stream->channels[k], added[k]);
+    struct stage_result *const result =
+        walk_record(walk, STAGE_RESIDUAL,
+                    (struct stage_value){sublayer->block_module, .units = norm.width,
+                                         .bound = channels_bound(stream->channels, norm.width)});
+    result->additions = ++stream->additions;
+    walk_square(walk, result, result->bound, norm.width);
+    norm_free(&norm);
+    const bool ok = added != NULL;
+    free(added);
+    return ok || fail_within(error, "%.200s", sublayer->module);
 }
 
-static bool analyse_block(struct feed_forward *block, const struct formula *activation,
-                          const struct model_result *model, struct block_result *result, struct error *error)
+static bool walk_stack(struct model_walk *walk, const struct stack *stack, struct error *error)
 {
-    const struct matrix points = matrix_new(STAGE_COUNT, block->width);
-    double bounds[STAGE_OUT];
-    const bool ok = bound_stages(block, activation, bounds, points, error);
-    for (enum stage stage = 0; ok && stage < STAGE_OUT; stage++) {
-        if (!has_stage(model, stage))
-            continue;
-        result->stages[stage].bound = bounds[stage];
-        try_witness(block, stage, matrix_row(points, stage), &result->stages[stage]);
-    }
-    if (ok) {
-        result->dead_units = count_dead_units(block);
-        analyse_out(block, model, matrix_row(points, STAGE_OUT), &result->stages[STAGE_OUT]);
-    }
-    free(points.values);
+    walk->block_number = stack->sublayers[0].block;
+    struct stream stream = {.channels = walk_embedding(walk, &stack->embedding)};
+    stream.additions = walk->model->blocks[walk->block_number].stages[STAGE_EMBEDDING]->additions;
+    bool ok = true;
+    for (size_t i = 0; ok && i < stack->sublayer_count; i++)
+        ok = add_sublayer(walk, stack, &stack->sublayers[i], &stream, error);
+    struct normalisation final = walk_norm(walk, STAGE_FINAL_NORM, stack->final_norm.module, &stack->final_norm);
+    norm_free(&final);
+    free(stream.channels);
     return ok;
 }
 
-/* The witnesses are replayed without BLAS, so this would notice a library that computes wrongly. */
-static bool check_consistent(const struct block_result *result, struct error *error)
+static bool record_weights(struct model_walk *walk, struct error *error)
 {
-    for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
-        if (fabs(result->stages[stage].reached) > result->stages[stage].bound)
-            return fail_environment(error,
-                                    "an input passes the bound on %s, so no verdict can be trusted; this is a "
-                                    "fault in actprec or in the BLAS library",
-                                    stage_names[stage]);
+    const struct tensor *holder;
+    double largest = 0;
+    if (!largest_weight(walk->checkpoint, walk->threads, &largest, &holder, error))
+        return false;
+    const char *const ending = strrchr(holder->name, '.');
+    char *const module = copy_bytes(holder->name, ending ? (size_t)(ending - holder->name) : strlen(holder->name));
+    walk_record(walk, STAGE_WEIGHTS,
+                (struct stage_value){module, .units = holder->count, .bound = {fabs(largest), fabs(largest)}})
+        ->reached = largest;
+    free(module);
     return true;
 }
 
-static size_t count_units_over(const struct feed_forward *block, enum stage stage, const struct format *format)
+/* The witnesses are replayed without BLAS, so this would notice a library that computes wrongly. */
+static bool check_consistent(const struct model_result *model, struct error *error)
 {
-    size_t count = 0;
-    for (size_t j = 0; stage_counts_units(stage) && j < block->units; j++) {
-        const struct bounds extent = stage_extent(block, stage, j);
-        count += format_overflows(format, extent.lo) || format_overflows(format, extent.hi);
+    for (const struct model_row *row = model->rows; row < model->rows + model->row_count; row++) {
+        const struct stage_result *const result = model_row_result(model, row);
+        if (fabs(result->reached) > result->bound.exact || isnan(result->bound.exact + result->bound.rounded))
+            return fail_environment(
+                error,
+                "%.200s: an input passes the bound on %s, so no verdict can be trusted; this is a fault "
+                "in actprec or in the BLAS library",
+                result->module, stage_names[row->stage]);
     }
-    return count;
+    return true;
 }
 
-static void add_rows(const struct feed_forward *block, const struct stored_block *stored, size_t index,
-                     struct model_result *model)
+static void expect_steps(const struct model_walk *walk)
 {
-    struct block_result *const result = &model->blocks[index];
-    result->module = copy_string(stored->module);
-    for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
-        if (!has_stage(model, stage))
-            continue;
-        const enum layer layer = stage_layers[stage];
-        result->stages[stage].module =
-            copy_string(layer == LAYER_COUNT ? stored->module : stored->layers[layer].module);
-        result->stages[stage].units = stage == STAGE_NORM || stage == STAGE_OUT ? block->width : block->units;
-        for (const struct format *format = model->formats.items; format < model->formats.items + model->formats.count;
-             format++)
-            APPEND(model->rows, model->row_count,
-                   (struct model_row){index, stage, format, safety_of(&result->stages[stage], format),
-                                      count_units_over(block, stage, format)});
-    }
+    const struct network *const network = &walk->checkpoint->network;
+    for (const struct stack *stack = network->stacks; stack < network->stacks + network->stack_count; stack++)
+        for (const struct sublayer *sublayer = stack->sublayers; sublayer < stack->sublayers + stack->sublayer_count;
+             sublayer++)
+            progress_expect(walk->request->progress,
+                            sublayer->experts ? feed_forward_steps(walk, sublayer) : !sublayer->unbounded);
 }
 
-static bool analyse_blocks(const struct checkpoint *checkpoint, const struct model_request *request,
-                           const struct formula *activation, struct model_result *model, struct error *error)
+static bool walk_network(struct model_walk *walk, struct error *error)
 {
-    const size_t threads = model->quick ? request->threads : size_min(request->threads, MAX_BLAS_CALLERS);
-    struct feed_forward block = block_new(&checkpoint->config, threads, request->progress);
-    const size_t steps = 1 + (model->quick ? 0 : bound_by_pairs_steps(&block, model->quadratic));
-    progress_expect(request->progress, steps * checkpoint->block_count);
-    bool ok = true;
-    for (size_t i = 0; ok && i < checkpoint->block_count; i++) {
-        ok = block_read(&block, checkpoint, i, error) &&
-             ((analyse_block(&block, activation, model, &model->blocks[i], error) &&
-               check_consistent(&model->blocks[i], error)) ||
-              fail_within(error, "%.200s", checkpoint->blocks[i].module));
-        if (ok)
-            add_rows(&block, &checkpoint->blocks[i], i, model);
-        progress_advance(request->progress, 1);
-    }
-    block_free(&block);
-    return ok && tensor_file_check_unchanged(&checkpoint->file, error);
+    const struct network *const network = &walk->checkpoint->network;
+    expect_steps(walk);
+    bool ok = record_weights(walk, error);
+    if (ok && network->vision_tower)
+        walk_record(walk, STAGE_VISION, (struct stage_value){network->vision_tower, .bound = no_bound});
+    for (size_t i = 0; ok && i < network->stack_count; i++)
+        ok = walk_stack(walk, &network->stacks[i], error);
+    if (!ok || !walk_heads(walk, &network->stacks[network->stack_count - 1].final_norm, error))
+        return false;
+    model_add_rows(walk->model);
+    return check_consistent(walk->model, error) && tensor_file_check_unchanged(&walk->checkpoint->file, error);
 }
 
-static struct model_result empty_result(const struct checkpoint *checkpoint, const struct model_request *request,
-                                        const struct function *function)
+static struct model_result empty_result(const struct checkpoint *checkpoint, const struct model_request *request)
 {
-    const struct model_config *const config = &checkpoint->config;
+    const struct network *const network = &checkpoint->network;
     const size_t count = request->formats.count;
     struct format *const formats = allocate(count, sizeof *formats);
     memcpy(formats, request->formats.items, count * sizeof *formats);
-    return (struct model_result){.name = copy_string(request->name),
-                                 .type = copy_string(config->type_name),
-                                 .activation = copy_string(function->label),
-                                 .gated = config->gated,
-                                 .quadratic = function->activation->quadratic,
-                                 .quick = request->quick,
+    struct model_result model = {.name = copy_string(request->name),
+                                 .type = copy_string(checkpoint->config.type_name),
+                                 .range = request->range ? copy_string(request->range) : NULL,
+                                 .quick = request->effort == EFFORT_QUICK,
+                                 .takes_signals = network->stacks[0].embedding.convolutions[0].module != NULL,
                                  .replaced = request->activation != NULL,
-                                 .width = config->width,
-                                 .units = config->units,
+                                 .width = checkpoint->config.width,
                                  .formats = {formats, count},
-                                 .blocks = allocate(checkpoint->block_count, sizeof(struct block_result)),
-                                 .block_count = checkpoint->block_count};
+                                 .storing = storing_for(request->formats),
+                                 .blocks = allocate(network->block_count, sizeof(struct block_result)),
+                                 .block_count = network->block_count,
+                                 .why_stream_is_fixed = why_stream_is_fixed(checkpoint)};
+    for (const struct sublayer *sublayer = network->stacks->sublayers;
+         sublayer < network->stacks->sublayers + network->stacks->sublayer_count; sublayer++) {
+        model.gated |= sublayer->type->gated;
+        model.has_experts |= sublayer->router.module != NULL;
+    }
+    for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
+        model.scale_reaches[stage] = scale_reaches(checkpoint, stage);
+    return model;
+}
+
+static bool read_range(struct model_walk *walk, struct error *error)
+{
+    const char *const range = walk->request->range;
+    if (!range)
+        return true;
+    if (!walk->model->takes_signals)
+        return fail_input(error, "--range '%.200s' limits pixels or audio, which only a ViT or a Whisper encoder takes",
+                          range);
+    return range_parse(range, &walk->signal.lo, &walk->signal.hi, error) &&
+           (bounds_magnitude(walk->signal) <= FLT_MAX ||
+            fail_input(error, "--range '%.200s' must be finite in fp32", range));
 }
 
 bool model_analyse(const struct checkpoint *checkpoint, const struct model_request *request, struct model_result *model,
                    struct error *error)
 {
-    *model = (struct model_result){0};
+    *model = empty_result(checkpoint, request);
+    const size_t threads = model->quick ? request->threads : size_min(request->threads, MAX_BLAS_CALLERS);
+    struct model_walk walk = {checkpoint, request, model, .threads = threads,
+                              .block = {.clamped = checkpoint->config.type->clamped_units,
+                                        .threads = threads,
+                                        .progress = request->progress}};
     struct function function;
-    bool ok = choose_activation(&checkpoint->config, request->activation, &function, error) &&
-              (request->quick || blas_load(error));
+    bool ok = choose_activation(&checkpoint->config, model->gated, request->activation, &function, error) &&
+              read_range(&walk, error) && (model->quick || blas_load(error));
     if (ok) {
-        *model = empty_result(checkpoint, request, &function);
-        const struct formula activation = function_exact(&function, ORDER_VALUE);
-        ok = analyse_blocks(checkpoint, request, &activation, model, error);
-        expr_free(activation.expr);
+        model->activation = copy_string(function.label);
+        model->quadratic = function.activation && function.activation->quadratic;
+        walk.activation = function_exact(&function, ORDER_VALUE);
+        ok = walk_network(&walk, error);
+        expr_free(walk.activation.expr);
     }
+    block_free(&walk.block);
     function_free(&function);
     return ok;
 }

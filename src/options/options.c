@@ -51,8 +51,8 @@ const struct option_info option_table[OPTION_COUNT] = {
                       IS_LIST | SELECTS_ROW | KEPT_IN_PARTS, "values for the other names in your own code"},
     [OPTION_INCOMING] = {"incoming", "G", ROWS | IN(TENSOR), GROUP_FUNCTION, SELECTS_ROW | KEPT_IN_PARTS,
                          "the incoming gradient, which multiplies a derivative (default: 1)"},
-    [OPTION_RANGE] = {"range", "LO:HI", KERNELS | IN(COMPARE), GROUP_INPUTS, KEPT_IN_PARTS,
-                      "only inputs with LO <= x <= HI"},
+    [OPTION_RANGE] = {"range", "LO:HI", KERNELS | IN(COMPARE) | IN(MODEL), GROUP_INPUTS, KEPT_IN_PARTS,
+                      "only inputs with LO <= x <= HI; for a model, its pixels or audio"},
     [OPTION_DIST] = {"dist", "DISTRIBUTION", KERNELS, GROUP_INPUTS, KEPT_IN_PARTS,
                      "rank the faults by their chance under normal:MEAN,SD, laplace:MEAN,B, uniform:LO,HI, "
                      "student:NU[,MEAN,SCALE] or lognormal:MU,SIGMA (the tables use normal:0,1 without it)",
@@ -103,6 +103,9 @@ const struct option_info option_table[OPTION_COUNT] = {
                               "take the incoming gradient from this file"},
     [OPTION_QUICK] = {"quick", NULL, IN(MODEL), GROUP_JOB, 0,
                       "make one pass over the weights, for a looser bound and no search"},
+    [OPTION_FIX] =
+        {"fix", "DIR", IN(MODEL), GROUP_JOB, PRESENTS,
+         "write the same network to DIR, with powers of two moved so that it fits the format (default: fp16)"},
     [OPTION_AT] = {"at", "X", IN(EXPLAIN), GROUP_JOB, 0, "the input; X,U or X,U,V for a function of several"},
     [OPTION_EMIT] = {"emit", "c|torch", IN(LIST), GROUP_JOB, 0, "print the variant as code"},
     [OPTION_FIT] = {"fit", "PARAMETER", IN(COMPARE), GROUP_JOB, 0,

@@ -30,13 +30,17 @@ def ball(source, sound, faulty, unit=""):
     return Fault("exact/test_balls each_function_keeps_its_bound", folder + source, sound, faulty, unit and folder + unit)
 
 
-def model_bound(unit):
-    return Fault("model/test_bounds", "model/bounds/block.h", "ROUNDING * mass", "-0.1 * mass", f"model/bounds/{unit}.c")
+def model_bound(unit, test="test_bounds"):
+    return Fault(f"model/{test}", "model/bounds/allowance.h", "ROUNDING * mass", "-0.1 * mass", f"model/bounds/{unit}.c")
 
 
 RANGE, PROOFS = "numerics/emulation/range.c", "sweep/shortcuts/proofs.c"
 FAULTS = [
     *map(model_bound, ["stages", "product", "sums", "out_bound", "eigenvalue", "tighten"]),
+    *(model_bound(unit, "test_attention") for unit in ("norm", "attention", "channels")),
+    Fault("model/test_attention", "model/bounds/attention.c", "+ fabs(centres) +", "+"),
+    Fault("model/test_attention", "model/bounds/norm.c", "NORM_ROUNDINGS = 3", "NORM_ROUNDINGS = 0"),
+    Fault("model/test_bounds", "model/bounds/drift.c", "= drift + inputs->relative * (size + drift)", "= inputs->relative * size"),
     Fault("engine/test_bounds", "numerics/reference/piece_builder.c", "safety = 1 + 0x1p-20", "safety = 0.9"),
     ball("arithmetic.h", "widening = 0x1p-50", "widening = 0x1p-60", "loops_portable.c"),
     ball("sine.h", "0x1p-48 * terms + angle.error", "0x1p-58 * terms + angle.error / 1024", "loops_portable.c"),

@@ -1,40 +1,29 @@
-/* A config.json, and after a zero byte a safetensors file, give blocks whose weights can all be read, or a message. */
-#include "model/activation.h"
-#include "model/bounds/block.h"
+/* A config.json, and after a zero byte a safetensors file, give a network whose weights can all be read, or a message.
+ */
+#include "model/analysis.h"
+#include "model/checkpoint/python_json.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-static bool read_blocks(const struct checkpoint *checkpoint, struct error *error)
-{
-    if (checkpoint->block_count == 0)
-        abort();
-    struct block block = block_new(&checkpoint->config, 1, NULL);
-    bool ok = true;
-    for (size_t i = 0; ok && i < checkpoint->block_count; i++)
-        ok = block_read(&block, checkpoint, i, error);
-    block_free(&block);
-    return ok;
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     const size_t length = strnlen((const char *)bytes, size), skipped = length + (length < size);
-    json_t *const json = json_loadb((const char *)bytes, length, JSON_REJECT_DUPLICATES, NULL);
-    struct checkpoint checkpoint = {0};
-    struct function function = {0};
     struct error error = {0};
-    const bool ok = model_config_parse(json, &checkpoint.config, &error) &&
-                    choose_activation(&checkpoint.config, NULL, &function, &error) &&
+    struct checkpoint checkpoint = {.json = python_json_parse((const char *)bytes, length, &error)};
+    struct format fp16 = format_named("fp16");
+    const struct model_request request = {"fuzzed", .formats = {&fp16, 1}, .effort = EFFORT_QUICK, .threads = 1};
+    struct model_result model = {0};
+    const bool ok = checkpoint.json && model_config_parse(checkpoint.json, &checkpoint.config, &error) &&
                     tensor_file_parse((struct bytes){bytes + skipped, size - skipped}, (struct tensor_choice){0},
                                       &checkpoint.file, &error) &&
-                    checkpoint_find_blocks(&checkpoint, &error) && read_blocks(&checkpoint, &error);
-    if (!ok && !error.message[0])
+                    checkpoint_find_network(&checkpoint, &error) &&
+                    model_analyse(&checkpoint, &request, &model, &error);
+    if (!ok && error.status != STATUS_BAD_INPUT)
         abort();
-    function_free(&function);
+    model_result_free(&model);
     checkpoint_close(&checkpoint);
-    json_decref(json);
     return 0;
 }

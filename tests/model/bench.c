@@ -1,4 +1,5 @@
 /* Times `actprec model` on generated weights, as ratios to the scalar SiLU loop in the same run, and weighs it. */
+#include "arrays/safetensors.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "bench/loops.h"
@@ -6,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -51,38 +53,66 @@ static void write_weights(FILE *file, size_t count, double size, unsigned short 
     }
 }
 
-static void write_model(struct shape shape)
+struct generated {
+    const char *name;
+    size_t rows, columns;
+    double size;
+};
+
+/* Grouped-query attention with heads of 128 or 64, as in Llama and SmolLM2. Returns the number of weights. */
+static double write_model(struct shape shape)
 {
-    static const char *const names[] = {"post_attention_layernorm", "mlp.gate_proj", "mlp.up_proj", "mlp.down_proj"};
-    const size_t rows[] = {shape.width, shape.units, shape.units, shape.width};
-    const size_t columns[] = {1, shape.width, shape.width, shape.units};
-    const double sizes[] = {1, 30 / (double)shape.width, 30 / (double)shape.width, 1 / (double)shape.units};
-    struct text header = {0};
-    for (size_t i = 0, offset = 0; i < 4 * shape.blocks; offset += 2 * rows[i % 4] * columns[i % 4], i++) {
-        text_printf(&header, "%c\"layers.%zu.%s.weight\":{\"dtype\":\"BF16\",", i ? ',' : '{', i / 4, names[i % 4]);
-        text_printf(&header, i % 4 ? "\"shape\":[%zu,%zu]," : "\"shape\":[%zu],", rows[i % 4], columns[i % 4]);
-        text_printf(&header, "\"data_offsets\":[%zu,%zu]}", offset, offset + 2 * rows[i % 4] * columns[i % 4]);
+    enum { VOCABULARY = 64, OUTER = 3 };
+    const size_t width = shape.width, head = width % 512 ? 64 : 128, keys = width < 4 * head ? width : width / 4;
+    const double first = 30 / (double)width, attention = 4 / (double)width;
+    const struct generated tensors[] = {
+        {"embed_tokens", VOCABULARY, width, 1},
+        {"norm", width, 1, 1},
+        {"lm_head", VOCABULARY, width, first},
+        {"input_layernorm", width, 1, 1},
+        {"self_attn.q_proj", width, width, attention},
+        {"self_attn.k_proj", keys, width, attention},
+        {"self_attn.v_proj", keys, width, attention},
+        {"self_attn.o_proj", width, width, 0.1 / (double)width},
+        {"post_attention_layernorm", width, 1, 1},
+        {"mlp.gate_proj", shape.units, width, first},
+        {"mlp.up_proj", shape.units, width, first},
+        {"mlp.down_proj", width, shape.units, 1 / (double)(shape.units * shape.blocks)}};
+    const size_t in_block = COUNT_OF(tensors) - OUTER, count = OUTER + in_block * shape.blocks;
+    json_t *const header = json_object();
+    size_t offset = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct generated *const tensor = &tensors[i < OUTER ? i : OUTER + (i - OUTER) % in_block];
+        const struct phrase block = phrase_printf(i < OUTER ? "%.0s" : "%s%zu.", "layers.", (i - OUTER) / in_block);
+        json_t *const axes = tensor->columns > 1
+                                 ? json_pack("[o, o]", json_count(tensor->rows), json_count(tensor->columns))
+                                 : json_pack("[o]", json_count(tensor->rows));
+        const size_t end = offset + 2 * tensor->rows * tensor->columns;
+        json_object_set_new(header, phrase_printf("%s%s.weight", block.text, tensor->name).text,
+                            json_pack("{s:s, s:o, s:[o, o]}", "dtype", "BF16", "shape", axes, "data_offsets",
+                                      json_count(offset), json_count(end)));
+        offset = end;
     }
-    text_add(&header, "}");
     FILE *const file = create("model.safetensors"), *const config = create("config.json");
-    for (int byte = 0; byte < 8; byte++)
-        putc((int)(header.length >> 8 * byte & 0xFF), file);
-    fputs(text_string(&header), file);
+    safetensors_write_header(file, header);
     unsigned short seed[3] = {1, 2, 3};
-    for (size_t i = 0; i < 4 * shape.blocks; i++)
-        write_weights(file, rows[i % 4] * columns[i % 4], sizes[i % 4], seed);
-    fputs("{\"model_type\": \"llama\"}\n", config);
+    for (size_t i = 0; i < count; i++) {
+        const struct generated *const tensor = &tensors[i < OUTER ? i : OUTER + (i - OUTER) % in_block];
+        write_weights(file, tensor->rows * tensor->columns, tensor->size, seed);
+    }
+    fprintf(config, "{\"model_type\": \"llama\", \"num_attention_heads\": %zu}\n", size_max(width / head, 1));
     fclose(config);
     fclose(file);
-    text_free(&header);
+    json_decref(header);
+    return (double)offset / 2;
 }
 
 /* The best of several runs. The gate shows that no verdict was open, so nothing was tightened. */
-static struct cost measure(struct shape shape, const char *options, int tries)
+static struct cost measure(double weights, const char *options, int tries)
 {
-    char *const command =
-        string_printf("exec %s model %s --fmt fp16 --fail-on unproved %s > /dev/null", program, folder, options);
-    const double inputs = 3.0 * (double)(shape.width * shape.units * shape.blocks) * loop_seconds;
+    char *const command = string_printf("exec %s model %s --fmt fp16 %s %s > /dev/null", program, folder, options,
+                                        strstr(options, "--quick") ? "" : "--fail-on unproved");
+    const double inputs = weights * loop_seconds;
     struct cost best = {INFINITY, INFINITY, 0};
     for (int i = 0; i < tries; i++) {
         const double start = seconds_now();
@@ -119,22 +149,21 @@ static void add_line(const char *work, double figure, const char *unit, double l
     all_met &= met;
 }
 
+static const char per_weight[] = "loop inputs a weight";
+
 static void bench_small_blocks(void)
 {
-    static const char per_weight[] = "loop inputs a weight";
-    const struct shape few = {576, 1536, 4}, many = {576, 1536, 40}, wide = {1824, 4864, 4};
-    write_model(few);
+    const double few = write_model((struct shape){1024, 3584, 3});
     const struct cost full = measure(few, "--threads 1", TRIES), quick = measure(few, "--threads 1 --quick", TRIES);
-    add_line("model: 4 gated blocks of 576 by 1536", full.per_weight, per_weight, 10);
+    add_line("model: 3 gated blocks of 1024 by 3584, with attention", full.per_weight, per_weight, 3.3);
     add_line("the same on two threads", measure(few, "--threads 2", TRIES).wall / full.wall, "of the time", NAN);
     add_line("the same, --quick", quick.per_weight, per_weight, 1);
-    write_model(wide);
-    add_line("--quick, blocks of ten times the size", measure(wide, "--threads 1 --quick", TRIES).per_weight,
-             per_weight, 1);
-    write_model(many);
-    const struct cost longer = measure(many, "--threads 1 --quick", TRIES);
-    add_line("--quick, ten times the blocks", longer.per_weight, per_weight, 1);
-    add_line("its peak memory", longer.megabytes / quick.megabytes, "times that of 4 blocks", 1.1);
+    const struct cost longer = measure(write_model((struct shape){1024, 3584, 12}), "--threads 1 --quick", TRIES);
+    add_line("--quick, four times the blocks", longer.per_weight, per_weight, 1);
+    add_line("its peak memory", longer.megabytes / quick.megabytes, "times that of 3 blocks", 1.1);
+    const double many = measure(write_model((struct shape){16, 40, 900}), "--threads 1 --quick", TRIES).per_weight;
+    const double more = measure(write_model((struct shape){16, 40, 9000}), "--threads 1 --quick", TRIES).per_weight;
+    add_line("--quick, 9,000 tiny blocks", more / many, "times the cost a block of 900", 1.3);
 }
 
 int main(int argc, char *argv[])
@@ -153,11 +182,9 @@ int main(int argc, char *argv[])
     fflush(stdout);
 
     bench_small_blocks();
-    const struct shape large = {4096, 14336, 1};
-    write_model(large);
-    const struct cost cost = measure(large, "", 1);
-    add_line("a gated block of 4096 by 14336", cost.per_weight, "loop inputs a weight", NAN);
-    add_line("its peak memory", cost.megabytes, "MB", 2000);
+    const struct cost cost = measure(write_model((struct shape){4096, 14336, 1}), "--threads 1", 1);
+    add_line("a block of 4096 by 14336", cost.per_weight, per_weight, 10);
+    add_line("its peak memory", cost.megabytes, "MB", 1500);
     fclose(create("model.safetensors")); /* it is large, so leave it empty */
     struct report report = {0};
     *report_table(&report, NULL, 0) = table;

@@ -2,6 +2,7 @@
 import json
 import math
 import random
+import re
 import struct
 from dataclasses import dataclass, field
 
@@ -15,19 +16,38 @@ T5 = "encoder.block.{}.layer.1.", "layer_norm"
 # The modules of the normalisation and the three matrices, the usual activation, and the type's traits.
 LAYOUTS = {
     "gpt2": (("transformer.h.{}.", "ln_2", "mlp.c_fc", None, "mlp.c_proj"), "gelu_tanh", "centred biases transposed"),
-    "gpt_neox": (("gpt_neox.layers.{}.", LLAMA[1], "mlp.dense_h_to_4h", None, "mlp.dense_4h_to_h"), "gelu", "centred biases"),
     "opt": (("model.decoder.layers.{}.", "final_layer_norm", "fc1", None, "fc2"), "relu", "centred biases"),
     "bert": (BERT, "gelu", "centred biases"),
-    "roberta": (("roberta." + BERT[0], *BERT[1:]), "gelu", "centred biases"),
     "vit": (("vit." + BERT[0], "layernorm_after", *BERT[2:]), "gelu", "centred biases"),
     "t5": ((*T5, "DenseReluDense.wi", None, "DenseReluDense.wo"), "relu", ""),
     "mt5": ((*T5, "DenseReluDense.wi_0", "DenseReluDense.wi_1", "DenseReluDense.wo"), "gelu_tanh", ""),
-    **dict.fromkeys(("llama", "mistral", "qwen2", "qwen3"), (LLAMA, "silu", "")),
+    "llama": (LLAMA, "silu", ""),
     "phi3": ((*LLAMA[:2], "mlp.gate_up_proj", "mlp.gate_up_proj", "mlp.down_proj"), "silu", "fused"),
-    "gemma": (LLAMA, "gelu_tanh", "one_plus"),
-    **dict.fromkeys(("gemma2", "gemma3_text"), (GEMMA2, "gelu_tanh", "one_plus")),
+    "gemma2": (GEMMA2, "gelu_tanh", "one_plus"),
     "nemotron": ((*LLAMA[:2], "mlp.up_proj", None, "mlp.down_proj"), "sqrelu", "centred one_plus"),
 }
+SELF_ATTN = "input_layernorm self_attn.q_proj* self_attn.k_proj* self_attn.v_proj* self_attn.o_proj*"
+DECODER_ENDS = "model.embed_tokens* model.norm"
+T5_REST = (" ".join(f"../layer.0.{name}" for name in ("layer_norm", *(f"SelfAttention.{letter}*" for letter in "qkvo"))),
+           "shared* encoder.final_layer_norm encoder.block.0.layer.0.SelfAttention.relative_attention_bias|")
+# The other modules of a block, and those outside the blocks. A * marks a matrix, + one with a bias, 3 one that packs q, k
+# and v, and | a column; the rest are normalisations.
+REST = {
+    "gpt2": ("ln_1 attn.c_attn3+ attn.c_proj+", "transformer.wte* transformer.wpe* transformer.ln_f"),
+    "opt": ("self_attn_layer_norm self_attn.q_proj+ self_attn.k_proj+ self_attn.v_proj+ self_attn.out_proj+",
+            "model.decoder.embed_tokens* model.decoder.embed_positions* model.decoder.final_layer_norm"),
+    "bert": ("output.LayerNorm attention.self.query+ attention.self.key+ attention.self.value+ attention.output.dense+",
+             "embeddings.word_embeddings* embeddings.position_embeddings* embeddings.token_type_embeddings* embeddings.LayerNorm"),
+    "vit": ("layernorm_before attention.attention.query+ attention.attention.key+ attention.attention.value+ attention.output.dense+",
+            "vit.embeddings.cls_token* vit.embeddings.position_embeddings* vit.embeddings.patch_embeddings.projection+ vit.layernorm"),
+    "t5": T5_REST,
+    "mt5": T5_REST,
+    "llama": (SELF_ATTN, DECODER_ENDS),
+    "phi3": ("input_layernorm self_attn.qkv_proj3* self_attn.o_proj*", DECODER_ENDS),
+    "gemma2": (f"{SELF_ATTN} post_attention_layernorm post_feedforward_layernorm", DECODER_ENDS),
+    "nemotron": (SELF_ATTN, DECODER_ENDS),
+}
+FEED_FORWARD_STAGES = "norm", "pre", "up", "act", "product", "out"
 ACTIVATIONS = {
     "relu": lambda x: max(x, 0),
     "sqrelu": lambda x: max(x, 0) ** 2,
@@ -86,11 +106,30 @@ def entry(values):
     return "F32", [len(values)], floats(values)
 
 
-def tensors_of(model_type, blocks, more=""):
-    (start, norm, *modules), _, traits = LAYOUTS[model_type]
+def neutral_tensors(prefix, modules, width, traits):
+    """Matrices of zeros, and normalisations with a gain of 1."""
     tensors = {}
+    for module in modules.split():
+        name = re.sub(r"layer\.1\.\.\./", "", prefix + re.sub(r"3?[*+|]$", "", module))
+        outputs = 3 * width if module[-2] == "3" else width
+        if module[-1] in "*+|":
+            rows, columns = (width, outputs) if "transposed" in traits else (outputs, 1 if module[-1] == "|" else width)
+            tensors[f"{name}.weight"] = entry([[0.0] * columns] * rows)
+        else:
+            tensors[f"{name}.weight"] = entry([float("one_plus" not in traits)] * width)
+        if module[-1] == "+" or (module[-1] not in "*|" and "centred" in traits):
+            tensors[f"{name}.bias"] = entry([0.0] * outputs)
+    return tensors
+
+
+def tensors_of(model_type, blocks, more=""):
+    """A whole network of one head, in which only the feed-forward blocks do anything."""
+    (start, norm, *modules), _, traits = LAYOUTS[model_type]
+    width = len(blocks[0].out)
+    tensors = neutral_tensors("", REST[model_type][1], width, traits)
     for number, block in enumerate(blocks):
         prefix = start.format(number)
+        tensors |= neutral_tensors(prefix, REST[model_type][0], width, traits)
         tensors[f"{prefix}{norm}.weight"] = entry([g - ("one_plus" in traits) for g in block.vector("gain")])
         if "centred" in traits:
             tensors[f"{prefix}{norm}.bias"] = entry(block.vector("shift"))
@@ -107,12 +146,13 @@ def tensors_of(model_type, blocks, more=""):
 
 def save(folder, model_type, tensors, **config):
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "config.json").write_text(json.dumps({"model_type": model_type} | config))
+    (folder / "config.json").write_text(json.dumps({"model_type": model_type, "num_attention_heads": 1} | config))
     (folder / "model.safetensors").write_bytes(safetensors(tensors))
 
 
-def read_witnesses(path):
+def read_floats(path):
+    """The fp32 tensors of a file, each as a flat tuple."""
     data = path.read_bytes()
     start = 8 + int.from_bytes(data[:8], "little")
-    return {name: struct.unpack_from(f"<{info['shape'][0]}f", data, start + info["data_offsets"][0])
-            for name, info in json.loads(data[8:start]).items()}
+    return {name: struct.unpack_from(f"<{math.prod(info['shape'])}f", data, start + info["data_offsets"][0])
+            for name, info in json.loads(data[8:start]).items() if info.get("dtype") == "F32"}

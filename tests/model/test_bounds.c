@@ -1,13 +1,16 @@
 /* On seeded random blocks, no sampled or optimised input passes a bound. The blocks are computed here from their raw
- * weights and the C library, and `make weak-model-bounds` checks that bounds a tenth too small are noticed. */
+ * weights and the C library, and `make planted-faults` checks that bounds a tenth too small are noticed. */
 #include "support/check.h"
 
 #include "base/memory.h"
 #include "model/bounds/blas.h"
+#include "model/bounds/drift.h"
 #include "model/bounds/stages.h"
 #include "model/bounds/tighten.h"
 #include "model/bounds/witness.h"
 #include "numerics/catalog/function.h"
+#include "numerics/format/format.h"
+#include "support/networks.h"
 
 #include <stdlib.h>
 
@@ -63,12 +66,9 @@ static const struct named_function {
     {"tanh", tanh, false}, {"relu6", clipped, false},     {"leaky_relu:alpha=-0.5", falling_leak, false},
 };
 
-/* Bounds are sharpest, and so most easily caught out, where the units point one way. */
-enum texture { TEXTURE_ALIGNED, TEXTURE_NORMAL, TEXTURE_HEAVY, TEXTURE_COUNT };
-
 struct weights {
     double (*f)(double);
-    bool gated, centred, biases;
+    bool gated, centred, biases, clamped;
     double gain[WIDTH], shift[WIDTH];
     double pre[UNITS][WIDTH], pre_bias[UNITS], up[UNITS][WIDTH], up_bias[UNITS], out[WIDTH][UNITS], out_bias[WIDTH];
 };
@@ -76,45 +76,30 @@ struct weights {
 /* The magnitude of each stage before the last, and then each channel with either sign. */
 enum { FIGURES = STAGE_OUT + 2 * WIDTH };
 
-static uint64_t seed;
 static char subject[100];
-
-static double normal(void)
-{
-    double sum = -6;
-    for (int i = 0; i < 12; i++)
-        sum += (double)random_below(&seed, 1 << 30) * 0x1p-30;
-    return sum;
-}
-
-static double draw(enum texture texture, double common)
-{
-    if (texture == TEXTURE_ALIGNED)
-        return common * (1 + 0.02 * normal());
-    const double value = normal() * (texture == TEXTURE_HEAVY ? exp(normal()) : 1);
-    return random_below(&seed, 12) ? value : 0;
-}
 
 static struct weights random_weights(double (*f)(double), int index)
 {
     const enum texture texture = index % TEXTURE_COUNT;
     struct weights w = {.f = f, .gated = index / 3 % 2, .centred = index / 6 % 3 == 1, .biases = index / 6 % 3 > 0};
-    const double scale = exp(normal()), bias_scale = w.biases ? scale * exp(normal()) : 0;
+    w.clamped = w.gated && index % 5 == 0;
+    const double scale = exp2(round(1.5 * random_normal())),
+                 bias_scale = w.biases ? scale * exp2(round(1.5 * random_normal())) : 0;
     for (int i = 0; i < WIDTH; i++) {
-        const double common = normal(), out_common = normal();
-        w.gain[i] = 1 + 0.5 * normal();
-        w.shift[i] = w.centred ? 0.3 * normal() : 0;
-        w.out_bias[i] = w.biases ? normal() : 0;
+        const double common = random_normal(), out_common = random_normal();
+        w.gain[i] = (float)(1 + 0.5 * random_normal());
+        w.shift[i] = w.centred ? (float)(0.3 * random_normal()) : 0;
+        w.out_bias[i] = w.biases ? (float)random_normal() : 0;
         for (int j = 0; j < UNITS; j++) {
             const bool pruned = texture == TEXTURE_HEAVY && j == 0;
-            w.pre[j][i] = pruned ? 0 : scale * draw(texture, common);
-            w.up[j][i] = draw(texture, common);
-            w.out[i][j] = draw(texture, out_common);
+            w.pre[j][i] = pruned ? 0 : scale * random_weight(texture, common);
+            w.up[j][i] = random_weight(texture, common);
+            w.out[i][j] = random_weight(texture, out_common);
         }
     }
     for (int j = 0; j < UNITS; j++) {
-        w.pre_bias[j] = bias_scale * draw(texture, 1);
-        w.up_bias[j] = bias_scale * draw(texture, 1);
+        w.pre_bias[j] = bias_scale * random_weight(texture, 1);
+        w.up_bias[j] = bias_scale * random_weight(texture, 1);
     }
     return w;
 }
@@ -127,57 +112,50 @@ static double sum_of_products(const double *a, const double *b, int count)
     return sum;
 }
 
-static void compute_block(const struct weights *w, const double *input, double epsilon, double figures[FIGURES])
+static void compute_block(const struct weights *w, const struct format *format, const double *input, double epsilon,
+                          double figures[FIGURES])
 {
-    double n[WIDTH], hidden[UNITS], mean = 0;
+    double n[WIDTH], a[UNITS], u[UNITS], hidden[UNITS];
     memset(figures, 0, FIGURES * sizeof *figures);
-    for (int i = 0; w->centred && i < WIDTH; i++)
-        mean += input[i] / WIDTH;
-    for (int i = 0; i < WIDTH; i++)
-        n[i] = input[i] - mean;
-    const double deviation = sqrt(sum_of_products(n, n, WIDTH) / WIDTH + epsilon);
-    for (int i = 0; i < WIDTH; i++) {
-        n[i] = w->gain[i] * n[i] / deviation + w->shift[i];
-        figures[STAGE_NORM] = fmax(figures[STAGE_NORM], fabs(n[i]));
-    }
+    plain_norm(format, w->gain, w->shift, w->centred, epsilon, input, WIDTH, n);
+    plain_layer(format, *w->pre, w->pre_bias, UNITS, WIDTH, n, a);
+    plain_layer(format, *w->up, w->up_bias, UNITS, WIDTH, n, u);
     for (int j = 0; j < UNITS; j++) {
-        const double a = sum_of_products(w->pre[j], n, WIDTH) + w->pre_bias[j], activation = w->f(a);
-        const double u = w->gated ? sum_of_products(w->up[j], n, WIDTH) + w->up_bias[j] : 0;
-        const double stages[STAGE_OUT] = {0, a, u, activation, activation * u};
-        for (int stage = 0; stage < STAGE_OUT; stage++)
+        const double activation = stored_in(format, w->f(a[j])),
+                     factor = w->clamped ? fmin(fmax(u[j], -7), 7) + 1 : u[j];
+        hidden[j] = w->gated ? stored_in(format, activation * stored_in(format, factor)) : activation;
+        const double stages[STAGE_OUT] = {[STAGE_PRE] = a[j],
+                                          [STAGE_UP] = w->gated * u[j],
+                                          [STAGE_ACT] = activation,
+                                          [STAGE_PRODUCT] = w->gated * hidden[j]};
+        for (int stage = STAGE_PRE; stage < STAGE_OUT; stage++)
             figures[stage] = fmax(figures[stage], fabs(stages[stage]));
-        hidden[j] = w->gated ? activation * u : activation;
     }
-    for (int k = 0; k < WIDTH; k++) {
-        figures[STAGE_OUT + k] = sum_of_products(w->out[k], hidden, UNITS) + w->out_bias[k];
+    plain_layer(format, *w->out, w->out_bias, WIDTH, UNITS, hidden, figures + STAGE_OUT);
+    for (int k = 0; k < WIDTH; k++)
         figures[STAGE_OUT + WIDTH + k] = -figures[STAGE_OUT + k];
-    }
 }
 
 /* Records the greatest of every figure, and returns one of them. */
 static double visit(const struct weights *w, const double *input, double epsilon, int figure, double found[FIGURES])
 {
     double figures[FIGURES];
-    compute_block(w, input, epsilon, figures);
+    compute_block(w, NULL, input, epsilon, figures);
     for (int i = 0; i < FIGURES; i++)
         found[i] = fmax(found[i], figures[i]);
     return figures[figure];
 }
 
-static void climb(const struct weights *w, int figure, double found[FIGURES])
+struct climb {
+    const struct weights *weights;
+    int figure;
+    double *found;
+};
+
+static double height_of(void *context, const double *input)
 {
-    double best[WIDTH] = {0}, height = -INFINITY, stride = 1;
-    for (int step = 0; step < CLIMBING_STEPS; step++) {
-        double trial[WIDTH];
-        for (int i = 0; i < WIDTH; i++)
-            trial[i] = best[i] + stride * ((double)random_below(&seed, 1 << 20) * 0x1p-19 - 1);
-        const double value = visit(w, trial, 0, figure, found);
-        stride *= value > height ? 1.3 : 0.93;
-        if (value > height) {
-            height = value;
-            memcpy(best, trial, sizeof best);
-        }
-    }
+    const struct climb *const climb = context;
+    return visit(climb->weights, input, 0, climb->figure, climb->found);
 }
 
 /* A large epsilon puts the samples inside the ball. */
@@ -188,39 +166,28 @@ static void search(const struct weights *w, double found[FIGURES])
     for (int sample = 0; sample < SAMPLES; sample++) {
         double input[WIDTH];
         for (int i = 0; i < WIDTH; i++)
-            input[i] = normal();
-        visit(w, input, sample % 2 ? exp(3 * normal()) : 0, 0, found);
+            input[i] = random_normal();
+        visit(w, input, sample % 2 ? exp(3 * random_normal()) : 0, 0, found);
     }
-    for (int figure = 0; figure < FIGURES; figure++)
-        climb(w, figure, found);
+    for (int figure = STAGE_PRE; figure < FIGURES; figure++)
+        climb_randomly(height_of, &(struct climb){w, figure, found}, WIDTH, CLIMBING_STEPS);
 }
 
-static struct tensor tensor_of(const void *values, size_t size)
+static void load(const struct weights *w, struct normalisation *norm, struct feed_forward *block)
 {
-    return (struct tensor){.name = "test",
-                           .count = size / sizeof(double),
-                           .doubles = true,
-                           .width = sizeof(double),
-                           .big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__,
-                           .data = values};
-}
-
-static struct feed_forward load(const struct weights *w)
-{
-#define TENSOR(field) tensor_of(w->field, sizeof w->field)
-    const struct tensor tensors[] = {TENSOR(gain), TENSOR(shift),   TENSOR(pre), TENSOR(pre_bias),
-                                     TENSOR(up),   TENSOR(up_bias), TENSOR(out), TENSOR(out_bias)};
-    struct stored_block stored = {0};
-    for (size_t layer = 0; layer < LAYER_COUNT; layer++)
-        stored.layers[layer] = (struct stored_layer){.weight = &tensors[2 * layer], .bias = &tensors[2 * layer + 1]};
-    const struct model_type type = {.centred = w->centred};
-    const struct checkpoint checkpoint = {
-        .config = {.type = &type, .width = WIDTH, .units = UNITS, .gated = w->gated, .biases = w->biases},
-        .blocks = &stored};
-    struct feed_forward block = block_new(&checkpoint.config, 1, NULL);
-    struct error error;
-    assert_true(block_read(&block, &checkpoint, 0, &error));
-    return block;
+    const struct stored_norm stored = {.width = WIDTH,
+                                       .gain = slice_of(w->gain, WIDTH, 1),
+                                       .shift = slice_of(w->shift, WIDTH, 1),
+                                       .centred = w->centred};
+    const struct slice none = {0};
+    const struct stored_expert expert = {
+        {"pre", slice_of(*w->pre, UNITS, WIDTH), w->biases ? slice_of(w->pre_bias, UNITS, 1) : none},
+        {w->gated ? "up" : NULL, slice_of(*w->up, UNITS, WIDTH), slice_of(w->up_bias, UNITS, 1)},
+        {"out", slice_of(*w->out, WIDTH, UNITS), slice_of(w->out_bias, WIDTH, 1)},
+        false};
+    *norm = norm_read(&stored, 1, (struct storing){0x1p-8, 0x1p-126, 0x1p-8});
+    block->clamped = w->clamped;
+    block_read(block, norm, &expert, NULL);
 }
 
 static void check_bounds(const char *what, const double *found, const double *bounds, int count)
@@ -228,6 +195,27 @@ static void check_bounds(const char *what, const double *found, const double *bo
     for (int i = 0; i < count; i++)
         if (!(found[i] <= bounds[i]))
             fail_msg("%s: %s %d reaches %a, but the bound is %a", subject, what, i, found[i], bounds[i]);
+}
+
+/* Run in bf16, the block stays within its rounded bounds, and each output within its drift of the exact one. */
+static void check_rounding(const struct weights *w, struct feed_forward *block, const double *exact)
+{
+    const struct format bf16 = format_named("bf16");
+    struct stage_bound bounds[STAGE_OUT];
+    bound_rounded_stages(block, exact, bounds);
+    double *const drifts = output_drifts(block);
+    for (int sample = 0; sample < SAMPLES; sample++) {
+        double input[WIDTH], rounded[FIGURES], unrounded[FIGURES];
+        for (int i = 0; i < WIDTH; i++)
+            input[i] = random_normal();
+        compute_block(w, &bf16, input, 0, rounded);
+        compute_block(w, NULL, input, 0, unrounded);
+        for (int stage = STAGE_PRE; stage < STAGE_OUT; stage++)
+            check_bounds("rounded stage", &(double){rounded[stage] * (1 - 0x1p-8)}, &bounds[stage].rounded, 1);
+        for (int k = 0; k < WIDTH; k++)
+            check_bounds("drift", &(double){fabs(rounded[STAGE_OUT + k] - unrounded[STAGE_OUT + k])}, &drifts[k], 1);
+    }
+    free(drifts);
 }
 
 /* Each stage's own witness is the hardest input of all. It also shows that the bound is the maximum. */
@@ -238,10 +226,10 @@ static void check_stages(const struct weights *w, struct feed_forward *block, co
     const struct matrix points = matrix_new(STAGE_COUNT, WIDTH);
     struct error error;
     assert_true(bound_stages(block, formula, bounds, points, &error));
-    for (enum stage stage = 0; stage < STAGE_OUT; stage++) {
+    for (enum stage stage = STAGE_PRE; stage < STAGE_OUT; stage++) {
         if (!w->gated && (stage == STAGE_UP || stage == STAGE_PRODUCT))
             continue;
-        float *const witness = witness_of(block, matrix_row(points, stage));
+        float *const witness = norm_witness(block->norm, matrix_row(points, stage));
         double input[WIDTH];
         for (int i = 0; i < WIDTH; i++)
             input[i] = witness[i];
@@ -252,6 +240,7 @@ static void check_stages(const struct weights *w, struct feed_forward *block, co
         assert_close(fabs(replay(block, stage, witness)), reached, stage == STAGE_PRODUCT ? 2e-3 : 1e-4);
         free(witness);
     }
+    check_rounding(w, block, bounds);
     free(points.values);
 }
 
@@ -318,6 +307,10 @@ static void check_outputs(const struct weights *w, const struct feed_forward *bl
 {
     struct out_bound bound = bound_by_units(block);
     check_bounds("summed output", found, bound.outputs, 2 * WIDTH);
+    if (w->clamped) {
+        out_bound_free(&bound);
+        return;
+    }
     bound_by_pairs(block, w->f == sqrelu || w->f == starrelu, &bound);
     check_bounds("paired output", found, bound.outputs, 2 * WIDTH);
     if (function->has_sector && !w->biases && !(out_bound_largest(block, &bound) <= 1.1 * sector_bound(w)))
@@ -337,22 +330,20 @@ TEST(no_input_passes_a_bound)
         struct function function;
         assert_true(function_parse(each->name, &function, &error));
         const struct formula formula = function_exact(&function, ORDER_VALUE);
-        struct activation_band band = {0};
+        struct feed_forward block = {.threads = 1};
         for (int index = 0; index < blocks; index++) {
-            seed = 1000003 * (uint64_t)(each - functions) + (uint64_t)index;
+            network_seed = 1000003 * (uint64_t)(each - functions) + (uint64_t)index;
             snprintf(subject, sizeof subject, "%s, block %d", each->name, index);
             const struct weights weights = random_weights(each->f, index);
-            struct feed_forward block = load(&weights);
+            struct normalisation norm;
+            load(&weights, &norm, &block);
             double found[FIGURES];
-            block.activation = band;
             search(&weights, found);
             check_stages(&weights, &block, &formula, found);
             check_outputs(&weights, &block, each, found + STAGE_OUT);
-            band = block.activation;
-            block.activation = (struct activation_band){0};
-            block_free(&block);
+            norm_free(&norm);
         }
-        band_free(&band);
+        block_free(&block);
         expr_free(formula.expr);
         function_free(&function);
     }

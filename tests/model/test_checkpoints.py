@@ -3,7 +3,7 @@ import json
 import math
 import struct
 
-from checkpoints import LAYOUTS, Block, entry, random_block, read_witnesses, save, tensors_of
+from checkpoints import FEED_FORWARD_STAGES, LAYOUTS, Block, entry, random_block, read_floats, save, tensors_of
 from harness import Case, main
 from tensors import safetensors
 
@@ -18,11 +18,12 @@ class Reading(Case):
     def replays(self, model_type, blocks, options="", activation=None):
         """Each witness gives what the row says when the block is computed here."""
         rows = self.rows(f"model m --fmt fp16 --witness w.safetensors {options}")
-        witnesses = read_witnesses(self.folder / "w.safetensors")
+        witnesses = read_floats(self.folder / "w.safetensors")
         _, usual, traits = LAYOUTS[model_type]
-        self.assertEqual(list(witnesses), [f"{row['block']}.{row['stage']}" for row in rows])
+        rows = [row for row in rows if row["stage"] in FEED_FORWARD_STAGES]
         self.assertEqual(len(rows), len(blocks) * (6 if blocks[0].up else 4))
-        for row, witness in zip(rows, witnesses.values(), strict=True):
+        for row in rows:
+            witness = witnesses[f"{row['block']}.{row['stage']}"]
             reached = blocks[row["block"]].stages(witness, activation or usual, "centred" in traits)[row["stage"]]
             self.assertClose(row["reached"], reached, 2e-4)
             self.assertLessEqual(reached, row["bound"] * (1 + 1e-6))
@@ -50,21 +51,15 @@ class Reading(Case):
 
         block = random_block("opt")
         block.vectors = {}
-        matrices = {name: tensor for name, tensor in tensors_of("opt", [block]).items() if "fc" in name and "weight" in name}
+        matrices = {name: tensor for name, tensor in tensors_of("opt", [block]).items() if "norm" not in name and "weight" in name}
         self.save("opt", matrices, enable_bias=False, layer_norm_elementwise_affine=False)
         self.replays("opt", [block])
 
-    def test_the_decoder_follows_the_encoder(self):
-        blocks = [random_block("t5", seed) for seed in range(3)]
-        decoder = {name.replace("encoder", "decoder").replace("layer.1", "layer.2"): tensor
-                   for name, tensor in tensors_of("t5", blocks[2:]).items()}
-        self.save("t5", decoder | tensors_of("t5", blocks[:2]), num_layers=2, num_decoder_layers=1)
-        self.assertEqual(self.replays("t5", blocks)[-1]["module"], "decoder.block.0.layer.2.DenseReluDense")
-
     def test_other_names_of_tensors(self):
         for model_type, changes in (("bert", {"Norm.weight": "Norm.gamma", "Norm.bias": "Norm.beta"}),
-                                    ("vit", {"encoder.layer": "layers", "intermediate.dense": "mlp.fc1",
-                                             "output.dense": "mlp.fc2"})):
+                                    ("vit", {"encoder.layer": "layers", "intermediate.dense": "mlp.fc1", "attention.query": "q_proj",
+                                             "attention.key": "k_proj", "attention.value": "v_proj",
+                                             "attention.output.dense": "attention.o_proj", "output.dense": "mlp.fc2"})):
             block = random_block(model_type)
             tensors = tensors_of(model_type, [block])
             for old, new in changes.items():
@@ -77,11 +72,12 @@ class Reading(Case):
         wanted = self.rows("model m")
         narrow = {"F16": lambda v: struct.pack("<e", v), "BF16": lambda v: struct.pack("<f", v)[2:],
                   "F64": lambda v: struct.pack("<d", v), "F32": lambda v: struct.pack("<f", v)}
-        index = {}
-        for number, ((name, (_, shape, data)), dtype) in enumerate(zip(tensors_of("llama", [SMALL]).items(), narrow, strict=True)):
-            index[name] = f"model-0000{number + 1}-of-00004.safetensors"
-            packed = b"".join(narrow[dtype](v) for (v,) in struct.iter_unpack("<f", data))
-            (self.folder / "m" / index[name]).write_bytes(safetensors({name: (dtype, shape, packed)}))
+        index, tensors = {}, list(tensors_of("llama", [SMALL]).items())
+        for number, (dtype, pack) in enumerate(narrow.items()):
+            shard = {name: (dtype, shape, b"".join(pack(v) for (v,) in struct.iter_unpack("<f", data)))
+                     for name, (_, shape, data) in tensors[number::4]}
+            index |= dict.fromkeys(shard, f"model-0000{number + 1}-of-00004.safetensors")
+            (self.folder / f"m/model-0000{number + 1}-of-00004.safetensors").write_bytes(safetensors(shard))
         (self.folder / "m/model.safetensors").unlink()
         (self.folder / "m/model.safetensors.index.json").write_text(json.dumps({"weight_map": index}))
         for path in ("m", "m/", "m/config.json", "m/model.safetensors.index.json", "m/model-00002-of-00004.safetensors"):
@@ -93,7 +89,8 @@ class Reading(Case):
         self.save()
         doubled = Block(pre=[[6.0, 0, 8, 0]], up=SMALL.up, out=SMALL.out)
         (self.folder / "m/tuned.safetensors").write_bytes(safetensors(tensors_of("llama", [doubled])))
-        self.assertClose(self.rows("model m/tuned.safetensors --fmt fp16 --quick")[1]["bound"], 20)
+        bounds = {row["stage"]: row["bound"] for row in self.rows("model m/tuned.safetensors --fmt fp16 --quick")}
+        self.assertClose(bounds["pre"], 20, 1e-6)
         (self.folder / "m/pytorch_model.bin").write_text("")
         self.refused("model m/pytorch_model.bin", "safetensors")
 
@@ -106,9 +103,9 @@ class Reading(Case):
         home, hub = str(self.folder / "home"), "home/.cache/huggingface/hub"
         for env in ({"HOME": home}, {"XDG_CACHE_HOME": "home/.cache"}, {"HOME": home, "HF_HOME": "~/.cache/huggingface"},
                     {"HF_HOME": "elsewhere", "HF_HUB_CACHE": hub}, {"HUGGINGFACE_HUB_CACHE": hub}):
-            self.assertEqual(len(self.rows("model some/model --quick", env=env)), 12)
+            self.assertEqual(self.rows("model some/model --quick", env=env)[0]["bound"], 4)
         self.environment["HF_HUB_CACHE"] = hub
-        self.refused("model other/model", "hf download other/model", hub)
+        self.assertEqual(self.refused("model other/model", "hf download other/model", hub).count("--include"), 1)
         self.refused("model ./other/model", "No such file")
         self.shell(f"rm {repository}/snapshots/abc123/model.safetensors")
         self.refused("model some/model", "model.safetensors", "hf download some/model")
@@ -116,27 +113,30 @@ class Reading(Case):
     def test_settings_that_are_not_understood(self):
         for model_type, config, word in (
                 ("llama", {"quantization_config": {"bits": 4}}, "quantization_config"),
-                ("qwen2", {"num_experts": 8}, "experts"),
+                ("llama", {"rope_scaling": {"rope_type": "spiral"}}, "spiral"),
+                ("llama", {"num_attention_heads": 4}, "num_attention_heads"),
+                ("llama", {"architectures": ["LlamaForCausalLM"]}, "lm_head.weight"),
+                ("bert", {"position_embedding_type": "relative_key"}, "position_embedding_type"),
                 ("llama", {"per_layer_config": {"0": {}}}, "per_layer_config"),
                 ("llama", {"hidden_act": "brand_new"}, "brand_new"),
                 ("llama", {"hidden_act": "swiglu"}, "swiglu"),
                 ("llama", {"hidden_act": "prelu"}, "learnt"),
                 ("llama", {"hidden_act": {"name": "silu"}}, "hidden_act"),
                 ("llama", {"hidden_size": "6"}, "hidden_size"),
-                ("llama", {"hidden_size": 7}, "[7]"),
-                ("llama", {"intermediate_size": 11}, "[10, 6]"),
+                ("llama", {"hidden_size": 7}, "7]"),
+                ("llama", {"intermediate_size": 11}, "[6, 10]"),
                 ("llama", {"rms_norm_eps": -1}, "rms_norm_eps"),
-                ("llama", {"mlp_bias": True}, "gate_proj.bias"),
+                ("llama", {"mlp_bias": True}, "down_proj.bias"),
                 ("llama", {"num_hidden_layers": 3}, "model.layers.2."),
                 ("llama", {"num_hidden_layers": 1}, "model.layers.1"),
                 ("opt", {"do_layer_norm_before": False}, "do_layer_norm_before"),
-                ("opt", {"enable_bias": False}, "fc1.bias"),
+                ("opt", {"enable_bias": False}, "_proj.bias"),
                 ("bert", {"add_cross_attention": True}, "add_cross_attention"),
                 ("t5", {"feed_forward_proj": "gated-gelu"}, "DenseReluDense.wi")):
             with self.subTest(config):
                 self.save(model_type, tensors_of(model_type, [random_block(model_type)] * 2), **config)
                 self.refused("model m", word)
-        for model_type, word in (("mixtral", "mixtral"), (None, "model_type"), ("gpt2", "h.0.mlp.c_proj.weight")):
+        for model_type, word in (("mamba", "actprec.trial"), (None, "model_type"), ("gpt2", "h.0")):
             self.save(model_type, tensors_of("llama", [SMALL]))
             self.refused("model m", word)
 
@@ -166,6 +166,15 @@ class Reading(Case):
                    "cp -r m t; truncate -s -3 t/model.safetensors; cp -r m j; echo '{' > j/config.json")
         for folder, word in (("a", "adapter"), ("p", "pickle"), ("t", "truncated"), ("j", "JSON")):
             self.refused(f"model {folder}", word)
+
+    def test_what_transformers_ignores_is_ignored(self):
+        self.save()
+        wanted = self.rows("model m")
+        self.save(tensors=tensors_of("llama", [SMALL]) | {"model.layers.0.attention.masked_bias": entry([-math.inf])})
+        config = (self.folder / "m/config.json").read_text()
+        more = '{"a": [Infinity, -Infinity, NaN, 1e999, 100000000000000000000], "a": "NaN \\\\", '
+        (self.folder / "m/config.json").write_text(more + config[1:])
+        self.assertEqual(self.rows("model m"), wanted)
 
     def test_custom_code_is_noted(self):
         self.save(auto_map={"AutoModel": "modeling.Model"})

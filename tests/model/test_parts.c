@@ -62,15 +62,25 @@ TEST(every_activation_lies_in_its_band)
     function_list_free(&all);
 }
 
+static struct matrix32 random_float_rows(size_t rows, size_t columns)
+{
+    const struct matrix exact = random_unit_rows(rows, columns);
+    const struct matrix32 rounded = matrix32_new(rows, columns);
+    for (size_t i = 0; i < rows * columns; i++)
+        rounded.values[i] = (float)(exact.values[i] * (1 - 0x1p-23));
+    free(exact.values);
+    return rounded;
+}
+
 TEST(sums_by_panels_match_plain_loops)
 {
     enum { WIDTH = 131, UNITS = 530 };
     const struct feed_forward block = {.width = WIDTH,
                                        .units = UNITS,
                                        .threads = 3,
-                                       .out = random_unit_rows(WIDTH, UNITS),
-                                       .pre.directions = random_unit_rows(UNITS, WIDTH)};
-    const struct matrix directions = block.pre.directions;
+                                       .out = random_float_rows(WIDTH, UNITS),
+                                       .pre.directions = random_float_rows(UNITS, WIDTH)};
+    const struct matrix32 directions = block.pre.directions;
     const struct weighting weighting = weighting_new(&block);
     for (size_t j = 0; j < UNITS; j++) {
         weighting.factors[SIDE_POSITIVE][j] = 1 + uniform();
@@ -82,13 +92,13 @@ TEST(sums_by_panels_match_plain_loops)
     for (size_t n = 0; n < COUNT_OF(outputs); n++) {
         double weights[UNITS], wanted[3] = {0};
         for (size_t j = 0; j < UNITS; j++) {
-            const double entry = (outputs[n] < WIDTH ? 1 : -1) * matrix_row(block.out, outputs[n] % WIDTH)[j];
+            const double entry = (outputs[n] < WIDTH ? 1 : -1) * matrix32_row(block.out, outputs[n] % WIDTH)[j];
             weights[j] =
                 entry > 0 ? entry * weighting.factors[SIDE_POSITIVE][j] : -entry * weighting.factors[SIDE_NEGATIVE][j];
         }
         for (size_t i = 0; i < UNITS; i++) {
             for (size_t j = 0; j < UNITS; j++) {
-                const double overlap = dot(matrix_row(directions, i), matrix_row(directions, j), WIDTH);
+                const double overlap = dot32(matrix32_row(directions, i), matrix32_row(directions, j), WIDTH);
                 const double terms[] = {fabs(overlap), overlap * overlap, overlap};
                 for (size_t kind = 0; kind < 3; kind++)
                     wanted[kind] += weights[i] * weights[j] * terms[kind];
@@ -96,7 +106,7 @@ TEST(sums_by_panels_match_plain_loops)
         }
         for (size_t kind = 0; kind < 3; kind++) {
             assert_true(sums[kind][outputs[n]] >= sqrt(wanted[kind]));
-            assert_close(sums[kind][outputs[n]], sqrt(wanted[kind]), 1e-6);
+            assert_close(sums[kind][outputs[n]], sqrt(wanted[kind]), 1e-3); /* the allowance for floats */
         }
     }
     for (size_t kind = 0; kind < 3; kind++)

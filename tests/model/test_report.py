@@ -4,7 +4,7 @@ import json
 import math
 import xml.etree.ElementTree as xml
 
-from checkpoints import Block, random_block, save, tensors_of
+from checkpoints import FEED_FORWARD_STAGES, Block, entry, random_block, save, tensors_of
 from harness import Case, main
 
 
@@ -32,7 +32,7 @@ class Report(Case):
             self.assertTrue(largest <= rows[stage]["bound"] <= largest * 1.01, rows[stage])
             self.assertClose(rows[stage]["headroom"], 6 / rows[stage]["bound"])
             self.assertEqual(rows[stage]["verdict"], "safe" if largest < 6 else "reachable")
-        self.assertEqual([row["units_over"] for row in rows.values()], [None, 1, 0, 1, None, None])
+        self.assertEqual([rows[stage]["units_over"] for stage in FEED_FORWARD_STAGES], [None, 1, 0, 1, None, None])
         self.assertEqual((rows["out"]["safe_scale"], rows["out"]["computed_by"]), (1 / 16, "model.layers.0.mlp.down_proj"))
 
     def test_centring_dead_units_and_the_quadratic_branch(self):
@@ -56,31 +56,50 @@ class Report(Case):
 
     def test_verdicts_and_gates(self):
         """fp16 holds 65,504, and overflows from 65,520."""
-        self.save("t5", [one_unit(size) for size in (6400.0, 6540.0, 6560.0)])
+        self.save("t5", [one_unit(size) for size in (6400.0, 6470.0, 6560.0)])
         rows = [row for row in self.rows("model m --fmt fp16 --fail-on reachable", status=1) if row["stage"] == "out"]
         self.assertEqual([(row["verdict"], row["passed"]) for row in rows], [("safe", True), ("open", True), ("reachable", False)])
         text = self.text("--fmt fp16 --fail-on unproved --junit j.xml", status=1)
-        self.assertTrue("1 of 3 blocks can overflow fp16: block 2 reaches 65,599 at out" in text, text)
-        for words in ("attention or the residual stream", "Real text may never", "2^-1", "Gate failed: 2 of 12 rows",
-                      "block 1 has a bound of 65,401 at out, which leaves under 1%",
-                      "Keep encoder.block.{1-2}.layer.1.DenseReluDense.wo in fp32"):
+        for words in ("fp16 can overflow at out in 1 block: out of block 2 reaches 65,599", "Real text may never",
+                      "Gate failed: 4 of ", "residual in 2 blocks", "fused attention", "$ actprec model m --fix m-fp16"):
             self.assertIn(words, text)
         cases = xml.parse(self.folder / "j.xml").findall(".//testcase")
         self.assertEqual([case.find("failure") is not None for case in cases if ", out in" in case.get("name")], [False, True, True])
         self.assertIn("Gate passed", self.text("--fmt bf16 --fail-on unproved"))
-        self.assertIn("To do Run without --quick", self.text("--fmt fp16 --quick"))
+        self.assertIn("a full run may prove more", self.text("--fmt fp16 --quick"))
+
+    def test_rounding_counts_where_a_sum_cancels(self):
+        """The two units are equal, so the output is the sum of their weights' errors, times 10,000."""
+        self.save("t5", [Block(pre=[[3e3, 0, 4e3, 0], [3e3, 0, 4e3, 0]], out=[[5e3, -5e3]] * 4)])
+        wide, narrow = (self.stages(f"--fmt {name} --fn leaky_relu:alpha=1")["out"] for name in ("e5m2", "fp16"))
+        self.assertEqual((wide["verdict"], narrow["verdict"]), ("safe", "open"))
+        self.assertIn("rounding to the format can raise it", self.text("--fmt fp16 --fn leaky_relu:alpha=1"))
+
+    def test_attention_by_hand(self):
+        """q and k are 6 and 10 times a coordinate of z, and v is 2 times one. Each has a radius of 2."""
+        tensors = tensors_of("llama", [Block(pre=[[0.0] * 4], up=[[0.0] * 4], out=[[0.0]] * 4)])
+        for name, size in {"q": 6.0, "k": 10.0, "v": 2.0, "o": -7.0}.items():
+            tensors[f"model.layers.0.self_attn.{name}_proj.weight"] = entry([[size * (i == j) for j in range(4)] for i in range(4)])
+        tensors["model.embed_tokens.weight"] = entry([[1.0, 0, 0, 0], [-3.0, 0, 0, 0]])
+        for rope, factor in ({}, 1), ({"rope_scaling": {"rope_type": "yarn", "factor": math.e}}, 1.1):
+            save(self.folder / "m", "llama", tensors, **rope)
+            rows = self.stages("--fmt fp16")
+            wanted = {"weights": 10, "embedding": 3, "q": 12 * math.sqrt(2) * factor, "v": 4, "scores": 240 * factor**2}
+            for stage, bound in (wanted | {"attention_out": 28, "residual": 31, "final_norm": 2}).items():
+                self.assertTrue(bound <= rows[stage]["bound"] <= 1.01 * bound, rows[stage])
+
+    def test_pixels_are_unbounded_without_a_range(self):
+        tensors = tensors_of("vit", [Block(pre=[[0.0] * 2], out=[[0.0]] * 2)])
+        save(self.folder / "m", "vit", tensors | {"vit.embeddings.patch_embeddings.projection.weight": entry([[3.0, -4], [0, 0]])})
+        self.assertEqual([self.stages("--fmt bf16")["residual"][key] for key in ("bound", "verdict")], ["inf", "open"])
+        self.assertIn("--range", self.text("--fmt fp16 --fail-on unproved", status=1))
+        self.assertClose(self.stages("--fmt fp16 --range 1:2 --fail-on unproved")["embedding"]["bound"], 5, 1e-6)
 
     def test_quick_never_says_that_out_is_reached(self):
         self.save("t5", [one_unit(1e4)])
         row = self.stages("--fmt fp16 --quick")["out"]
         self.assertEqual((row["reached"], row["verdict"]), (None, "open"))
-        self.assertIn("Open stages pass this gate", self.text("--fmt fp16 --quick --fail-on reachable"))
-
-    def test_a_block_shows_the_stage_that_needs_the_smallest_scale(self):
-        self.save("t5", [Block(pre=[[3e4, 0, 4e4, 0]], out=[[100.0]] * 4), one_unit(1.0)])
-        text = self.text("--fmt fp16,e5m2 --quick")
-        self.assertRegex(text, r"(pre|act) reachable \S+ \S+ 2\^-1 0 \S+ out open - \S+ 2\^-8")
-        self.assertIn("In e5m2 without a scale, of 2 blocks: 1 can overflow, 0 open, 1 proved safe.", text)
+        self.refused("model m --fmt fp16 --quick --fail-on reachable", "--quick", "unproved")
 
     def test_tightening_is_spent_only_on_an_open_verdict(self):
         """Unit j is relu(z_2j) z_2j+1, so their sum is at most 32/2, which the pairs of units overstate 8 times."""
@@ -104,14 +123,15 @@ class Report(Case):
             lines = self.actprec(f"model m --fmt {formats}").stdout.splitlines()
             self.assertLessEqual(len(lines), 70 if formats == "all" else 50)
             self.assertLessEqual(max(map(len, lines)), 100)
-        self.assertEqual(self.text("--fmt fp16 --all").count("DenseReluDense "), 80 * 4)
+        self.assertEqual(self.text("--fmt fp16 --all").count(".DenseReluDense.wi "), 80)
 
     def test_json_csv_and_plot(self):
         self.save("t5", [one_unit(1.0), one_unit(100.0)])
         document = json.loads(self.actprec("model m --json --plot p.svg").stdout)
         self.assertIn(document["summary"], self.text(""))
         worst = document["findings"][0]
-        self.assertEqual((worst["kind"], worst["rows"]), ("reachable", [15]))
+        (row,) = (document["results"][index] for index in document["findings"][1]["rows"])
+        self.assertEqual((worst["kind"], row["block"], row["stage"], row["format"]), ("safe", 1, "out", "e4m3"))
         table = list(csv.DictReader(self.actprec("model m --csv").stdout.splitlines()))
         self.assertEqual([float(line["bound"]) for line in table], [row["bound"] for row in document["results"]])
         for words in ("out, reached", "e4m3", "fp16"):
@@ -127,7 +147,7 @@ class Report(Case):
         self.save("t5", [one_unit(1.0)])
         for options, word in (("--fn swiglu", "no gate"), ("--fn relu,gelu", "one"), ("--fn dconv", "one input"),
                               ("--fn rellu", "relu"), ("--fmt fp17", "--fmt"), ("--fail-on overflow", "unproved"),
-                              ("--witness -", "--witness"), ("m", "one checkpoint")):
+                              ("--range 0:1", "pixels"), ("--witness -", "--witness"), ("m", "one checkpoint")):
             self.refused(f"model m {options}", word)
         for output in ("--witness m/model.safetensors", "-o m/config.json"):
             self.refused(f"model m {output}", "overwrite")

@@ -18,7 +18,7 @@ class Suites(Case):
     def test_a_model_that_can_overflow_fails_the_suite(self):
         self.write(**{"fmt": "e4m3", "fail-on": "reachable"})
         document = json.loads(self.actprec("check ci/actprec.json --json --junit out.xml", status=1).stdout)
-        self.assertRegex(document["summary"], "^Gate failed: 1 of 6 rows. ffn: ")
+        self.assertRegex(document["summary"], r"^Gate failed: 1 of \d+ rows.* ffn: ")
         self.assertFalse(document["gate"]["passed"])
         self.assertEqual([row["stage"] for row in document["results"] if row.get("verdict") == "reachable"], ["out"])
         failed = [case.get("classname") for case in xml.parse(self.folder / "out.xml").iter("testcase") if len(case)]
@@ -26,7 +26,7 @@ class Suites(Case):
 
     def test_one_that_is_proved_safe_passes(self):
         self.write(**{"fmt": "fp16", "fail-on": "unproved", "quick": True})
-        self.assertIn("Gate passed: 6 rows.", self.actprec("check ci/actprec.json").stdout)
+        self.assertRegex(self.actprec("check ci/actprec.json").stdout, r"Gate passed: \d+ rows.")
 
     def test_its_check_needs_a_gate_and_takes_no_key_of_a_sweep(self):
         self.write(fmt="fp16")

@@ -107,5 +107,5 @@ class Models(unittest.TestCase):
             module.save_pretrained(folder)
             self.assertEqual(actprec.model(folder, "fp16").rows, rows)
         # A new LayerNorm has the gain 1 and no bias, so one channel reaches sqrt(d - 1).
-        self.assertAlmostEqual(rows[0]["bound"], math.sqrt(15), places=3)
+        self.assertAlmostEqual(next(row["bound"] for row in rows if row["stage"] == "norm"), math.sqrt(15), places=3)
         self.assertRaisesRegex(actprec.InputError, "watch", actprec.model, torch.nn.Linear(2, 2))

@@ -28,13 +28,15 @@ struct ascent {
     struct climber *climbers;
     size_t count;
     /* A row for each climber: where it tries next, the gradient there, and the derivatives by each unit's s and s'. */
-    struct matrix trials, gradients, by_pre, by_up;
+    struct matrix32 trials, gradients, by_pre, by_up;
+    double *trial;         /* room for one */
+    double scale;          /* of the outputs, which keeps their derivatives within a float */
     struct matrix heights; /* for each panel of units, what it adds to each climber's output */
 };
 
-static struct matrix in_use(const struct ascent *ascent, struct matrix matrix)
+static struct matrix32 in_use(const struct ascent *ascent, struct matrix32 matrix)
 {
-    return matrix_rows(matrix, (struct matrix_panel){0, ascent->count});
+    return matrix32_rows(matrix, (struct matrix_panel){0, ascent->count});
 }
 
 /* Replaces the units' s and s' by the output's derivatives, and returns what the units add to it. */
@@ -42,18 +44,20 @@ static double differentiate(const struct ascent *ascent, size_t climber, struct 
 {
     const struct feed_forward *const block = ascent->block;
     const size_t output = ascent->climbers[climber].output;
-    const double *const weights = matrix_row(block->out, output_channel(block, output));
-    double *const by_pre = matrix_row(ascent->by_pre, climber), *const by_up = matrix_row(ascent->by_up, climber);
+    const float *const weights = matrix32_row(block->out, output_channel(block, output));
+    float *const by_pre = matrix32_row(ascent->by_pre, climber), *const by_up = matrix32_row(ascent->by_up, climber);
     double sum = 0;
     for (size_t j = units.first; j < units.first + units.count; j++) {
         const struct unit pre = block->pre.units[j],
                           up = block->gated ? block->up.units[j] : (struct unit){.centre = 1};
-        const double a = pre.centre + pre.radius * by_pre[j], u = up.centre + up.radius * by_up[j];
+        const double a = pre.centre + pre.radius * by_pre[j], given = up.centre + up.radius * by_up[j];
+        const double u = block->gated ? gate_factor(block, given) : 1;
+        const bool is_level = block->clamped && fabs(given) > CLAMPED_UNIT_LIMIT;
         const struct band_segment *const segment = band_segment(&block->activation, a);
         const double weight = output_sign(block, output) * weights[j], activation = segment_value(segment, a);
         sum += weight * activation * u;
-        by_pre[j] = weight * segment->slope * u * pre.radius;
-        by_up[j] = weight * activation * up.radius;
+        by_pre[j] = (float)(weight * segment->slope * u * pre.radius / ascent->scale);
+        by_up[j] = is_level ? 0 : (float)(weight * activation * up.radius / ascent->scale);
     }
     return sum;
 }
@@ -62,11 +66,11 @@ static void forward(void *context, struct matrix_panel units)
 {
     const struct ascent *const ascent = context;
     const struct feed_forward *const block = ascent->block;
-    matrix_multiply(in_use(ascent, ascent->trials), transposed(matrix_rows(block->pre.directions, units)),
-                    matrix_columns(in_use(ascent, ascent->by_pre), units));
+    matrix32_multiply(in_use(ascent, ascent->trials), transposed32(matrix32_rows(block->pre.directions, units)),
+                      matrix32_columns(in_use(ascent, ascent->by_pre), units));
     if (block->gated)
-        matrix_multiply(in_use(ascent, ascent->trials), transposed(matrix_rows(block->up.directions, units)),
-                        matrix_columns(in_use(ascent, ascent->by_up), units));
+        matrix32_multiply(in_use(ascent, ascent->trials), transposed32(matrix32_rows(block->up.directions, units)),
+                          matrix32_columns(in_use(ascent, ascent->by_up), units));
     for (size_t i = 0; i < ascent->count; i++)
         matrix_row(ascent->heights, units.first / UNIT_PANEL)[i] = differentiate(ascent, i, units);
 }
@@ -75,10 +79,10 @@ static void backward(void *context, struct matrix_panel axes)
 {
     const struct ascent *const ascent = context;
     const struct feed_forward *const block = ascent->block;
-    const struct matrix gradients = matrix_columns(in_use(ascent, ascent->gradients), axes);
-    matrix_multiply(in_use(ascent, ascent->by_pre), matrix_columns(block->pre.directions, axes), gradients);
+    const struct matrix32 gradients = matrix32_columns(in_use(ascent, ascent->gradients), axes);
+    matrix32_multiply(in_use(ascent, ascent->by_pre), matrix32_columns(block->pre.directions, axes), gradients);
     if (block->gated)
-        matrix_multiply_add(in_use(ascent, ascent->by_up), matrix_columns(block->up.directions, axes), gradients);
+        matrix32_multiply_add(in_use(ascent, ascent->by_up), matrix32_columns(block->up.directions, axes), gradients);
 }
 
 static void judge_trial(const struct ascent *ascent, size_t i)
@@ -94,8 +98,10 @@ static void judge_trial(const struct ascent *ascent, size_t i)
     }
     climber->height = height;
     climber->stride = lesser(climber->stride * stride_growth, longest_stride);
-    memcpy(climber->point, matrix_row(ascent->trials, i), block->width * sizeof(double));
-    memcpy(climber->uphill, matrix_row(ascent->gradients, i), block->width * sizeof(double));
+    for (size_t axis = 0; axis < block->width; axis++) {
+        climber->point[axis] = matrix32_row(ascent->trials, i)[axis];
+        climber->uphill[axis] = matrix32_row(ascent->gradients, i)[axis];
+    }
     normalise(climber->uphill, block->width);
 }
 
@@ -104,10 +110,12 @@ static void step(struct ascent *ascent)
     const struct feed_forward *const block = ascent->block;
     for (size_t i = 0; i < ascent->count; i++) {
         const struct climber *const climber = &ascent->climbers[i];
-        double *const trial = matrix_row(ascent->trials, i);
+        double *const trial = ascent->trial;
         memcpy(trial, climber->point, block->width * sizeof *trial);
         add_multiple(trial, climber->stride, climber->uphill, block->width);
         normalise(trial, block->width);
+        for (size_t axis = 0; axis < block->width; axis++)
+            matrix32_row(ascent->trials, i)[axis] = (float)trial[axis];
     }
     for_each_panel(block->threads, block->units, UNIT_PANEL, forward, ascent);
     for_each_panel(block->threads, block->width, WIDTH_PANEL, backward, ascent);
@@ -118,7 +126,7 @@ static void step(struct ascent *ascent)
 /* A climber starts where one unit gives its output the most: the strongest unit, or the one of this rank. */
 static void place_climber(const struct feed_forward *block, size_t rank, struct climber *climber)
 {
-    const double *const row = matrix_row(block->out, output_channel(block, climber->output));
+    const float *const row = matrix32_row(block->out, output_channel(block, climber->output));
     const double sign = output_sign(block, climber->output);
     double *const strengths = allocate(block->units, sizeof *strengths);
     for (size_t j = 0; j < block->units; j++)
@@ -126,10 +134,10 @@ static void place_climber(const struct feed_forward *block, size_t rank, struct 
     size_t *const order = descending_order(strengths, block->units);
     const size_t j = order[rank % block->units];
     const bool positive = sign * row[j] > 0;
-    const double *const direction = matrix_row(block->pre.directions, j);
+    const float *const direction = matrix32_row(block->pre.directions, j);
     if (block->gated)
         point_on_sphere(block, direction, peak_position(block, j, SIDE_POSITIVE) * sqrt(0.5),
-                        matrix_row(block->up.directions, j), positive ? 1 : -1, climber->point);
+                        matrix32_row(block->up.directions, j), positive ? 1 : -1, climber->point);
     else
         point_on_sphere(block, direction, peak_position(block, j, positive ? SIDE_POSITIVE : SIDE_NEGATIVE), NULL, 1,
                         climber->point);
@@ -151,10 +159,10 @@ static void keep_best(struct ascent *ascent, size_t count)
     free(order);
 }
 
-static void climb(struct ascent *ascent)
+static void climb(struct ascent *ascent, bool hurried)
 {
-    for (size_t finals = 0; finals < FINAL_ROUNDS; finals += ascent->count == FINALISTS) {
-        for (size_t i = 0; i < ROUND_STEPS; i++)
+    for (size_t finals = 0; finals < (hurried ? 1 : FINAL_ROUNDS); finals += ascent->count == FINALISTS) {
+        for (size_t i = 0; i < (hurried ? ROUND_STEPS / 2 : ROUND_STEPS); i++)
             step(ascent);
         keep_best(ascent, size_max(FINALISTS, ascent->count / 2));
     }
@@ -175,16 +183,19 @@ void search_outputs(const struct feed_forward *block, const double *bounds, enum
     struct ascent ascent = {block,
                             climbers,
                             count,
-                            matrix_new(count, width),
-                            matrix_new(count, width),
-                            matrix_new(count, units),
-                            matrix_new(count, units),
+                            matrix32_new(count, width),
+                            matrix32_new(count, width),
+                            matrix32_new(count, units),
+                            matrix32_new(count, units),
+                            point,
+                            bounds[order[0]] != 0 ? fabs(bounds[order[0]]) : 1,
                             matrix_new(panel_count(units, UNIT_PANEL), count)};
-    climb(&ascent);
+    /* A step costs a pass over the weights. If what is found leaves a verdict open, a thorough search follows. */
+    climb(&ascent, effort == SEARCH_BRIEF && count == FEW_CLIMBERS);
     memcpy(point, climbers[0].point, width * sizeof *point);
-    const struct matrix used[] = {points,        uphills,      ascent.trials, ascent.gradients,
-                                  ascent.by_pre, ascent.by_up, ascent.heights};
+    void *const used[] = {points.values,        uphills.values,      ascent.trials.values, ascent.gradients.values,
+                          ascent.by_pre.values, ascent.by_up.values, ascent.heights.values};
     for (size_t i = 0; i < COUNT_OF(used); i++)
-        free(used[i].values);
+        free(used[i]);
     free(order);
 }

@@ -39,6 +39,22 @@ struct bounds band_extent(const struct activation_band *band, struct bounds inpu
     return values;
 }
 
+/* The middle of the band is straight but for its steps between segments, and f is within an error of it at either end.
+ */
+struct band_change band_change(const struct activation_band *band, struct bounds inputs)
+{
+    struct band_change change = {.values = band_extent(band, inputs)};
+    double error = 0;
+    for (const struct band_segment *each = band_segment(band, inputs.lo); each; each = next_within(each, inputs)) {
+        change.slope = greater(change.slope, fabs(each->slope));
+        error = greater(error, each->error);
+        if (next_within(each, inputs))
+            change.jumps += fabs(segment_value(each + 1, each->end) - segment_value(each, each->end));
+    }
+    change.jumps += 2 * error;
+    return change;
+}
+
 double band_peak(const struct activation_band *band, struct bounds inputs, enum side side)
 {
     double peak = inputs.lo, highest = -INFINITY;

@@ -28,6 +28,14 @@ static inline double extent_end(struct bounds extent, enum side side)
 
 const struct band_segment *band_segment(const struct activation_band *band, double x);
 struct bounds band_extent(const struct activation_band *band, struct bounds inputs);
+/* Between two inputs of the interval, f changes by at most `slope` times their distance, plus `jumps`. */
+struct band_change {
+    struct bounds values;
+    double slope, jumps;
+};
+
+struct band_change band_change(const struct activation_band *band, struct bounds inputs);
+
 /* An input at which the band's middle is greatest on that side. */
 double band_peak(const struct activation_band *band, struct bounds inputs, enum side side);
 

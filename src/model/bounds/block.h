@@ -1,58 +1,45 @@
-/* One feed-forward block in memory, with its normalisation folded into its first matrices. Its input is then a point t
- * of the unit ball: z = sqrt(width) t. docs/model-proof.md argues all that is computed from it. */
+/* One feed-forward block in memory, with its normalisation folded into its first matrices. */
 #ifndef ACTPREC_MODEL_BOUNDS_BLOCK_H
 #define ACTPREC_MODEL_BOUNDS_BLOCK_H
 
+#include "arrays/file.h"
 #include "base/parallel.h"
-#include "model/bounds/band_query.h"
-#include "model/checkpoint/checkpoint.h"
-
-/* A sum of 2 MAX_WIDTH products, in any order, is wrong by less than 2^-31 of the sum of their magnitudes. This is the
- * allowance for a few such sums in a row. */
-#define ROUNDING 0x1p-28
-
-/* For a sum of terms whose magnitudes add up to `mass`. */
-static inline double rounded_up(double sum, double mass)
-{
-    return sum + ROUNDING * mass;
-}
-
-/* Before the activation, a unit is within `error` of centre + radius s, where s = direction . t is in [-1, 1]. */
-struct unit {
-    double centre, radius, error;
-};
+#include "model/bounds/norm.h"
 
 struct projection {
-    struct matrix directions; /* a row for each unit, of length 1 or 0 */
+    struct matrix32 directions; /* a row for each unit, of length just under 1, or 0 */
     struct unit *units;
 };
 
+/* Zeroed but for its last three members, it is empty. */
 struct feed_forward {
     size_t width, units;
-    bool centred, gated;
+    const struct normalisation *norm; /* borrowed */
+    bool gated;
     bool has_centres; /* some bias feeds the units */
-    double epsilon;
-    double *gain, *shift; /* of the normalisation */
     struct projection pre, up;
-    struct matrix out;
+    struct matrix32 out;
     double *out_bias;
 
     /* The bounds on the stages fill these. */
     struct activation_band activation;
     struct bounds *activations, *hidden; /* of each unit: f, and what enters the last matrix */
+    double *hidden_drift;                /* how far the model's rounding can move that */
 
+    bool clamped; /* as CLAMPED_UNIT_LIMIT says */
     size_t threads;
     struct progress *progress;
 };
 
-/* Room for any block of the checkpoint. */
-struct feed_forward block_new(const struct model_config *config, size_t threads, struct progress *progress);
-bool block_read(struct feed_forward *block, const struct checkpoint *checkpoint, size_t index, struct error *error);
+/* Replaces the weights that it holds. `file` is the one that they are in, or NULL. */
+void block_read(struct feed_forward *block, const struct normalisation *norm, const struct stored_expert *expert,
+                const struct tensor_file *file);
 void block_free(struct feed_forward *block);
 
-static inline struct bounds unit_extent(struct unit unit)
+/* What the activation is multiplied by. It rises with u, and never faster. */
+static inline double gate_factor(const struct feed_forward *block, double u)
 {
-    return (struct bounds){unit.centre - unit.radius - unit.error, unit.centre + unit.radius + unit.error};
+    return block->clamped ? lesser(greater(u, -CLAMPED_UNIT_LIMIT), CLAMPED_UNIT_LIMIT) + 1 : u;
 }
 
 #endif

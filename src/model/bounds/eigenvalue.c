@@ -59,7 +59,7 @@ double eigenvalue_bound(size_t threads, struct matrix symmetric, double goal)
     const struct matrix powers[] = {symmetric, spare};
     double norms[MAX_SQUARINGS + 1] = {normalise_matrix(symmetric)};
     double bound = undo_squarings(norms, 0, 1), least = 0;
-    for (size_t k = 1; k <= MAX_SQUARINGS && bound > goal && least < goal; k++) {
+    for (size_t k = 1; k <= MAX_SQUARINGS && (isnan(goal) || (bound > goal && least < goal)); k++) {
         const struct matrix square = powers[k % 2];
         memset(square.values, 0, square.rows * square.columns * sizeof *square.values);
         add_outer_products(threads, powers[(k - 1) % 2], square);

@@ -6,7 +6,8 @@
 
 /* Adds the outer product of each row with itself. The sum stays exactly symmetric. */
 void add_outer_products(size_t threads, struct matrix rows, struct matrix sum);
-/* The bound is refined only until it is below `goal`, or the eigenvalue is seen not to be. The matrix is spoilt. */
+/* The bound is refined only until it is below `goal`, or the eigenvalue is seen not to be. With a NaN for a
+ * goal, it comes within 2% of the eigenvalue for up to 128 rows. The matrix is spoilt. */
 double eigenvalue_bound(size_t threads, struct matrix symmetric, double goal);
 
 #endif

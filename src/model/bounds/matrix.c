@@ -6,24 +6,43 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { LANES = 8 };
+
 struct matrix matrix_new(size_t rows, size_t columns)
 {
     return (struct matrix){allocate(rows * columns, sizeof(double)), rows, columns, columns, false};
 }
 
-double dot(const double *a, const double *b, size_t count)
+struct matrix32 matrix32_new(size_t rows, size_t columns)
 {
-    double sum[4] = {0}; /* independent, so that the additions overlap */
-    size_t i = 0;
-    for (; i + 4 <= count; i += 4) {
-        sum[0] += a[i] * b[i];
-        sum[1] += a[i + 1] * b[i + 1];
-        sum[2] += a[i + 2] * b[i + 2];
-        sum[3] += a[i + 3] * b[i + 3];
+    return (struct matrix32){allocate(rows * columns, sizeof(float)), rows, columns, columns, false};
+}
+
+/* The sums are independent, so that the additions overlap and the compiler can use vectors. */
+#define DEFINE_DOT(name, left, right, of_left)                                                                         \
+    double name(const left *a, const right *b, size_t count)                                                           \
+    {                                                                                                                  \
+        double sums[LANES] = {0}, total = 0;                                                                           \
+        size_t i = 0;                                                                                                  \
+        for (; i + LANES <= count; i += LANES)                                                                         \
+            _Pragma("GCC unroll 8") for (size_t lane = 0; lane < LANES; lane++) sums[lane] +=                          \
+                of_left(a[i + lane]) * (double)b[i + lane];                                                            \
+        for (; i < count; i++)                                                                                         \
+            total += of_left(a[i]) * (double)b[i];                                                                     \
+        for (size_t lane = 0; lane < LANES; lane++)                                                                    \
+            total += sums[lane];                                                                                       \
+        return total;                                                                                                  \
     }
-    for (; i < count; i++)
-        sum[0] += a[i] * b[i];
-    return (sum[0] + sum[1]) + (sum[2] + sum[3]);
+
+DEFINE_DOT(dot, double, double, (double))
+DEFINE_DOT(dot32, float, float, (double))
+DEFINE_DOT(dot_mixed, float, double, (double))
+DEFINE_DOT(absolute_dot, float, double, (double)fabsf)
+
+void add_multiple32(double *sum, double factor, const float *vector, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sum[i] += factor * vector[i];
 }
 
 void subtract_mean(double *vector, size_t count)
@@ -48,6 +67,14 @@ double normalise(double *vector, size_t count)
     for (size_t i = 0; i < count; i++)
         vector[i] *= factor;
     return length;
+}
+
+double largest_element(const double *values, size_t count)
+{
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = fabs(values[i]) > fabs(largest) ? values[i] : largest;
+    return largest;
 }
 
 size_t panel_count(size_t total, size_t size)

@@ -96,10 +96,10 @@ void bound_by_pairs(const struct feed_forward *block, bool quadratic, struct out
         bound_ungated(block, SHAPE_PARABOLA, bound);
 }
 
-size_t bound_by_pairs_steps(const struct feed_forward *block, bool quadratic)
+size_t bound_by_pairs_steps(size_t units, bool gated, bool has_centres, bool quadratic)
 {
-    const size_t calls = block->gated ? 2 + 2 * (size_t)block->has_centres : 1 + (size_t)quadratic;
-    return calls * pair_sum_steps(block);
+    const size_t calls = gated ? 2 + 2 * (size_t)has_centres : 1 + (size_t)quadratic;
+    return calls * pair_sum_steps(units);
 }
 
 double out_bound_largest(const struct feed_forward *block, const struct out_bound *bound)

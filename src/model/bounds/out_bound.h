@@ -11,10 +11,10 @@ struct out_bound {
 
 /* As if all units could be extreme at once. This needs no product of matrices. */
 struct out_bound bound_by_units(const struct feed_forward *block);
-/* `quadratic` says that the activation grows as a square. */
+/* Not for clamped units. `quadratic` says that the activation grows as a square. */
 void bound_by_pairs(const struct feed_forward *block, bool quadratic, struct out_bound *bound);
 /* How far that advances the block's progress. */
-size_t bound_by_pairs_steps(const struct feed_forward *block, bool quadratic);
+size_t bound_by_pairs_steps(size_t units, bool gated, bool has_centres, bool quadratic);
 double out_bound_largest(const struct feed_forward *block, const struct out_bound *bound);
 void out_bound_free(struct out_bound *bound);
 

@@ -10,7 +10,7 @@ static const double loose = 1.25, sharp = 1.004;
 
 /* With a = centre + radius s, the up unit's own s is at most cosine s + sqrt(1 - cosine^2) sqrt(1 - s^2). */
 struct ellipse {
-    const struct activation_band *activation;
+    const struct feed_forward *block;
     struct unit pre, up;
     double cosine;
 };
@@ -24,9 +24,8 @@ struct rim_search {
 static struct ellipse ellipse_of(const struct feed_forward *block, size_t unit)
 {
     const double cosine =
-        dot(matrix_row(block->pre.directions, unit), matrix_row(block->up.directions, unit), block->width);
-    return (struct ellipse){&block->activation, block->pre.units[unit], block->up.units[unit],
-                            lesser(greater(cosine, -1), 1)};
+        dot32(matrix32_row(block->pre.directions, unit), matrix32_row(block->up.directions, unit), block->width);
+    return (struct ellipse){block, block->pre.units[unit], block->up.units[unit], lesser(greater(cosine, -1), 1)};
 }
 
 /* The rim is concave in s, and highest at s = cosine. A root turns an error of ROUNDING into one of its root. */
@@ -39,8 +38,9 @@ static double highest_on_rim(double cosine, struct bounds slice)
 static struct bounds up_extent(const struct ellipse *ellipse, struct bounds slice)
 {
     const struct unit up = ellipse->up;
-    return (struct bounds){up.centre - up.radius * highest_on_rim(-ellipse->cosine, slice) - up.error,
-                           up.centre + up.radius * highest_on_rim(ellipse->cosine, slice) + up.error};
+    return (struct bounds){
+        gate_factor(ellipse->block, up.centre - up.radius * highest_on_rim(-ellipse->cosine, slice) - up.error),
+        gate_factor(ellipse->block, up.centre + up.radius * highest_on_rim(ellipse->cosine, slice) + up.error)};
 }
 
 static double bound_on_slice(const struct ellipse *ellipse, struct bounds slice)
@@ -48,7 +48,7 @@ static double bound_on_slice(const struct ellipse *ellipse, struct bounds slice)
     const struct unit pre = ellipse->pre;
     const struct bounds inputs = {pre.centre + pre.radius * slice.lo - pre.error,
                                   pre.centre + pre.radius * slice.hi + pre.error};
-    return fabs(bounds_magnitude(band_extent(ellipse->activation, inputs)) *
+    return fabs(bounds_magnitude(band_extent(&ellipse->block->activation, inputs)) *
                 bounds_magnitude(up_extent(ellipse, slice)));
 }
 
@@ -109,7 +109,7 @@ double bound_product(struct feed_forward *block, double *point)
     }
     const struct ellipse ellipse = ellipse_of(block, largest);
     const struct bounds up = up_extent(&ellipse, (struct bounds){search.found_at, search.found_at});
-    point_on_sphere(block, matrix_row(block->pre.directions, largest), search.found_at,
-                    matrix_row(block->up.directions, largest), up.hi >= -up.lo ? 1 : -1, point);
+    point_on_sphere(block, matrix32_row(block->pre.directions, largest), search.found_at,
+                    matrix32_row(block->up.directions, largest), up.hi >= -up.lo ? 1 : -1, point);
     return rounded_up(bound, bound);
 }

@@ -1,5 +1,6 @@
 #include "model/bounds/stages.h"
 
+#include "model/bounds/drift.h"
 #include "model/bounds/product.h"
 #include "model/bounds/witness.h"
 
@@ -29,28 +30,12 @@ static size_t largest_unit(const struct feed_forward *block, enum stage stage, d
     return largest;
 }
 
-/* One element of z is at most sqrt(width), or sqrt(width - 1) if the mean is zero. */
-static double bound_norm(const struct feed_forward *block, double *point)
-{
-    const double reach = sqrt((double)(block->width - block->centred));
-    size_t largest = 0;
-    double bound = 0;
-    for (size_t i = 0; i < block->width; i++) {
-        const double magnitude = fabs(block->gain[i]) * reach + fabs(block->shift[i]);
-        largest = magnitude > bound ? i : largest;
-        bound = greater(bound, magnitude);
-    }
-    memset(point, 0, block->width * sizeof *point);
-    point[largest] = block->gain[largest] * block->shift[largest] < 0 ? -1 : 1;
-    return rounded_up(bound, bound);
-}
-
 static double bound_projection(const struct feed_forward *block, enum stage stage, double *point)
 {
     const struct projection projection = stage == STAGE_UP ? block->up : block->pre;
     double bound;
     const size_t j = largest_unit(block, stage, &bound);
-    point_on_sphere(block, matrix_row(projection.directions, j), projection.units[j].centre < 0 ? -1 : 1, NULL, 1,
+    point_on_sphere(block, matrix32_row(projection.directions, j), projection.units[j].centre < 0 ? -1 : 1, NULL, 1,
                     point);
     return bound;
 }
@@ -68,7 +53,7 @@ static double bound_activation(struct feed_forward *block, double *point)
     double bound;
     const size_t j = largest_unit(block, STAGE_ACT, &bound);
     const enum side side = block->activations[j].hi >= -block->activations[j].lo ? SIDE_POSITIVE : SIDE_NEGATIVE;
-    point_on_sphere(block, matrix_row(block->pre.directions, j), peak_position(block, j, side), NULL, 1, point);
+    point_on_sphere(block, matrix32_row(block->pre.directions, j), peak_position(block, j, side), NULL, 1, point);
     return bound;
 }
 
@@ -77,20 +62,22 @@ static double floor_needed(const struct feed_forward *block, const double bounds
 {
     double floor = bounds[STAGE_ACT] > 0 ? bounds[STAGE_ACT] : INFINITY;
     if (block->gated && bounds[STAGE_PRODUCT] > 0)
-        floor = lesser(floor, 32 * bounds[STAGE_PRODUCT] / bounds[STAGE_UP]);
+        floor = lesser(floor, 32 * bounds[STAGE_PRODUCT] / gate_factor(block, bounds[STAGE_UP]));
     return greater(floor, lowest_floor);
 }
 
 bool bound_stages(struct feed_forward *block, const struct formula *activation, double bounds[STAGE_OUT],
                   struct matrix points, struct error *error)
 {
-    bounds[STAGE_NORM] = bound_norm(block, matrix_row(points, STAGE_NORM));
     bounds[STAGE_PRE] = bound_projection(block, STAGE_PRE, matrix_row(points, STAGE_PRE));
     if (block->gated)
         bounds[STAGE_UP] = bound_projection(block, STAGE_UP, matrix_row(points, STAGE_UP));
+    double reach = 2 * bounds[STAGE_PRE];
+    for (size_t j = 0; j < block->units; j++)
+        reach = greater(reach, bounds_magnitude(drifted_inputs(block, j)));
     double floor = bounds[STAGE_PRE] > 0 ? greater(lesser(2, bounds[STAGE_PRE] / 4), lowest_floor) : 2;
     do {
-        if (!band_cover(&block->activation, activation, 2 * bounds[STAGE_PRE], floor, error))
+        if (!band_cover(&block->activation, activation, reach, floor, error))
             return false;
         bounds[STAGE_ACT] = bound_activation(block, matrix_row(points, STAGE_ACT));
         if (block->gated)

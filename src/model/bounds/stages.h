@@ -1,9 +1,9 @@
-/* The largest magnitude of each stage before the block's last matrix, and where it is reached. */
+/* The largest magnitude of each stage from `pre` up to the block's last matrix, and where it is reached. */
 #ifndef ACTPREC_MODEL_BOUNDS_STAGES_H
 #define ACTPREC_MODEL_BOUNDS_STAGES_H
 
 #include "model/bounds/block.h"
-#include "model/verdicts.h"
+#include "model/stage.h"
 
 /* `points` has a row for each stage, which gets the point of the unit sphere at which the stage is largest. This also
  * fills the block's `activation`, `activations` and `hidden`. */

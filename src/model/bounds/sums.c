@@ -3,13 +3,15 @@
 #include "base/memory.h"
 #include "model/bounds/blas.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { TILE = 256, OUTPUT_PANEL = 128, TILES_AT_ONCE = 256 };
+enum { TILE = 512, OUTPUT_PANEL = 128, TILES_AT_ONCE = 256 };
 
-/* More than the root of all that underflow can take from a sum of squares. */
-static const double underflow = 0x1p-500;
+/* For the products in floats, each output's weights are divided by their largest. A smaller one than this is then
+ * raised to it, or for a sum with signs dropped, so that no product underflows. */
+static const float least_weight = 0x1p-30F;
 
 struct weighting weighting_new(const struct feed_forward *block)
 {
@@ -25,19 +27,30 @@ void weighting_free(struct weighting weighting)
 void weigh_units(const struct feed_forward *block, struct weighting weighting, size_t output, struct matrix_panel units,
                  double *weights)
 {
-    const double *const row = matrix_row(block->out, output_channel(block, output)) + units.first;
+    const float *const row = matrix32_row(block->out, output_channel(block, output)) + units.first;
     const bool negated = output_sign(block, output) < 0;
-    for (size_t i = 0; i < units.count; i++)
-        weights[i] = fabs(row[i]) * weighting.factors[(row[i] < 0) != negated][units.first + i];
+    const double *const if_positive = weighting.factors[negated] + units.first, *const if_negative =
+                                                                                    weighting.factors[!negated] +
+                                                                                    units.first;
+    /* One of the two terms is zero. A choice between them would be a branch that no processor can predict. */
+    for (size_t i = 0; i < units.count; i++) {
+        const double size = fabsf(row[i]);
+        weights[i] = (size + row[i]) / 2 * if_positive[i] + (size - row[i]) / 2 * if_negative[i];
+    }
 }
 
-/* Fills the corner of `room` with a row of weights for each output, and returns that corner. */
-static struct matrix weigh_tile(const struct feed_forward *block, struct weighting weighting,
-                                struct matrix_panel outputs, struct matrix_panel units, struct matrix room)
+/* Fills the corner of `room` with a row of weights for each output, over its scale, and returns that corner. */
+static struct matrix32 weigh_tile(const struct feed_forward *block, struct weighting weighting, const double *scales,
+                                  struct matrix_panel outputs, struct matrix_panel units, struct matrix32 room)
 {
-    const struct matrix tile = {room.values, outputs.count, units.count, units.count, false};
-    for (size_t i = 0; i < outputs.count; i++)
-        weigh_units(block, weighting, outputs.first + i, units, matrix_row(tile, i));
+    const struct matrix32 tile = {room.values, outputs.count, units.count, units.count, false};
+    double weights[TILE];
+    for (size_t i = 0; i < outputs.count; i++) {
+        const double factor = 1 / scales[outputs.first + i];
+        weigh_units(block, weighting, outputs.first + i, units, weights);
+        for (size_t j = 0; j < units.count; j++)
+            matrix32_row(tile, i)[j] = (float)(weights[j] * factor);
+    }
     return tile;
 }
 
@@ -86,21 +99,46 @@ double *biased_sums(const struct feed_forward *block, struct weighting weighting
     return sums;
 }
 
+static void find_scales(void *context, struct matrix_panel outputs)
+{
+    const struct summing *const summing = context;
+    const struct feed_forward *const block = summing->block;
+    double *const weights = allocate(block->units, sizeof *weights);
+    for (size_t output = outputs.first; output < outputs.first + outputs.count; output++) {
+        weigh_units(block, summing->weighting, output, (struct matrix_panel){0, block->units}, weights);
+        summing->sums[output] = greater(fabs(largest_element(weights, block->units)), DBL_MIN);
+    }
+    free(weights);
+}
+
+/* Each tile's product is in floats, and the tiles are added in doubles. `sums` holds the scales until it is replaced.
+ */
 static void sum_directions(void *context, struct matrix_panel outputs)
 {
     const struct summing *const summing = context;
     const struct feed_forward *const block = summing->block;
-    const struct matrix room = matrix_new(outputs.count, TILE), sums = matrix_new(outputs.count, block->width);
-    for (size_t i = 0; i < panel_count(block->units, TILE); i++) {
-        const struct matrix_panel units = panel_at(block->units, TILE, i);
-        matrix_multiply_add(weigh_tile(block, summing->weighting, outputs, units, room),
-                            matrix_rows(block->pre.directions, units), sums);
+    const struct matrix32 room = matrix32_new(outputs.count, TILE), part = matrix32_new(outputs.count, block->width);
+    const struct matrix sums = matrix_new(outputs.count, block->width);
+    double masses[OUTPUT_PANEL] = {0};
+    find_scales(context, outputs);
+    for (size_t t = 0; t < panel_count(block->units, TILE); t++) {
+        const struct matrix_panel units = panel_at(block->units, TILE, t);
+        const struct matrix32 weights = weigh_tile(block, summing->weighting, summing->sums, outputs, units, room);
+        for (size_t i = 0; i < outputs.count * units.count; i++) {
+            masses[i / units.count] += fabsf(weights.values[i]);
+            weights.values[i] = fabsf(weights.values[i]) < least_weight ? 0 : weights.values[i];
+        }
+        matrix32_multiply(weights, matrix32_rows(block->pre.directions, units), part);
+        add_multiple32(sums.values, 1, part.values, outputs.count * block->width);
     }
     for (size_t i = 0; i < outputs.count; i++) {
-        const double length = normalise(matrix_row(sums, i), block->width);
-        summing->sums[outputs.first + i] = rounded_up(length, length) + underflow;
+        const double error =
+            float_sum_error(size_min(TILE, block->units)) * masses[i] + least_weight * (double)block->units;
+        const double length = summing->sums[outputs.first + i] * (normalise(matrix_row(sums, i), block->width) + error);
+        summing->sums[outputs.first + i] = rounded_up(length, length);
     }
     free(sums.values);
+    free(part.values);
     free(room.values);
 }
 
@@ -111,20 +149,41 @@ double *linear_sums(const struct feed_forward *block, struct weighting weighting
 
 struct pairing {
     const struct feed_forward *block;
-    struct matrix directions;
+    struct matrix32 directions;
     struct weighting weighting;
     enum overlap overlap;
+    const double *scales;
+    struct matrix32 weights; /* a row for each output */
     size_t first_tile;
     struct matrix shares; /* what each tile from `first_tile` on adds to each output */
 };
 
-static struct matrix overlap_tile(const struct pairing *pairing, struct matrix_panel rows, struct matrix_panel columns)
+static void weigh_outputs(void *context, struct matrix_panel outputs)
 {
-    const struct matrix tile = matrix_new(rows.count, columns.count);
-    matrix_multiply(matrix_rows(pairing->directions, rows), transposed(matrix_rows(pairing->directions, columns)),
-                    tile);
+    const struct pairing *const pairing = context;
+    const struct feed_forward *const block = pairing->block;
+    float room[TILE];
+    for (size_t output = outputs.first; output < outputs.first + outputs.count; output++) {
+        for (size_t t = 0; t < panel_count(block->units, TILE); t++) {
+            const struct matrix_panel units = panel_at(block->units, TILE, t);
+            weigh_tile(block, pairing->weighting, pairing->scales, (struct matrix_panel){output, 1}, units,
+                       (struct matrix32){.values = room});
+            for (size_t j = 0; j < units.count; j++)
+                matrix32_row(pairing->weights, output)[units.first + j] =
+                    room[j] < least_weight ? least_weight : room[j];
+        }
+    }
+}
+
+static struct matrix32 overlap_tile(const struct pairing *pairing, struct matrix_panel rows,
+                                    struct matrix_panel columns)
+{
+    const struct matrix32 tile = matrix32_new(rows.count, columns.count);
+    const float error = (float)float_sum_error(pairing->directions.columns);
+    matrix32_multiply(matrix32_rows(pairing->directions, rows),
+                      transposed32(matrix32_rows(pairing->directions, columns)), tile);
     for (size_t i = 0; i < rows.count * columns.count; i++) {
-        const double overlap = fabs(tile.values[i]) + ROUNDING;
+        const float overlap = fabsf(tile.values[i]) + error;
         tile.values[i] = pairing->overlap == OVERLAP_SQUARED ? overlap * overlap : overlap;
     }
     return tile;
@@ -136,49 +195,52 @@ static void sum_tile(void *context, struct matrix_panel task)
     const struct feed_forward *const block = pairing->block;
     struct matrix_panel rows, columns;
     tile_at(block->units, TILE, pairing->first_tile + task.first, &rows, &columns);
-    const size_t most = size_min(TILE, pairing->shares.columns);
-    const struct matrix overlaps = overlap_tile(pairing, rows, columns);
-    const struct matrix room = matrix_new(most, size_min(TILE, block->units)),
-                        products = matrix_new(most, columns.count);
+    const struct matrix32 overlaps = overlap_tile(pairing, rows, columns),
+                          products = matrix32_new(pairing->weights.rows, columns.count);
+    matrix32_multiply(matrix32_columns(pairing->weights, rows), overlaps, products);
     const double copies = rows.first == columns.first ? 1 : 2;
-    for (size_t p = 0; p < panel_count(pairing->shares.columns, TILE); p++) {
-        const struct matrix_panel outputs = panel_at(pairing->shares.columns, TILE, p);
-        matrix_multiply(weigh_tile(block, pairing->weighting, outputs, rows, room), overlaps,
-                        matrix_rows(products, (struct matrix_panel){0, outputs.count}));
-        const struct matrix weights = weigh_tile(block, pairing->weighting, outputs, columns, room);
-        for (size_t i = 0; i < outputs.count; i++)
-            matrix_row(pairing->shares, task.first)[outputs.first + i] =
-                copies * dot(matrix_row(products, i), matrix_row(weights, i), columns.count);
-    }
+    for (size_t i = 0; i < products.rows; i++)
+        matrix_row(pairing->shares, task.first)[i] =
+            copies * dot32(matrix32_row(products, i), matrix32_row(pairing->weights, i) + columns.first, columns.count);
     free(products.values);
-    free(room.values);
     free(overlaps.values);
     progress_advance(block->progress, 1);
 }
 
-size_t pair_sum_steps(const struct feed_forward *block)
+size_t pair_sum_steps(size_t units)
 {
-    return tile_count(block->units, TILE);
+    return tile_count(units, TILE);
 }
 
-double *pair_sums(const struct feed_forward *block, struct matrix directions, struct weighting weighting,
+double *pair_sums(const struct feed_forward *block, struct matrix32 directions, struct weighting weighting,
                   enum overlap overlap)
 {
     const size_t tiles = tile_count(block->units, TILE);
     const size_t distinct = weighting.factors[0] == weighting.factors[1] ? block->width : output_count(block);
-    struct pairing pairing = {block,   directions, weighting,
-                              overlap, 0,          matrix_new(size_min(tiles, TILES_AT_ONCE), distinct)};
-    double *const sums = allocate(output_count(block), sizeof *sums);
+    double *const scales = allocate(distinct, sizeof *scales), *const sums =
+                                                                   allocate(output_count(block), sizeof *sums);
+    for_each_panel(block->threads, distinct, OUTPUT_PANEL, find_scales, &(struct summing){block, weighting, scales});
+    struct pairing pairing = {block,     directions,
+                              weighting, overlap,
+                              scales,    matrix32_new(distinct, block->units),
+                              0,         matrix_new(size_min(tiles, TILES_AT_ONCE), distinct)};
+    for_each_panel(block->threads, distinct, OUTPUT_PANEL, weigh_outputs, &pairing);
     for (; pairing.first_tile < tiles; pairing.first_tile += TILES_AT_ONCE) {
         const size_t count = size_min(TILES_AT_ONCE, tiles - pairing.first_tile);
         for_each_panel(block->threads, count, 1, sum_tile, &pairing);
         for (size_t i = 0; i < count; i++)
             add_multiple(sums, 1, matrix_row(pairing.shares, i), distinct);
     }
-    for (size_t output = 0; output < output_count(block); output++) {
-        const double root = sqrt(sums[output]);
-        sums[output] = output < distinct ? rounded_up(root, root) + underflow : sums[output - distinct];
+    /* No term is negative, so the floats' errors are shares of the sum. Halved by the root, this covers those of the
+     * weights and the overlaps too. */
+    for (size_t output = 0; output < distinct; output++) {
+        const double root = scales[output] * sqrt(sums[output]) * (1 + float_sum_error(TILE));
+        sums[output] = rounded_up(root, root);
     }
+    for (size_t output = distinct; output < output_count(block); output++)
+        sums[output] = sums[output - distinct];
     free(pairing.shares.values);
+    free(pairing.weights.values);
+    free(scales);
     return sums;
 }

@@ -40,16 +40,16 @@ void weigh_units(const struct feed_forward *block, struct weighting weighting, s
 /* At least the sum of w; and at least that plus the output's bias. */
 double *weight_sums(const struct feed_forward *block, struct weighting weighting);
 double *biased_sums(const struct feed_forward *block, struct weighting weighting);
-/* The length of the sum of w times the directions of `pre`, to within ROUNDING times the sum of |w|. */
+/* At least the length of the sum of w times the directions of `pre`. */
 double *linear_sums(const struct feed_forward *block, struct weighting weighting);
 
 enum overlap { OVERLAP_ABSOLUTE, OVERLAP_SQUARED };
 
 /* For w >= 0, the root of the sum of w_i w_j |G_ij|, or of w_i w_j G_ij^2, where G holds the directions' inner
  * products. These are at least the sums of w |s|, and of w s^2, anywhere in the ball. */
-double *pair_sums(const struct feed_forward *block, struct matrix directions, struct weighting weighting,
+double *pair_sums(const struct feed_forward *block, struct matrix32 directions, struct weighting weighting,
                   enum overlap overlap);
 /* How far one such call advances the block's progress. */
-size_t pair_sum_steps(const struct feed_forward *block);
+size_t pair_sum_steps(size_t units);
 
 #endif

@@ -94,9 +94,9 @@ static void fill_row(const struct form *form, struct form_term term, double fact
 {
     const struct feed_forward *const block = form->block;
     memset(row, 0, block->width * sizeof *row);
-    add_multiple(row, factor * term.of_pre, matrix_row(block->pre.directions, term.unit), block->width);
+    add_multiple32(row, factor * term.of_pre, matrix32_row(block->pre.directions, term.unit), block->width);
     if (block->gated)
-        add_multiple(row, factor * term.of_up, matrix_row(block->up.directions, term.unit), block->width);
+        add_multiple32(row, factor * term.of_up, matrix32_row(block->up.directions, term.unit), block->width);
 }
 
 /* A bound on the form without its offsets, refined until it is known which side of 1 that is on. */

@@ -8,8 +8,6 @@
 
 enum { PANEL = 64 };
 
-/* A witness's variance is at least this many times the normalisation's epsilon. */
-static const double over_epsilon = 0x1p20;
 /* What is left of a unit vector below this length is no direction, only rounding. */
 static const double least_remainder = 0x1p-20;
 
@@ -21,55 +19,31 @@ double peak_position(const struct feed_forward *block, size_t unit, enum side si
 }
 
 /* Makes the vector a unit one at right angles to the direction; false if too little of it is left. */
-static bool turn_across(const struct feed_forward *block, const double *direction, double *vector)
+static bool turn_across(const struct feed_forward *block, const float *direction, double *vector)
 {
-    if (block->centred)
+    if (block->norm->centred)
         subtract_mean(vector, block->width);
-    add_multiple(vector, -dot(vector, direction, block->width), direction, block->width);
+    add_multiple32(vector, -dot_mixed(direction, vector, block->width), direction, block->width);
     return normalise(vector, block->width) > least_remainder;
 }
 
-void point_on_sphere(const struct feed_forward *block, const double *direction, double s, const double *toward,
+void point_on_sphere(const struct feed_forward *block, const float *direction, double s, const float *toward,
                      double sign, double *point)
 {
     const size_t width = block->width;
     double *const across = allocate(width, sizeof *across);
     if (toward)
-        memcpy(across, toward, width * sizeof *across);
+        add_multiple32(across, 1, toward, width);
     bool found = turn_across(block, direction, across);
     for (size_t axis = 0; !found && axis < width; axis++) {
         memset(across, 0, width * sizeof *across);
         across[axis] = 1;
         found = turn_across(block, direction, across);
     }
-    const double rest = sqrt(greater(0, 1 - s * s * dot(direction, direction, width)));
+    const double rest = sqrt(greater(0, 1 - s * s * dot32(direction, direction, width)));
     for (size_t i = 0; i < width; i++)
         point[i] = s * direction[i] + (found ? sign * rest * across[i] : 0);
     free(across);
-}
-
-float *witness_of(const struct feed_forward *block, const double *point)
-{
-    const double scale = sqrt((double)block->width * greater(1, over_epsilon * block->epsilon));
-    float *const input = allocate(block->width, sizeof *input);
-    for (size_t i = 0; i < block->width; i++)
-        input[i] = (float)(scale * point[i]);
-    return input;
-}
-
-/* The normalisation's z, over sqrt(width). */
-static double *point_of(const struct feed_forward *block, const float *input)
-{
-    const size_t width = block->width;
-    double *const point = allocate(width, sizeof *point);
-    for (size_t i = 0; i < width; i++)
-        point[i] = input[i];
-    if (block->centred)
-        subtract_mean(point, width);
-    const double length = sqrt(dot(point, point, width) + (double)width * block->epsilon);
-    for (size_t i = 0; length > 0 && i < width; i++)
-        point[i] /= length;
-    return point;
 }
 
 struct forward_pass {
@@ -81,7 +55,7 @@ struct forward_pass {
 
 static double project(const struct projection *projection, size_t unit, const double *point)
 {
-    const double s = dot(matrix_row(projection->directions, unit), point, projection->directions.columns);
+    const double s = dot_mixed(matrix32_row(projection->directions, unit), point, projection->directions.columns);
     return projection->units[unit].centre + projection->units[unit].radius * s;
 }
 
@@ -92,7 +66,9 @@ static double unit_value(const struct forward_pass *pass, size_t unit)
     if (pass->stage == STAGE_PRE || pass->stage == STAGE_UP)
         return input;
     const double activation = segment_value(band_segment(&block->activation, input), input);
-    return pass->stage == STAGE_ACT || !block->gated ? activation : activation * project(&block->up, unit, pass->point);
+    return pass->stage == STAGE_ACT || !block->gated
+               ? activation
+               : activation * gate_factor(block, project(&block->up, unit, pass->point));
 }
 
 static void compute_units(void *context, struct matrix_panel units)
@@ -107,30 +83,19 @@ static void compute_outputs(void *context, struct matrix_panel channels)
     const struct forward_pass *const pass = context;
     const struct feed_forward *const block = pass->block;
     for (size_t k = channels.first; k < channels.first + channels.count; k++)
-        pass->outputs[k] = block->out_bias[k] + dot(matrix_row(block->out, k), pass->hidden, block->units);
-}
-
-static double largest_element(const double *values, size_t count)
-{
-    double largest = 0;
-    for (size_t i = 0; i < count; i++)
-        largest = fabs(values[i]) > fabs(largest) ? values[i] : largest;
-    return largest;
+        pass->outputs[k] = block->out_bias[k] + dot_mixed(matrix32_row(block->out, k), pass->hidden, block->units);
 }
 
 double replay(const struct feed_forward *block, enum stage stage, const float *input)
 {
-    double *const point = point_of(block, input);
+    double *const point = norm_point_of(block->norm, input);
     struct forward_pass pass = {block, stage, point, allocate(block->units, sizeof(double)),
                                 allocate(block->width, sizeof(double))};
-    for (size_t i = 0; stage == STAGE_NORM && i < block->width; i++)
-        pass.outputs[i] = block->gain[i] * sqrt((double)block->width) * point[i] + block->shift[i];
-    if (stage != STAGE_NORM)
-        for_each_panel(block->threads, block->units, PANEL, compute_units, &pass);
+    for_each_panel(block->threads, block->units, PANEL, compute_units, &pass);
     if (stage == STAGE_OUT)
         for_each_panel(block->threads, block->width, PANEL, compute_outputs, &pass);
-    const double largest = stage == STAGE_NORM || stage == STAGE_OUT ? largest_element(pass.outputs, block->width)
-                                                                     : largest_element(pass.hidden, block->units);
+    const double largest =
+        stage == STAGE_OUT ? largest_element(pass.outputs, block->width) : largest_element(pass.hidden, block->units);
     free(pass.outputs);
     free(pass.hidden);
     free(point);

@@ -3,16 +3,14 @@
 #define ACTPREC_MODEL_BOUNDS_WITNESS_H
 
 #include "model/bounds/block.h"
-#include "model/verdicts.h"
+#include "model/stage.h"
 
 /* The s at which a unit's activation is greatest on that side. */
 double peak_position(const struct feed_forward *block, size_t unit, enum side side);
 /* A point with direction . t = s. The rest of its length goes as far along sign * toward as it can; `toward` may be
  * NULL. */
-void point_on_sphere(const struct feed_forward *block, const double *direction, double s, const double *toward,
+void point_on_sphere(const struct feed_forward *block, const float *direction, double s, const float *toward,
                      double sign, double *point);
-/* The input that the normalisation turns into this point, in floats that fp16 can hold too. The caller frees it. */
-float *witness_of(const struct feed_forward *block, const double *point);
 /* The stage's element of the greatest magnitude, with its sign, when the normalisation is given this input. */
 double replay(const struct feed_forward *block, enum stage stage, const float *input);
 

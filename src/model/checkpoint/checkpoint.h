@@ -1,36 +1,32 @@
-/* A checkpoint's feed-forward blocks, as tensors whose names and shapes have been checked. No weight is read here. */
+/* A checkpoint: its files, its settings and its network. No weight is read here. */
 #ifndef ACTPREC_MODEL_CHECKPOINT_CHECKPOINT_H
 #define ACTPREC_MODEL_CHECKPOINT_CHECKPOINT_H
 
 #include "arrays/file.h"
 #include "model/checkpoint/config.h"
 #include "model/checkpoint/location.h"
-
-enum layer { LAYER_NORM, LAYER_PRE, LAYER_UP, LAYER_OUT, LAYER_COUNT };
-
-struct stored_layer {
-    char *module;                       /* NULL for the `up` of a block with no gate */
-    const struct tensor *weight, *bias; /* NULL where the model has none */
-    size_t first_row;                   /* of a fused matrix */
-};
-
-struct stored_block {
-    char *module;
-    struct stored_layer layers[LAYER_COUNT];
-};
+#include "model/checkpoint/network.h"
 
 struct checkpoint {
     struct model_location location;
-    struct model_config config; /* with its width and units filled in */
+    json_t *json;
+    struct model_config config; /* with its width filled in */
     struct tensor_file file;
-    struct stored_block *blocks; /* the encoder's, then the decoder's */
-    size_t block_count;
+    struct network network;
+    const char *prefix; /* such as "model." */
+    bool *loaded;       /* for each tensor of the file, whether transformers loads it */
+    struct words names; /* of the modules */
 };
 
 /* Close the checkpoint on failure too. */
 bool checkpoint_open(const char *path, struct checkpoint *checkpoint, struct error *error);
+
 /* For a checkpoint of which only `config` and `file` are filled in. */
-bool checkpoint_find_blocks(struct checkpoint *checkpoint, struct error *error);
+bool checkpoint_find_network(struct checkpoint *checkpoint, struct error *error);
+
 void checkpoint_close(struct checkpoint *checkpoint);
+
+/* A module's name once transformers has loaded the class that config.json names. The caller frees it. */
+char *checkpoint_loaded_name(const struct checkpoint *checkpoint, const char *module);
 
 #endif

@@ -44,9 +44,12 @@ static char *cache_folder(void)
     return copy_string(".cache/huggingface/hub");
 }
 
+/* Versions of the hub's tool disagree on how --include takes several patterns, so each gets a call of its own. */
 char *hub_download_command(const char *name)
 {
-    return string_printf("hf download %s --include '*.json' --include 'model*.safetensors'", name);
+    return string_printf("for files in '*.json' 'model*.safetensors' '*.model' '*.txt' '*.jinja'; do hf download %s "
+                         "--include \"$files\"; done",
+                         name);
 }
 
 static char *main_snapshot(const char *repository)

@@ -1,8 +1,10 @@
 #include "model/words/phrases.h"
 
 #include "base/memory.h"
+#include "base/names.h"
+#include "options/arguments.h"
 
-#include <ctype.h>
+#include <libgen.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,138 +36,143 @@ bool is_scaled_format(const struct format *format)
     return format_width(format) <= 8;
 }
 
-size_t count_blocks(const struct model_result *model, const struct format *format, enum safety safety)
+static size_t at_risk(const struct stage_survey *survey)
 {
-    size_t count = 0;
-    for (size_t block = 0; block < model->block_count; block++)
-        count += block_worst_row(model, block, format)->safety == safety;
-    return count;
+    return survey->blocks - survey->of[SAFETY_SAFE] - survey->unbounded;
 }
 
-/* A module's name, split at its block's number. */
-struct numbered_name {
-    const char *start, *rest;
-    size_t start_length;
-    unsigned long number;
-};
-
-static struct numbered_name split_name(const char *name)
+static char *fix_command(const struct model_result *model, const struct format *format)
 {
-    size_t length = 0;
-    while (name[length] && !(length && name[length - 1] == '.' && isdigit((unsigned char)name[length])))
-        length++;
-    char *rest;
-    const unsigned long number = strtoul(name + length, &rest, 10);
-    return (struct numbered_name){name, rest, length, number};
+    char *const path = copy_string(model->name);
+    const char *const name = basename(path);
+    const bool is_file = strstr(name, ".json") || strstr(name, ".safetensors") || name[0] == '.' || name[0] == '/';
+    char *const folder =
+        string_printf("%s-%.*s", is_file ? "model" : name, (int)strcspn(format->name, ":"), format->name);
+    const char *const options[OPTION_COUNT] = {[OPTION_FMT] = strcmp(format->name, "fp16") ? format->name : NULL,
+                                               [OPTION_RANGE] = model->range,
+                                               [OPTION_FIX] = folder};
+    struct text command = {0};
+    text_add(&command, "actprec model ");
+    text_add_shell_word(&command, model->name);
+    options_spell(&command, options);
+    free(folder);
+    free(path);
+    return text_take(&command);
 }
 
-static bool differ_only_in_number(struct numbered_name a, struct numbered_name b)
+char *say_fix(const struct model_result *model, size_t format)
 {
-    return a.start_length == b.start_length && strncmp(a.start, b.start, a.start_length) == 0 &&
-           strcmp(a.rest, b.rest) == 0;
-}
-
-/* Adds the first name and its like, as "layers.{2-5,9}.mlp", and returns how many names are left. */
-static size_t add_like_names(struct text *text, struct numbered_name *names, size_t count)
-{
-    const struct numbered_name first = names[0];
-    struct text numbers = {0};
-    unsigned long run_start = first.number, last = first.number;
-    size_t left = 0;
-    for (size_t i = 1; i <= count; i++) {
-        if (i < count && !differ_only_in_number(first, names[i])) {
-            names[left++] = names[i];
-            continue;
-        }
-        if (i == count || names[i].number != last + 1) {
-            text_printf(&numbers, run_start == last ? "%s%lu" : "%s%lu-%lu", numbers.length ? "," : "", run_start,
-                        last);
-            run_start = i < count ? names[i].number : 0;
-        }
-        last = i < count ? names[i].number : 0;
-    }
-    text_printf(text, count - left > 1 ? "%.*s{%s}%s" : "%.*s%s%s", (int)first.start_length, first.start,
-                text_string(&numbers), first.rest);
-    text_free(&numbers);
-    return left;
-}
-
-static bool is_at_risk(const struct model_result *model, size_t block, enum stage stage, const struct format *format)
-{
-    return has_stage(model, stage) && model_row_at(model, block, stage, format)->safety != SAFETY_SAFE;
-}
-
-/* What follows a stage that overflows must be wide too, so any but the last takes the whole block with it. */
-static void add_modules_at_risk(struct text *text, const struct model_result *model, const struct format *format)
-{
-    struct numbered_name *names = NULL;
-    size_t count = 0;
-    for (size_t block = 0; block < model->block_count; block++) {
-        const struct block_result *const result = &model->blocks[block];
-        enum stage first = 0;
-        while (first < STAGE_COUNT && !is_at_risk(model, block, first, format))
-            first++;
-        if (first == STAGE_NORM || first == STAGE_OUT)
-            APPEND(names, count, split_name(result->stages[first].module));
-        if (first < STAGE_OUT)
-            APPEND(names, count, split_name(result->module));
-    }
-    while (count) {
-        count = add_like_names(text, names, count);
-        text_add(text, count ? ", " : "");
-    }
-    free(names);
-}
-
-char *say_remedy(const struct model_result *model, const struct format *format)
-{
-    struct text text = {0};
-    text_add(&text,
-             model->quick ? "Run without --quick, which may prove more blocks safe. Until then, keep " : "Keep ");
-    add_modules_at_risk(&text, model, format);
-    text_add(&text, " in fp32, with the residual stream that they add to. Or multiply each stage at risk by its safe "
-                    "scale before it is stored, and undo that in fp32; for out, scale the last matrix and its bias.");
-    return text_take(&text);
-}
-
-char *say_static_scales(const struct model_result *model, const struct format *format)
-{
-    struct text text = {0};
-    text_printf(&text, "In %s, nothing can saturate in any block under these static multipliers:", format->name);
+    struct stage_survey surveys[STAGE_COUNT];
+    model_survey(model, format, surveys);
+    bool mends_some = false, mends_all = true;
     for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
-        if (!has_stage(model, stage))
-            continue;
-        double least = INFINITY;
-        for (size_t block = 0; block < model->block_count; block++)
-            least = fmin(least, model_row_headroom(model, model_row_at(model, block, stage, format)));
-        text_printf(&text, " %s %s%s", stage_names[stage], digits_at_least(least).text, stage == STAGE_OUT ? "." : ",");
+        mends_some |= at_risk(&surveys[stage]) && model->scale_reaches[stage];
+        mends_all &= (!at_risk(&surveys[stage]) || model->scale_reaches[stage]) && !surveys[stage].unbounded;
     }
-    text_add(&text, " A block's own (its headroom) may be far larger, and loses fewer small values to zero.");
+    if (!mends_some || model->fix.folder || model->replaced || format_width(&model->formats.items[format]) != 16)
+        return NULL;
+    char *const command = fix_command(model, &model->formats.items[format]);
+    char *const text =
+        string_printf("This writes the same network with powers of two moved between its tensors, %s, and proves "
+                      "the copy. It needs no data, and no change to any code:\n$ %s",
+                      mends_all ? "so that it fits" : "which mends all that a scale can reach", command);
+    free(command);
+    return text;
+}
+
+static bool is_scores(enum stage stage)
+{
+    return stage == STAGE_SCORES || stage == STAGE_CROSS_SCORES;
+}
+
+static bool follows_stream(enum stage stage)
+{
+    return name_in_list(stage_names[stage],
+                        "embedding attention_out attention_post_norm cross_out out post_norm residual");
+}
+
+char *say_other_remedies(const struct model_result *model, size_t format)
+{
+    struct stage_survey surveys[STAGE_COUNT];
+    model_survey(model, format, surveys);
+    const bool fixable = format_width(&model->formats.items[format]) == 16 && !model->fix.folder && !model->replaced;
+    struct words scores = {0}, stream = {0}, others = {0};
+    bool unbounded = false;
+    for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
+        unbounded |= surveys[stage].unbounded > 0;
+        if (!at_risk(&surveys[stage]) || (fixable && model->scale_reaches[stage]))
+            continue;
+        const bool of_fixed_stream = follows_stream(stage) && model->why_stream_is_fixed;
+        words_add(is_scores(stage) ? &scores : of_fixed_stream ? &stream : &others, stage_names[stage]);
+    }
+    struct text text = {0};
+    if (scores.count)
+        text_add(&text, " No scale reaches the scores: use fused attention (attn_implementation=\"sdpa\"), which keeps "
+                        "them in fp32.");
+    if (stream.count) {
+        text_add(&text, " No scale reaches ");
+        text_add_list(&text, &stream, "or");
+        text_printf(&text, " in this model, since %s.", model->why_stream_is_fixed);
+    }
+    if (others.count) {
+        text_add(&text, " --fix does not mend ");
+        text_add_list(&text, &others, "or");
+        text_add(&text, ".");
+    }
+    if (unbounded && model->takes_signals && !model->range)
+        text_add(&text, " Give the range of its pixels or audio features, as in --range -3:3.");
+    else if (stream.count || others.count || unbounded)
+        text_add(
+            &text,
+            " For what is left, use bf16, or let actprec.trial(model, \"fp16\", inputs, fix=True) keep in fp32 the "
+            "modules that your own inputs overflow.");
+    char *const sentences = text.length ? copy_string(text_string(&text) + 1) : NULL;
+    text_free(&text);
+    words_free(&scores);
+    words_free(&stream);
+    words_free(&others);
+    return sentences;
+}
+
+char *say_scale_ceilings(const struct model_result *model, size_t format)
+{
+    const enum stage inputs[] = {STAGE_ATTENTION_NORM, STAGE_V, STAGE_NORM, model->gated ? STAGE_PRODUCT : STAGE_ACT};
+    const struct format *const own = &model->formats.items[format];
+    struct stage_survey surveys[STAGE_COUNT];
+    model_survey(model, format, surveys);
+    struct text text = {0};
+    text_printf(&text,
+                "Each row's headroom is a ceiling on the static multipliers under which it can never saturate %s. For "
+                "what linear layers take in, the least are",
+                own->name);
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        if (surveys[inputs[i]].blocks)
+            text_printf(&text, " %s %s,", stage_names[inputs[i]],
+                        digits_at_least(own->max / surveys[inputs[i]].largest_bound).text);
+    text_add(
+        &text,
+        " but these are no recipe: real values lie far below a bound, and under them many would become zero. Scale "
+        "from the data, and check that with actprec.trial.");
     return text_take(&text);
 }
 
 char *say_quadratic_branch(const struct model_result *model)
 {
-    struct text text = {0};
-    const struct digits units = digits_grouped(model->units * model->block_count);
-    text_printf(&text, "The quadratic branch of %s can saturate", model->activation);
-    for (size_t i = 0; i < model->formats.count; i++) {
-        size_t over = 0;
-        for (size_t block = 0; block < model->block_count; block++)
-            over += model_row_at(model, block, STAGE_ACT, &model->formats.items[i])->units_over;
-        text_printf(&text, "%s %s in %s of %s units", i ? "," : "", model->formats.items[i].name,
-                    digits_grouped(over).text, units.text);
+    size_t *const over = allocate(model->formats.count, sizeof *over), units = 0, dead = 0;
+    for (const struct block_result *block = model->blocks; block < model->blocks + model->block_count; block++) {
+        const struct stage_result *const act = block->stages[STAGE_ACT];
+        for (size_t i = 0; act && i < model->formats.count; i++)
+            over[i] += act->units_over[i];
+        units += act ? act->units : 0;
+        dead += block->dead_units;
     }
-    size_t dead = 0;
-    for (size_t block = 0; block < model->block_count; block++)
-        dead += model->blocks[block].dead_units;
-    text_printf(&text, ". Dead units, which are zero on every input: %s of %s.", digits_grouped(dead).text, units.text);
+    struct text text = {0};
+    text_printf(&text, "The quadratic branch of %s can saturate", model->activation);
+    for (size_t i = 0; i < model->formats.count; i++)
+        text_printf(&text, "%s %s in %s of %s units", i ? "," : "", model->formats.items[i].name,
+                    digits_grouped(over[i]).text, digits_grouped(units).text);
+    text_printf(&text, ". Dead units, which are zero on every input: %s of %s.", digits_grouped(dead).text,
+                digits_grouped(units).text);
+    free(over);
     return text_take(&text);
-}
-
-char *say_scope(const struct model_result *model)
-{
-    return string_printf("Only feed-forward blocks are covered, not attention or the residual stream. Real text may "
-                         "never come near a witness, the input that was found to reach a value.%s",
-                         model->quick ? " With --quick, out has a loose bound and no search." : "");
 }

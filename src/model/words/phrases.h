@@ -12,15 +12,15 @@ struct digits digits_at_least(double magnitude);
 
 /* Formats of a byte or less are used with a scale. */
 bool is_scaled_format(const struct format *format);
-/* How many blocks have this as their worst verdict. */
-size_t count_blocks(const struct model_result *model, const struct format *format, enum safety safety);
-
 /* Each of these returns a paragraph, which the caller frees. */
 
-/* For a format in which some block is not safe. */
-char *say_remedy(const struct model_result *model, const struct format *format);
-char *say_static_scales(const struct model_result *model, const struct format *format);
+/* What --fix can mend, with its command; NULL if there is nothing. */
+char *say_fix(const struct model_result *model, size_t format);
+
+/* What no scale reaches, with each remedy; NULL if there is nothing. */
+char *say_other_remedies(const struct model_result *model, size_t format);
+
+char *say_scale_ceilings(const struct model_result *model, size_t format);
 char *say_quadratic_branch(const struct model_result *model);
-char *say_scope(const struct model_result *model);
 
 #endif
