@@ -77,20 +77,25 @@ $(FUZZERS:%=fuzz-%): fuzz-%: fuzzers
 	$(FUZZ_BUILD)/fuzz_$* -max_total_time=$(FUZZ_SECONDS) -timeout=60 -len_control=0 -artifact_prefix=$(FUZZ_BUILD)/$*- \
 	    $(FUZZ_BUILD)/corpus/$* tests/fuzz/seeds/$*
 
-# The tests against the real libraries. PyTorch, unless $(TORCH_PYTHON) has it, comes from conda-forge into $(TORCH_PREFIX).
+# The tests against the real libraries. Unless $(TORCH_PYTHON) has them, they are installed into $(TORCH_PREFIX), from
+# conda-forge and from their makers' wheels; and so is nvcc, unless it is on the PATH.
 TORCH_PREFIX ?= $(BUILD)/torch
-TORCH_SCRIPTS := tests/model/against_transformers.py tests/syntax/torch_programs.py tests/torch/check_emit.py
+TORCH_SCRIPTS := tests/model/against_transformers.py tests/torch/check_emit.py tests/cli/against_nvcc.py \
+	$(addprefix tests/syntax/,torch_programs.py triton_programs.py other_libraries.py)
 TORCH_TESTS := $(TORCH_SCRIPTS) torch-package torch-installed
 
 .PHONY: test-torch $(TORCH_TESTS)
 
-test-torch: $(PROGRAM) ## run every test that needs PyTorch, which it installs if TORCH_PYTHON lacks it
-	@python=$(TORCH_PYTHON); \
-	has_torch() { $$python -c 'import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, sys.argv[1:])))' \
-	    torch transformers pandas 2>/dev/null; }; \
-	has_torch || python=$(abspath $(TORCH_PREFIX))/bin/python; \
-	has_torch || micromamba create --quiet --yes --prefix $(abspath $(TORCH_PREFIX)) --channel conda-forge \
-	    python=3.11 pytorch-cpu transformers pandas && \
+test-torch: $(PROGRAM) ## run every test that needs PyTorch, Triton, JAX or nvcc, which it installs if they are missing
+	@python=$(TORCH_PYTHON); prefix=$(abspath $(TORCH_PREFIX)); \
+	has_all() { $$python -c 'import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, sys.argv[1:])))' \
+	    torch transformers pandas triton jax 2>/dev/null; }; \
+	create() { micromamba create --quiet --yes --channel conda-forge --prefix "$$@"; }; \
+	has_all || python=$$prefix/bin/python; \
+	has_all || { create $$prefix python=3.11 pytorch-cpu transformers pandas pip && \
+	    $$python -m pip install --quiet --root-user-action=ignore 'triton==3.9.*' jax; } || exit; \
+	PATH=$$PATH:$$prefix-nvcc/bin; \
+	command -v nvcc >/dev/null || create $$prefix-nvcc cuda-nvcc cuda-cudart-dev || exit; \
 	OMP_NUM_THREADS=1 $(MAKE) TORCH_PYTHON=$$python $(TORCH_TESTS)
 
 torch-package: $(PROGRAM)

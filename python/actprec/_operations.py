@@ -16,8 +16,8 @@ Arguments = Mapping[str, Any]
 class Rule(NamedTuple):
     text: str | Callable[[Arguments], str | None]
     """A function picks the text, or gives None for arguments that are not known."""
-    fused: Callable[[torch.Tensor], bool] | None = None
-    """Whether, for this result, the kernel widens 16-bit operands to float32, and rounds once at the end."""
+    fused: bool = False
+    """The kernel widens 16-bit operands to float32, and rounds once at the end."""
     rounds_constants: bool = False
     """On the CPU, the kernel first rounds a Python number to the tensor's type."""
 
@@ -48,36 +48,12 @@ def _elu_backward(given: Arguments) -> str:
     return f"where({{self_or_result}}<=0,{left},{{grad_output}}*{{scale}})"
 
 
-def _gelu_backward(given: Arguments) -> str:
-    if given["approximate"] == "tanh":
-        return (
-            "s={self}*{self}; t=tanh(sqrt(2/pi)*({self}+0.044715*({s}*{self})));"
-            "{grad_output}*(0.5*(1+{t})+0.5*{self}*(1-{t}*{t})*(sqrt(2/pi)*(1+3*0.044715*{s})))"
-        )
-    return "{grad_output}*(0.5*(1+erf({self}*sqrt(0.5)))+{self}*(exp({self}*{self}*-0.5)*(1/sqrt(2*pi))))"
-
-
 def _power(given: Arguments) -> str:
     """For small whole exponents the kernel multiplies, and rounds each product unless the type is fp16."""
     products = {3: "{self}*{self}*{self}", -2: "1/({self}*{self})"}
     if isinstance(given["exponent"], torch.Tensor) or given["self"].dtype == torch.float16:
         return "{self}**{exponent}"
     return products.get(given["exponent"], "{self}**{exponent}")
-
-
-def _log_sigmoid_backward(given: Arguments) -> str:
-    """The CPU's forward kernel leaves z in a buffer of the input's type."""
-    stored = {torch.float16: "fp16", torch.bfloat16: "bf16"}.get(given["self"].dtype) if given["self"].is_cpu else None
-    z = f"{stored}(exp(-abs({{self}})))" if stored else "exp(-abs({self}))"
-    return f"z={z};" + "w={z}/(1+{z}); {grad_output}*where({self}<0,1-{w},{w})"
-
-
-def _always(result: torch.Tensor) -> bool:
-    return True
-
-
-def _unless_fp16_on_cpu(result: torch.Tensor) -> bool:
-    return not (result.is_cpu and result.dtype == torch.float16)
 
 
 FUNCTIONS = (
@@ -115,9 +91,9 @@ RULES: dict[str, Rule] = {
     "bitwise_and": Rule("{self} and {other}"),
     "bitwise_or": Rule("{self} or {other}"),
     "bitwise_not": Rule("not {self}"),
-    "addcmul": Rule("{self}+{value}*{tensor1}*{tensor2}", fused=_always),
-    "addcdiv": Rule("{self}+{value}*{tensor1}/{tensor2}", fused=_always),
-    "logaddexp": Rule("max({self},{other})+log1p(exp(-abs({self}-{other})))", fused=_always),
+    "addcmul": Rule("{self}+{value}*{tensor1}*{tensor2}", fused=True),
+    "addcdiv": Rule("{self}+{value}*{tensor1}/{tensor2}", fused=True),
+    "logaddexp": Rule("max({self},{other})+log1p(exp(-abs({self}-{other})))", fused=True),
     # Activations
     "gelu": Rule(lambda given: "gelu_tanh({self})" if given["approximate"] == "tanh" else "gelu({self})"),
     "silu": Rule("silu({self})"),
@@ -128,12 +104,12 @@ RULES: dict[str, Rule] = {
     "hardtanh": Rule("min(max({self},{min_val}),{max_val})"),
     "threshold": Rule("where({self}<={threshold},{value},{self})"),
     "hardshrink": Rule("where(abs({self})<={lambd},0,{self})", rounds_constants=True),
-    "softshrink": Rule("{self}-min(max({self},-{lambd}),{lambd})", fused=_always),
+    "softshrink": Rule("{self}-min(max({self},-{lambd}),{lambd})", fused=True),
     "leaky_relu": Rule("where({self}>0,{self},{self}*{negative_slope})"),
     "_prelu_kernel": Rule("where({self}>0,{self},{self}*{weight})"),
-    "elu": Rule("where({self}>0,{self}*{scale},expm1({self}*{input_scale})*({alpha}*{scale}))", fused=_always),
-    "celu": Rule("where({self}>0,{self},expm1({self}*(1/{alpha}))*{alpha})", fused=_always),
-    "softplus": Rule(SOFTPLUS, fused=_always),
+    "elu": Rule("where({self}>0,{self}*{scale},expm1({self}*{input_scale})*({alpha}*{scale}))", fused=True),
+    "celu": Rule("where({self}>0,{self},expm1({self}*(1/{alpha}))*{alpha})", fused=True),
+    "softplus": Rule(SOFTPLUS, fused=True),
     # Their gradients
     "threshold_backward": Rule("where({self}<={threshold},0,{grad_output})"),
     "hardtanh_backward": Rule("where({self}<={min_val} or {self}>={max_val},0,{grad_output})"),
@@ -141,22 +117,15 @@ RULES: dict[str, Rule] = {
     "softshrink_backward": Rule("where(abs({self})<={lambd},0,{grad_output})", rounds_constants=True),
     "leaky_relu_backward": Rule("where({self}>0,{grad_output},{grad_output}*{negative_slope})"),
     "_prelu_kernel_backward": Rule("where({self}>0,{grad_output},{grad_output}*{weight})"),
-    "sigmoid_backward": Rule("{grad_output}*(1-{output})*{output}", fused=_unless_fp16_on_cpu),
-    "tanh_backward": Rule("{grad_output}*(1-{output}*{output})", fused=_always),
-    "gelu_backward": Rule(_gelu_backward, fused=_always),
-    "elu_backward": Rule(_elu_backward, fused=_always),
-    "silu_backward": Rule("s=1/(1+exp(-{self})); {grad_output}*{s}*(1+{self}*(1-{s}))", fused=_always),
-    "mish_backward": Rule(
-        "t=tanh(log1p(exp({self}))); {grad_output}*({t}+{self}*(1/(1+exp(-{self})))*(1-{t}*{t}))", fused=_always
-    ),
-    "softplus_backward": Rule(
-        "z=exp({self}*{beta}); where({self}*{beta}>{threshold},{grad_output},{grad_output}*{z}/({z}+1))", fused=_always
-    ),
-    "log_sigmoid_backward": Rule(_log_sigmoid_backward, fused=_always),
-    "hardsigmoid_backward": Rule("where({self}>-3 and {self}<3,{grad_output}*(1/6),0)", fused=_always),
-    "hardswish_backward": Rule(
-        "where({self}<=-3,0,where({self}<3,{grad_output}*({self}/3+0.5),{grad_output}))", fused=_always
-    ),
+    "elu_backward": Rule(_elu_backward, fused=True),
+    # For these the program has autograd's rule, under PyTorch's name.
+    **{f"{name}_backward": Rule(f"{name}_backward({{grad_output}},{{output}})") for name in ("sigmoid", "tanh")},
+    **{
+        f"{name}_backward": Rule(f"{name}_backward({{grad_output}},{{self}})")
+        for name in ("silu", "mish", "log_sigmoid", "hardsigmoid", "hardswish")
+    },
+    "gelu_backward": Rule(lambda given: f"gelu_backward({{grad_output}},{{self}},'{given['approximate']}')"),
+    "softplus_backward": Rule(_plain("softplus_backward({grad_output},{self},{beta})", threshold=20)),
 }
 
 # These change only the shape, if the result is contiguous and as large.

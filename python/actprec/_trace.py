@@ -143,8 +143,7 @@ class Tracer(TorchDispatchMode):
             return _instantiate(text, dict(operands), stored)
         if not stored.is_floating_point:
             raise _refusal(operation)
-        fused = rule.fused and rule.fused(result)
-        working = torch.promote_types(stored, torch.float32) if fused else stored
+        working = torch.promote_types(stored, torch.float32) if rule.fused else stored
         typed: dict[str, Node] = {}
         casts: dict[Node, Node] = {}
         for key, node in operands.items():
@@ -152,6 +151,6 @@ class Tracer(TorchDispatchMode):
                 node = constant(torch.tensor(node.value, dtype=stored).item())
             typed[key] = node if key in CONDITIONS else casts.setdefault(node, node.cast(stored).cast(working))
         node = _instantiate(text, typed, result.dtype if compared else working)
-        if text.startswith("where") and not fused:
+        if text.startswith("where") and not rule.fused:
             node.dtype = None  # both branches may be constants, which have no type
         return node if compared else node.cast(stored)

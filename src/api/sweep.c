@@ -24,11 +24,10 @@ static bool begin(struct source *source, const struct batches *batches, size_t t
     return true;
 }
 
-static void call_array(void *context, void *x, void *u, void *y, size_t n)
+static void call_array(void *context, void *const inputs[KERNEL_INPUTS], void *y, size_t n)
 {
-    (void)u;
     const struct pointer_source *const self = context;
-    self->array(x, y, n, self->context);
+    self->array(inputs[KERNEL_X], y, n, self->context);
 }
 
 /* The kernel runs as it would if the caller had called it, and nothing that it changes reaches us. Returns what
@@ -43,8 +42,8 @@ static size_t call_kernel(struct pointer_source *self, struct batch batch, bool 
     for (size_t i = 0; self->scalar && i < batch.n; i++)
         y[i] = self->scalar(batch.x[i]);
     if (ragged)
-        overran = ragged_run(call_array, self,
-                             (struct ragged_arrays){batch.x, NULL, y, sizeof *batch.x, 0, sizeof *y, batch.n});
+        overran =
+            ragged_run(call_array, self, (struct ragged_arrays){{batch.x}, {sizeof *batch.x}, y, sizeof *y, batch.n});
     else if (self->array)
         self->array(batch.x, y, batch.n, self->context);
     thread_state_set(&ours);

@@ -21,7 +21,7 @@ static json_t *row_at(const void *record, size_t index)
 {
     const struct depth *const depth = record;
     const struct descent *const descent = &depth->descents[index];
-    json_t *const row = row_identity_json(&depth->sweep, descent->spec), *const layers = json_array();
+    json_t *const row = row_identity_json(descent->spec), *const layers = json_array();
     json_object_del(row, "order");
     json_object_update_new(
         row, json_pack("{s:f, s:f, s:f, s:o, s:o, s:o, s:o, s:o}", "gain", depth->gain, "bias", depth->bias, "risk",

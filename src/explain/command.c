@@ -38,7 +38,7 @@ static json_t *row_at(const void *memory, size_t index)
 {
     (void)index;
     const struct explain_record *const record = memory;
-    return explanation_json(&record->setup.sweep, &record->explanation);
+    return explanation_json(&record->explanation);
 }
 
 static bool run(struct job *job, struct error *error)

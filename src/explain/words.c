@@ -163,10 +163,9 @@ static json_t *step_json(const struct explained_step *step)
                      step->format->name);
 }
 
-json_t *explanation_json(const struct sweep *sweep, const struct explanation *explanation)
+json_t *explanation_json(const struct explanation *explanation)
 {
-    json_t *const json = row_identity_json(sweep, explanation->spec), *const steps = json_array(),
-                  *culprit = json_null();
+    json_t *const json = row_identity_json(explanation->spec), *const steps = json_array(), *culprit = json_null();
     for (int k = 0; k < explanation->spec->input_count; k++)
         json_object_set_new(json, input_names[k], json_double(explanation->input[k]));
     for (size_t i = 0; i < explanation->count; i++)

@@ -6,6 +6,6 @@
 #include "sweep/steps.h"
 
 void explanation_report(struct report *report, const struct sweep *sweep, const struct explanation *explanation);
-json_t *explanation_json(const struct sweep *sweep, const struct explanation *explanation);
+json_t *explanation_json(const struct explanation *explanation);
 
 #endif

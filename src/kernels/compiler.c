@@ -2,8 +2,13 @@
 
 #include "base/memory.h"
 #include "base/names.h"
+#include "kernels/cut.h"
+#include "kernels/headers.h"
+#include "kernels/sources.h"
 #include "kernels/tool.h"
 #include "kernels/wrapper_files.h"
+#include "kernels/wrapper_text.h"
+#include "numerics/syntax/libraries.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -14,42 +19,38 @@
 enum { MAX_SOURCE_MEBIBYTES = 16 };
 
 #define LIBRARY "kernel.so"
-#define PREPROCESSED "preprocessed.ii"
-#define WRAPPER_LINE "--source" /* what the compiler's messages call the line that names the function */
 
 enum language_id { LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA };
 
 static const struct language {
-    const char *endings, *variable, *compiler, *flags, *wrapper;
+    const char *endings, *variable, *compiler, *flags, *wrapper, *preprocessed;
     const char *prelude; /* a header that comes before the user's file */
 } languages[] = {
-    [LANGUAGE_C] = {".c .h", "CC", "cc", "-Werror=implicit-function-declaration", "wrapper.c", NULL},
-    [LANGUAGE_CXX] = {".cc .cpp .cxx .c++ .hh .hpp .hxx", "CXX", "c++", "-std=gnu++17", "wrapper.cpp",
+    [LANGUAGE_C] = {".c .h", "CC", "cc", "-Werror=implicit-function-declaration", "wrapper.c", "whole.i", NULL},
+    [LANGUAGE_CXX] = {".cc .cpp .cxx .c++ .hh .hpp .hxx", "CXX", "c++", "-std=gnu++17", "wrapper.cpp", "whole.ii",
                       "actprec_cxx.hpp"},
     /* Without these macros, code would take the branches that are meant for the host. */
     [LANGUAGE_CUDA] = {".cu .cuh", "CXX", "c++", "-std=gnu++17 -D__CUDACC__ -D__CUDA_ARCH__=800 -fno-strict-aliasing",
-                       "wrapper.cpp", "actprec_cuda.hpp"},
+                       "wrapper.cpp", "whole.ii", "actprec_cuda.hpp"},
 };
 
-/* The toolkit's headers for which actprec_cuda.hpp stands in. Files often include the last few without using them. */
-static const char *const cuda_headers[] = {"cuda.h",
-                                           "cuda_runtime.h",
-                                           "cuda_runtime_api.h",
-                                           "math_constants.h",
-                                           "device_launch_parameters.h",
-                                           "vector_types.h",
-                                           "device_functions.h",
-                                           "cuda_fp16.hpp",
-                                           "cuda_bf16.hpp",
-                                           "cuda_fp8.h",
-                                           "cublas_v2.h",
-                                           "curand.h"};
+/* The toolkit's headers for which actprec_cuda.hpp stands in, and those that bring the 16-bit types with them. */
+static const struct {
+    const char *names, *text;
+} cuda_headers[] = {
+    {"cuda.h cuda_runtime.h cuda_runtime_api.h math_constants.h device_launch_parameters.h vector_types.h "
+     "device_functions.h cuda_fp16.hpp cuda_bf16.hpp curand.h",
+     "#include <actprec_cuda.hpp>\n"},
+    {"cuda_fp8.h cublas_v2.h cublasLt.h", "#include <cuda_bf16.h>\n"},
+};
 
 struct build {
     const struct kernel_request *request;
     const struct language *language;
     bool is_excerpt; /* CUDA that includes nothing, and so gets the 16-bit types unasked */
     const struct temporary_folder *folder;
+    bool is_cut;   /* only what the function reaches is compiled */
+    size_t choice; /* among the wrappers */
 };
 
 static bool contains(struct bytes text, const char *word)
@@ -93,56 +94,21 @@ static bool inspect_file(struct build *build, struct error *error)
     return opened &&
            (build->language || fail_input(error,
                                           "%.300s does not end in .py, .c, .cc, .cpp or .cu, or as their headers "
-                                          "do. For a built library, use --kernel",
+                                          "do. For a built library, use --kernel. " RUN_AS_COMMAND,
                                           path));
-}
-
-static bool is_name_part(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
-
-static bool uses_variable(const char *code, char name)
-{
-    for (const char *c = code; (c = strchr(c, name)); c++)
-        if ((c == code || !is_name_part(c[-1])) && !is_name_part(c[1]))
-            return true;
-    return false;
-}
-
-/* NAME is a call if it has parentheses and x. That becomes a function of floats, whose result is a number. */
-static const char *add_function(struct text *text, const char *name)
-{
-    if (!strchr(name, '(') || !uses_variable(name, 'x'))
-        return name;
-    text_printf(text, "static double actprec_call(float x%s) {\nACTPREC_RETURN_NUMBER(%s);\n}\n",
-                uses_variable(name, 'u') ? ", float u" : "", name);
-    return "actprec_call";
-}
-
-static bool write_wrapper(const struct build *build, struct error *error)
-{
-    struct text text = {0};
-    text_add(&text, "#include <actprec_abi.h>\n#line 1 \"" WRAPPER_LINE "\"\n");
-    const char *const name = add_function(&text, build->request->name);
-    if (build->language->prelude)
-        text_printf(&text, "const struct actprec_wrapper actprec_wrapper = actprec::wrap<%s>();\n", name);
-    else /* The declaration gives an inline function a definition that can be called. */
-        text_printf(&text, "extern __typeof__(%s) %s;\n#define ACTPREC_FUNCTION %s\n#include <actprec_c.h>\n", name,
-                    name, name);
-    const bool ok = temporary_folder_write(build->folder, build->language->wrapper, text_string(&text), error);
-    text_free(&text);
-    return ok;
 }
 
 static bool write_files(const struct build *build, struct error *error)
 {
-    bool ok = write_wrapper(build, error) &&
-              temporary_folder_write(build->folder, "exports", "{ global: actprec_wrapper; local: *; };\n", error);
+    bool ok = temporary_folder_write(build->folder, "exports", "{ global: actprec_wrapper; local: *; };\n", error);
     for (const struct wrapper_file *file = wrapper_files; ok && file->name; file++)
         ok = temporary_folder_write(build->folder, file->name, file->text, error);
-    for (size_t i = 0; ok && build->language->prelude && i < COUNT_OF(cuda_headers); i++)
-        ok = temporary_folder_write(build->folder, cuda_headers[i], "#include <actprec_cuda.hpp>\n", error);
+    for (size_t i = 0; ok && build->language->prelude && i < COUNT_OF(cuda_headers); i++) {
+        struct words names = words_split(cuda_headers[i].names, ' ');
+        for (size_t k = 0; ok && k < names.count; k++)
+            ok = temporary_folder_write(build->folder, names.items[k], cuda_headers[i].text, error);
+        words_free(&names);
+    }
     return ok;
 }
 
@@ -167,7 +133,11 @@ static void add_path(struct words *command, const char *option, char *path)
 static void add_sources(const struct build *build, struct words *command)
 {
     const char *const file = build->request->file;
-    add_path(command, "-isystem", copy_string(temporary_folder_path(build->folder)));
+    add_path(command, "-I", copy_string(temporary_folder_path(build->folder))); /* before a real toolkit's */
+    if (build->is_cut) {
+        add_path(command, "-I", path_in(build->folder, HIDING_FOLDER));
+        add_path(command, "-idirafter", path_in(build->folder, FALLBACK_FOLDER));
+    }
     if (build->language->prelude)
         add_path(command, "-include",
                  path_in(build->folder, build->is_excerpt ? "cuda_bf16.h" : build->language->prelude));
@@ -200,8 +170,11 @@ static bool make_command(const struct build *build, enum step step, struct words
         words_add(command, language->compiler);
     command_words_add(command, "-O2 -ffp-contract=off -fPIC -ffunction-sections -fdata-sections", error);
     command_words_add(command, language->flags, error);
+    if (!language->prelude && wrapper_count(build->request->name) > 1)
+        command_words_add(command, "-Werror=incompatible-pointer-types -Werror=pointer-sign -Werror=int-conversion",
+                          error);
     if (step == STEP_FINISH)
-        add_path(command, NULL, path_in(build->folder, PREPROCESSED));
+        add_path(command, NULL, path_in(build->folder, language->preprocessed));
     else
         add_sources(build, command);
     if (cflags && !command_words_add(command, cflags, error))
@@ -209,7 +182,7 @@ static bool make_command(const struct build *build, enum step step, struct words
     if (step != STEP_PREPROCESS)
         return add_linking(build, command, error);
     words_add(command, "-E");
-    add_path(command, "-o", path_in(build->folder, PREPROCESSED));
+    add_path(command, "-o", path_in(build->folder, language->preprocessed));
     return true;
 }
 
@@ -223,53 +196,96 @@ static bool run_step(const struct build *build, enum step step, struct error *er
     return ok;
 }
 
-/* Past the character or string literal that starts here, or past one character. A line end closes a literal too. */
-static char *after_token(char *c)
+static bool edit_preprocessed(const struct build *build, struct error *error)
 {
-    if (*c != '"' && *c != '\'')
-        return c + 1;
-    const char quote = *c++;
-    while (*c && *c != quote && *c != '\n')
-        c += *c == '\\' && c[1] ? 2 : 1;
-    return *c ? c + 1 : c;
-}
-
-/* kernel<<<grid, block>>>(...) is not C++. Without the launch's sizes, it is a call by one thread. */
-static void blank_launches(char *code)
-{
-    static const char keyword[] = "operator";
-    for (char *c = code; *c; c = strncmp(c, keyword, strlen(keyword)) == 0 ? c + strlen(keyword) + 1 : after_token(c)) {
-        const char *const closing = strncmp(c, "<<<", 3) == 0 ? strstr(c, ">>>") : NULL;
-        for (char *blank = c; closing && (blank < closing + 3 || *blank == '>'); blank++)
-            *blank = *blank == '\n' ? '\n' : ' ';
-    }
-}
-
-static bool remove_launches(const struct build *build, struct error *error)
-{
-    char *const path = path_in(build->folder, PREPROCESSED);
+    char *const path = path_in(build->folder, build->language->preprocessed);
     struct store store;
     bool ok = store_open(&store, path, error) || fail_within(error, "the compiler's output");
     char *const code = ok ? copy_bytes((const char *)store.bytes.start, store.bytes.size) : NULL;
     store_free(&store);
-    if (ok) {
+    if (ok && build->is_cut)
+        blank_unreached(code, temporary_folder_path(build->folder));
+    if (ok && build->language == &languages[LANGUAGE_CUDA])
         blank_launches(code);
-        ok = temporary_folder_write(build->folder, PREPROCESSED, code, error);
-    }
+    ok = ok && temporary_folder_write(build->folder, build->language->preprocessed, code, error);
     free(code);
     free(path);
     return ok;
 }
 
+static bool compile_choice(const struct build *build, struct error *error)
+{
+    char *const wrapper = wrapper_text(build->request->name, build->language->prelude != NULL, build->choice);
+    const bool written = temporary_folder_write(build->folder, build->language->wrapper, wrapper, error);
+    free(wrapper);
+    if (!build->is_cut && build->language != &languages[LANGUAGE_CUDA])
+        return written && run_step(build, STEP_WHOLE, error);
+    return written && run_step(build, STEP_PREPROCESS, error) && edit_preprocessed(build, error) &&
+           run_step(build, STEP_FINISH, error);
+}
+
+static bool blames_wrapper(const struct error *error)
+{
+    return error->status == STATUS_BAD_INPUT && strstr(error->message, "\n" WRAPPER_LINE ":");
+}
+
+/* If no wrapper suits, the message is the first one's. */
+static bool compile_any_choice(struct build *build, struct error *error)
+{
+    build->choice = 0;
+    if (compile_choice(build, error))
+        return true;
+    for (struct error later = *error;
+         blames_wrapper(&later) && ++build->choice < wrapper_count(build->request->name);) {
+        if (compile_choice(build, &later))
+            return true;
+        if (!blames_wrapper(&later))
+            *error = later;
+    }
+    return false;
+}
+
+static bool compile_cut(struct build *build, struct error *error)
+{
+    struct words flags = {0};
+    build->is_cut = true;
+    const bool ok = command_words_add(&flags, build->request->cflags ? build->request->cflags : "", error) &&
+                    write_empty_headers(build->folder, build->request->file, &flags, error) &&
+                    compile_any_choice(build, error);
+    words_free(&flags);
+    return ok;
+}
+
+static char *note_on(const struct build *build)
+{
+    struct words parts = {0};
+    if (build->language == &languages[LANGUAGE_CUDA])
+        words_add(&parts,
+                  "the CUDA code ran on this CPU, with correctly rounded intrinsics, the C library's functions and "
+                  "no fused multiply-adds, so a GPU's results can differ");
+    if (build->is_cut)
+        words_add(&parts, "only the part of the file that the function reaches was compiled, without the macros of any "
+                          "header that is missing");
+    char *const types = wrapper_remark(build->request->name, build->choice);
+    if (types)
+        APPEND(parts.items, parts.count, types);
+    struct text note = {0};
+    for (size_t i = 0; i < parts.count; i++)
+        text_printf(&note, "%s%s", i ? "; " : "", parts.items[i]);
+    words_free(&parts);
+    return note.length ? text_take(&note) : NULL;
+}
+
 static bool fail_with_hint(const struct build *build, struct error *error)
 {
     const char *hint = NULL;
-    if (strstr(error->message, "\n" WRAPPER_LINE ":") && build->language->prelude)
+    if (blames_wrapper(error) && build->language->prelude)
         hint = "For a template or an overloaded name, give the instance or the call: 'FILE:f<float>' or 'FILE:f(x)'.";
-    else if (strstr(error->message, "No such file") || strstr(error->message, "file not found"))
-        hint = "Give its folder with --cflags -IFOLDER, or copy the function into a file of its own.";
     else if (strstr(error->message, "undefined "))
         hint = "Give the file or the library that defines it in --cflags.";
+    else if (strstr(error->message, "declared") || strstr(error->message, "type") || strstr(error->message, "implicit"))
+        hint = "If that comes from a header that was not found, give its folder with --cflags -IFOLDER, or define a "
+               "macro with -DNAME=VALUE.";
     const size_t length = strlen(error->message);
     if (hint && error->status == STATUS_BAD_INPUT)
         snprintf(error->message + length, sizeof error->message - length, "\n%s", hint);
@@ -285,11 +301,8 @@ bool compile_kernel(const struct kernel_request *request, struct compiled *compi
     build.folder = compiled->folder = temporary_folder_new(error);
     if (!build.folder || !write_files(&build, error))
         return false;
-    if (build.language != &languages[LANGUAGE_CUDA])
-        return run_step(&build, STEP_WHOLE, error) || fail_with_hint(&build, error);
-    compiled->note = "the CUDA code ran on this CPU, with correctly rounded intrinsics, the C library's functions and "
-                     "no fused multiply-adds; a GPU's results can differ";
-    return (run_step(&build, STEP_PREPROCESS, error) && remove_launches(&build, error) &&
-            run_step(&build, STEP_FINISH, error)) ||
-           fail_with_hint(&build, error);
+    if (!compile_any_choice(&build, error) && (error->status != STATUS_BAD_INPUT || !compile_cut(&build, error)))
+        return fail_with_hint(&build, error);
+    compiled->note = note_on(&build);
+    return true;
 }

@@ -7,7 +7,7 @@
 
 struct compiled {
     struct temporary_folder *folder; /* holds the library; the caller removes it, on failure too */
-    const char *note;                /* how the results may differ from those of the real hardware; may be NULL */
+    char *note;                      /* how it was compiled, if a reader should know; the caller frees it */
 };
 
 bool compile_kernel(const struct kernel_request *request, struct compiled *compiled, struct error *error);

@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MOST_ARGUMENTS = 5 };
+enum { MOST_ARGUMENTS = 7 };
 
 /* On x86-64 and 64-bit Arm, pointers and integers of any width travel in the same registers, and a half travels in the
  * low bits of a float's. So a few types of call serve every signature. */
@@ -24,7 +24,7 @@ union function {
     float (*of_float)(float);
     double (*of_double)(double);
     uint32_t (*of_bits)(uint32_t);
-    void (*of_words)(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+    void (*of_words)(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 };
 
 struct kernel {
@@ -81,23 +81,43 @@ static bool load(const struct kernel_symbol *symbol, struct kernel *kernel, stru
         shared->signature.types = wrapper->types;
     } else {
         *kernel = (struct kernel){{address}, symbol->kind == KERNEL_ARRAY ? "xyn" : NULL, shared};
-        shared->signature.types = (struct actprec_types){symbol->type, ACTPREC_NONE, symbol->type};
+        shared->signature.types = (struct actprec_types){.x = symbol->type, .y = symbol->type};
     }
     shared->signature.takes_arrays = kernel->roles && !strchr(kernel->roles, 'p');
     return true;
 }
 
-static void call_with_arrays(void *context, void *x, void *u, void *y, size_t n)
+static void call_with_arrays(void *context, void *const inputs[KERNEL_INPUTS], void *y, size_t n)
 {
-    static const char roles[] = "xuynp";
+    static const char roles[] = "xugsynp";
     const struct kernel *const kernel = context;
-    const uintptr_t words[] = {(uintptr_t)x, (uintptr_t)u, (uintptr_t)y, n, (uintptr_t)&kernel->shared->position};
-    uintptr_t arguments[MOST_ARGUMENTS] = {0};
+    const uintptr_t words[] = {(uintptr_t)inputs[KERNEL_X],
+                               (uintptr_t)inputs[KERNEL_U],
+                               (uintptr_t)inputs[KERNEL_G],
+                               (uintptr_t)inputs[KERNEL_STORED],
+                               (uintptr_t)y,
+                               n,
+                               (uintptr_t)&kernel->shared->position};
+    uintptr_t given[MOST_ARGUMENTS] = {0};
     for (size_t k = 0; kernel->roles[k]; k++)
-        arguments[k] = words[strchr(roles, kernel->roles[k]) - roles];
+        given[k] = words[strchr(roles, kernel->roles[k]) - roles];
     if (!strchr(kernel->roles, 'x'))
-        memcpy(y, x, n * kernel->shared->x_size);
-    kernel->function.of_words(arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]);
+        memcpy(y, inputs[KERNEL_X], n * kernel->shared->sizes[KERNEL_X]);
+    kernel->function.of_words(given[0], given[1], given[2], given[3], given[4], given[5], given[6]);
+}
+
+static void run_arrays(struct kernel *kernel, struct shared_memory *shared)
+{
+    struct ragged_arrays arrays = {.y = shared->y, .y_size = shared->y_size, .n = shared->n};
+    void *inputs[KERNEL_INPUTS];
+    for (enum kernel_input k = 0; k < KERNEL_INPUTS; k++) {
+        arrays.inputs[k] = inputs[k] = shared->inputs[k];
+        arrays.sizes[k] = shared->sizes[k];
+    }
+    if (shared->ragged)
+        shared->overran = ragged_run(call_with_arrays, kernel, arrays);
+    else
+        call_with_arrays(kernel, inputs, shared->y, shared->n);
 }
 
 static uint64_t call_on_bits(union function function, enum actprec_element type, uint64_t bits)
@@ -116,8 +136,8 @@ static uint64_t call_on_bits(union function function, enum actprec_element type,
 
 static void call_on_each(union function function, enum actprec_element type, struct shared_memory *shared)
 {
-    const size_t n = shared->n, x_size = shared->x_size, y_size = shared->y_size;
-    void *const x = shared->x, *const y = shared->y;
+    const size_t n = shared->n, x_size = shared->sizes[KERNEL_X], y_size = shared->y_size;
+    void *const x = shared->inputs[KERNEL_X], *const y = shared->y;
     if (type == ACTPREC_FLOAT) {
         for (size_t i = 0; i < n; i++) {
             shared->position = i;
@@ -148,15 +168,10 @@ int kernel_process_main(void *context)
     const bool loaded = load(setup->symbol, &kernel, setup->shared);
     setup->shared->loaded = loaded;
     while (reply_and_await_batch() && loaded) {
-        struct shared_memory *const shared = setup->shared;
-        if (shared->ragged)
-            shared->overran = ragged_run(call_with_arrays, &kernel,
-                                         (struct ragged_arrays){shared->x, shared->u, shared->y, shared->x_size,
-                                                                shared->u_size, shared->y_size, shared->n});
-        else if (kernel.roles)
-            call_with_arrays(&kernel, shared->x, shared->u, shared->y, shared->n);
+        if (kernel.roles)
+            run_arrays(&kernel, setup->shared);
         else
-            call_on_each(kernel.function, setup->symbol->type, shared);
+            call_on_each(kernel.function, setup->symbol->type, setup->shared);
     }
     return 0;
 }

@@ -4,6 +4,7 @@
 #ifndef ACTPREC_KERNELS_KERNEL_PROCESS_H
 #define ACTPREC_KERNELS_KERNEL_PROCESS_H
 
+#include "kernels/ragged.h"
 #include "kernels/source.h"
 #include "kernels/wrapper/actprec_abi.h"
 
@@ -17,12 +18,12 @@ struct kernel_signature {
 
 struct shared_memory {
     /* These come first, to start on pages. They have room for doubles, and hold elements of the signature's types. */
-    double x[SHARED_LENGTH], u[SHARED_LENGTH], y[SHARED_LENGTH];
-    bool ragged;                       /* the batch is that of ragged_inputs */
-    size_t overran;                    /* as ragged_run returns it */
-    size_t n, x_size, u_size, y_size;  /* the sizes are those of an element */
-    volatile size_t position;          /* of the input that a scalar kernel is working on */
-    struct kernel_signature signature; /* set on loading */
+    double inputs[KERNEL_INPUTS][SHARED_LENGTH], y[SHARED_LENGTH];
+    bool ragged;                            /* the batch is that of ragged_inputs */
+    size_t overran;                         /* as ragged_run returns it */
+    size_t n, sizes[KERNEL_INPUTS], y_size; /* the sizes are those of an element */
+    volatile size_t position;               /* of the input that a scalar kernel is working on */
+    struct kernel_signature signature;      /* set on loading */
     bool loaded;
     struct error load_error; /* if it is not loaded */
 };

@@ -12,7 +12,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { MOST_JUDGED = 1 << 16, PROBES = 256 };
+enum { MOST_JUDGED = 1 << 16, PROBES = 256, FIRST_FILLER = 0xff, SECOND_FILLER = 0xfe };
 
 struct kernel_source {
     struct source source;
@@ -26,7 +26,9 @@ struct kernel_source {
     atomic_bool changes_inputs;
 
     const struct batches *batches; /* of the current row, as are the elements */
-    struct elements x, u, y;
+    struct elements inputs[KERNEL_INPUTS], y;
+    double incoming;
+    bool is_gradient, accumulates; /* it adds to its results, so they start at zero */
 };
 
 /* A library's bit patterns are as wide as the row's. */
@@ -34,7 +36,7 @@ static struct actprec_types types_for(const struct kernel_source *self, const st
                                       const struct format *out)
 {
     if (self->symbol.kind != KERNEL_WRAPPED && elements_are_bits(self->symbol.type))
-        return (struct actprec_types){elements_bits_of(in), ACTPREC_NONE, elements_bits_of(out)};
+        return (struct actprec_types){.x = elements_bits_of(in), .y = elements_bits_of(out)};
     return self->signature.types;
 }
 
@@ -62,35 +64,10 @@ static bool accepts(struct source *source, const struct format *in, const struct
     struct kernel_source *const self = (struct kernel_source *)source;
     const struct actprec_types types = types_for(self, in, out);
     return (elements_check_inputs(types.x, in, error) && check_fixed_up(self, types.u, in, error) &&
+            (!types.stored || elements_check_inputs(types.stored, out, error)) &&
             elements_check_results(types.y, out, error) && check_one_format(types.x, in, &self->patterns[0], error) &&
             check_one_format(types.y, out, &self->patterns[1], error)) ||
            fail_within(error, "%.500s", source->description);
-}
-
-static bool begin(struct source *source, const struct batches *batches, size_t threads, struct error *error)
-{
-    struct kernel_source *const self = (struct kernel_source *)source;
-    const struct actprec_types types = types_for(self, batches->in, batches->out);
-    self->batches = batches;
-    self->x = elements_for(types.x, batches->in);
-    self->u = elements_for(types.u, batches->in);
-    self->y = elements_for(types.y, batches->out);
-    return kernel_pool_grow(self->pool, size_min(threads, batches->count), source->description, error);
-}
-
-static void write_inputs(const struct kernel_source *self, struct batch batch, struct shared_memory *shared)
-{
-    shared->n = batch.n;
-    shared->x_size = self->x.size;
-    shared->u_size = self->u.size;
-    shared->y_size = self->y.size;
-    elements_write(&self->x, batch.x, batch.arity, batch.n, shared->x);
-    if (self->u.type == ACTPREC_NONE)
-        return;
-    if (self->up.kind == UP_CONSTANT)
-        elements_fill(&self->u, self->up.value, batch.n, shared->u);
-    else
-        elements_write(&self->u, batch.x + batch.arity - 1, batch.arity, batch.n, shared->u);
 }
 
 /* One thread's batch. */
@@ -99,8 +76,35 @@ struct kernel_call {
     struct shared_memory *shared;
     size_t thread, number;
     struct batch batch;
+    const float *stored; /* for each input, if the kernel takes that */
     bool ragged;
 };
+
+static void write_inputs(const struct kernel_call *call)
+{
+    const struct kernel_source *const self = call->self;
+    const struct batch batch = call->batch;
+    const struct {
+        const float *values; /* or else the constant */
+        size_t stride;
+        double constant;
+    } given[KERNEL_INPUTS] = {
+        [KERNEL_X] = {batch.x, batch.arity, 0},
+        [KERNEL_U] = {self->up.kind == UP_CONSTANT ? NULL : batch.x + batch.arity - 1, batch.arity, self->up.value},
+        [KERNEL_G] = {NULL, 0, self->incoming},
+        [KERNEL_STORED] = {call->stored, 1, 1},
+    };
+    call->shared->n = batch.n;
+    call->shared->y_size = self->y.size;
+    for (enum kernel_input k = 0; k < KERNEL_INPUTS; k++) {
+        const struct elements *const elements = &self->inputs[k];
+        call->shared->sizes[k] = elements->size;
+        if (elements->type != ACTPREC_NONE && given[k].values)
+            elements_write(elements, given[k].values, given[k].stride, batch.n, call->shared->inputs[k]);
+        else if (elements->type != ACTPREC_NONE)
+            elements_fill(elements, given[k].constant, batch.n, call->shared->inputs[k]);
+    }
+}
 
 static bool fail_in_call(const struct kernel_call *call, const char *what, size_t at, struct error *error)
 {
@@ -113,7 +117,7 @@ static bool fail_in_call(const struct kernel_call *call, const char *what, size_
 static bool run(const struct kernel_call *call, struct error *error)
 {
     struct exit_description description;
-    write_inputs(call->self, call->batch, call->shared);
+    write_inputs(call);
     call->shared->ragged = call->ragged;
     call->shared->overran = 0;
     if (kernel_pool_run(call->self->pool, call->thread, call->number, &description))
@@ -124,6 +128,12 @@ static bool run(const struct kernel_call *call, struct error *error)
             "%.500s %s in a call of at most %d elements, which need not be aligned; it must take any n, at any address",
             call->self->source.description, description.text, LONGEST_RAGGED_CALL);
     return fail_in_call(call, description.text, call->shared->position, error);
+}
+
+static bool run_over(const struct kernel_call *call, unsigned char filler, struct error *error)
+{
+    memset(call->shared->y, filler, call->batch.n * call->self->y.size);
+    return run(call, error);
 }
 
 /* The first result from `first` on whose bytes are all `filler`, or n. */
@@ -146,19 +156,16 @@ static size_t find_filler(const struct kernel_call *call, unsigned char filler, 
 /* A narrow type has no bit pattern to spare, so a result is unwritten only if it keeps each of two fillers. */
 static bool run_and_check_written(const struct kernel_call *call, struct error *error)
 {
-    enum { FIRST_FILLER = 0xff, SECOND_FILLER = 0xfe };
     const size_t n = call->batch.n;
-    memset(call->shared->y, FIRST_FILLER, n * call->self->y.size);
-    if (!run(call, error))
+    if (!run_over(call, call->self->accumulates ? 0 : FIRST_FILLER, error))
         return false;
-    size_t suspect = find_filler(call, FIRST_FILLER, 0);
+    size_t suspect = call->self->accumulates ? n : find_filler(call, FIRST_FILLER, 0);
     if (suspect == n)
         return true;
     bool *const suspected = allocate(n, sizeof *suspected);
     for (; suspect < n; suspect = find_filler(call, FIRST_FILLER, suspect + 1))
         suspected[suspect] = true;
-    memset(call->shared->y, SECOND_FILLER, n * call->self->y.size);
-    const bool ran = run(call, error);
+    const bool ran = run_over(call, SECOND_FILLER, error);
     for (suspect = find_filler(call, SECOND_FILLER, 0); suspect < n && !suspected[suspect];)
         suspect = find_filler(call, SECOND_FILLER, suspect + 1);
     free(suspected);
@@ -170,8 +177,11 @@ static bool read_results(const struct kernel_call *call, float *y, struct error 
     struct kernel_source *const self = call->self;
     const size_t n = call->batch.n, read = elements_read(&self->y, call->shared->y, n, y);
     if (!atomic_load(&self->changes_inputs) &&
-        (self->x.size != self->y.size || memcmp(call->shared->x, call->shared->y, n * self->x.size) != 0))
+        (self->inputs[KERNEL_X].size != self->y.size ||
+         memcmp(call->shared->inputs[KERNEL_X], call->shared->y, n * self->y.size) != 0))
         atomic_store(&self->changes_inputs, true);
+    for (size_t i = 0; self->is_gradient && !self->signature.types.g && i < read; i++)
+        y[i] = (float)(y[i] * self->incoming);
     return read == n || fail_in_call(call, "gave more bits than a bit pattern of the format has", read, error);
 }
 
@@ -180,12 +190,59 @@ static bool run_ragged(struct kernel_call call, float *y, struct error *error)
     const struct batch whole = call.batch;
     call.batch = ragged_inputs(call.self->batches, whole);
     call.ragged = true;
+    if (call.stored)
+        call.stored = ragged_inputs(call.self->batches, (struct batch){call.stored, whole.n, 1}).x;
     float *const results = allocate(call.batch.n, sizeof *results);
     const bool ok = run_and_check_written(&call, error) && read_results(&call, results, error);
     if (ok)
         ragged_keep_worst(call.self->batches, whole, results, y);
     free(results);
     free((float *)call.batch.x);
+    free((float *)call.stored);
+    return ok;
+}
+
+/* A backward pass may add to its results, as in `dx[i] += ...`. It then keeps a NaN that it finds there, but not a 0.
+ */
+static bool find_accumulation(struct kernel_source *self, struct error *error)
+{
+    if (!self->is_gradient || !self->signature.takes_arrays)
+        return true;
+    float x[PROBES], over_nan = 0, over_zero = 0;
+    for (size_t i = 0; i < PROBES; i++)
+        x[i] = 1;
+    const struct kernel_call call = {
+        .self = self, .shared = kernel_pool_acquire(self->pool, 0), .batch = {x, PROBES, 1}};
+    bool ok = run_over(&call, FIRST_FILLER, error);
+    elements_read(&self->y, call.shared->y, 1, &over_nan);
+    ok = ok && run_over(&call, 0, error);
+    elements_read(&self->y, call.shared->y, 1, &over_zero);
+    kernel_pool_release(self->pool, 0);
+    self->accumulates = isnan(over_nan) && !isnan(over_zero) && over_zero != 0;
+    return ok;
+}
+
+static bool begin(struct source *source, const struct batches *batches, size_t threads, struct error *error)
+{
+    struct kernel_source *const self = (struct kernel_source *)source;
+    const struct actprec_types types = types_for(self, batches->in, batches->out);
+    self->batches = batches;
+    self->inputs[KERNEL_X] = elements_for(types.x, batches->in);
+    self->inputs[KERNEL_U] = elements_for(types.u, batches->in);
+    self->inputs[KERNEL_G] = elements_for(types.g, batches->out);
+    self->inputs[KERNEL_STORED] = elements_for(types.stored, batches->out);
+    self->y = elements_for(types.y, batches->out);
+    return kernel_pool_grow(self->pool, size_min(threads, batches->count), source->description, error) &&
+           find_accumulation(self, error);
+}
+
+static bool run_batch(struct kernel_call call, float *y, struct error *error)
+{
+    struct kernel_source *const self = call.self;
+    call.shared = kernel_pool_acquire(self->pool, call.thread);
+    const bool ok = (self->signature.takes_arrays ? run_and_check_written : run)(&call, error) &&
+                    read_results(&call, y, error) && (!self->signature.takes_arrays || run_ragged(call, y, error));
+    kernel_pool_release(self->pool, call.thread);
     return ok;
 }
 
@@ -193,13 +250,12 @@ static bool fetch(struct source *source, size_t thread, size_t batch, const floa
                   struct error *error)
 {
     struct kernel_source *const self = (struct kernel_source *)source;
-    if (n == 0)
-        return true;
+    float *const stored = source->takes_stored ? allocate(n + 1, sizeof *stored) : NULL;
     const struct kernel_call call = {
-        self, kernel_pool_acquire(self->pool, thread), thread, batch, {x, n, source_arity(source)}, false};
-    const bool ok = (self->signature.takes_arrays ? run_and_check_written : run)(&call, error) &&
-                    read_results(&call, y, error) && (!self->signature.takes_arrays || run_ragged(call, y, error));
-    kernel_pool_release(self->pool, thread);
+        .self = self, .thread = thread, .number = batch, .batch = {x, n, source_arity(source)}, .stored = stored};
+    const bool ok = (!stored || self->batches->stored(self->batches->context, thread, batch, x, stored, n, error)) &&
+                    (n == 0 || run_batch(call, y, error));
+    free(stored);
     return ok;
 }
 
@@ -254,6 +310,7 @@ static void destroy(struct source *source)
     struct kernel_source *const self = (struct kernel_source *)source;
     kernel_pool_free(self->pool);
     temporary_folder_remove(self->compiled.folder);
+    free(self->compiled.note);
     free(self->library);
     free(self->name);
     free(source->description);
@@ -292,6 +349,11 @@ struct source *kernel_source(const struct kernel_request *request, struct error 
     self->signature = kernel_pool_signature(self->pool);
     self->up = request->up;
     self->source.takes_pairs = self->signature.types.u != ACTPREC_NONE && request->up.kind == UP_FREE;
+    self->incoming = request->incoming;
+    self->is_gradient = request->is_gradient;
+    self->source.takes_stored = self->signature.types.stored != ACTPREC_NONE;
+    self->source.takes_either =
+        request->is_gradient && !self->source.takes_pairs; /* a gate's gradient in u needs no u */
     self->source.note = self->compiled.note;
     /* Where the compiler found the signature, it cannot be wrong. */
     atomic_init(&self->changes_inputs, request->kind == KERNEL_WRAPPED);

@@ -18,7 +18,7 @@ enum {
 };
 
 struct scratch {
-    alignas(64) unsigned char x[SCRATCH_BYTES], u[SCRATCH_BYTES], y[GUARD_BYTES + SCRATCH_BYTES];
+    alignas(64) unsigned char inputs[KERNEL_INPUTS][SCRATCH_BYTES], y[GUARD_BYTES + SCRATCH_BYTES];
 };
 
 static bool is_untouched(const unsigned char *guard)
@@ -30,17 +30,19 @@ static bool is_untouched(const unsigned char *guard)
 static bool call_within_bounds(array_call *call, void *context, const struct ragged_arrays *arrays,
                                struct scratch *scratch, size_t first, size_t n, size_t offset)
 {
-    unsigned char *const x = scratch->x + offset * arrays->x_size, *const u = scratch->u + offset * arrays->u_size;
-    unsigned char *const y = scratch->y + GUARD_BYTES + offset * arrays->y_size, *const kept =
-                                                                                     (unsigned char *)arrays->y +
-                                                                                     first * arrays->y_size;
+    void *inputs[KERNEL_INPUTS];
+    for (enum kernel_input k = 0; k < KERNEL_INPUTS; k++) {
+        const size_t size = arrays->sizes[k];
+        inputs[k] = scratch->inputs[k] + offset * size;
+        if (size)
+            memcpy(inputs[k], (const char *)arrays->inputs[k] + first * size, n * size);
+    }
+    unsigned char *const y = scratch->y + GUARD_BYTES + offset * arrays->y_size;
+    unsigned char *const kept = (unsigned char *)arrays->y + first * arrays->y_size;
     const size_t bytes = n * arrays->y_size;
-    memcpy(x, (const char *)arrays->x + first * arrays->x_size, n * arrays->x_size);
-    if (arrays->u_size)
-        memcpy(u, (const char *)arrays->u + first * arrays->u_size, n * arrays->u_size);
     memset(y - GUARD_BYTES, GUARD_FILLER, bytes + 2 * (size_t)GUARD_BYTES);
     memcpy(y, kept, bytes); /* the marks that show an unwritten result */
-    call(context, x, arrays->u_size ? u : NULL, y, n);
+    call(context, inputs, y, n);
     memcpy(kept, y, bytes);
     return is_untouched(y - GUARD_BYTES) && is_untouched(y + bytes);
 }

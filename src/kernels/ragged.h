@@ -9,14 +9,16 @@
 
 enum { LONGEST_RAGGED_CALL = 67 };
 
-/* Runs the kernel on one run of elements. `u` is NULL if it has no second input. */
-typedef void array_call(void *context, void *x, void *u, void *y, size_t n);
+enum kernel_input { KERNEL_X, KERNEL_U, KERNEL_G, KERNEL_STORED, KERNEL_INPUTS };
+
+/* Runs the kernel on one run of elements. */
+typedef void array_call(void *context, void *const inputs[KERNEL_INPUTS], void *y, size_t n);
 
 struct ragged_arrays {
-    const void *x, *u;
+    const void *inputs[KERNEL_INPUTS];
+    size_t sizes[KERNEL_INPUTS]; /* of an element; 0 for an input that the kernel does not take */
     void *y;
-    size_t x_size, u_size, y_size; /* of an element; `u_size` is 0 if there is no u */
-    size_t n;
+    size_t y_size, n;
 };
 
 /* Makes the short calls, for inputs that ragged_inputs laid out. Returns 0, or the length of a call that wrote outside

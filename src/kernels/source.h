@@ -21,6 +21,9 @@ struct batches {
     uint64_t inputs; /* of the whole row */
     /* The exact result, as an exact_result's value, or NaN if there is none. It is slow. */
     double (*exact)(const void *context, const float *input);
+    /* The value that was stored for each input of a batch, for a source that takes it. Called as `fetch` is. */
+    bool (*stored)(const void *context, size_t thread, size_t batch, const float *x, float *y, size_t n,
+                   struct error *error);
 };
 
 struct source {
@@ -35,6 +38,7 @@ struct source {
     bool (*end)(struct source *source, bool complete, struct error *error);
     void (*destroy)(struct source *source);
     bool takes_pairs;              /* it computes f(x, u), and serves only rows of two inputs */
+    bool takes_stored;             /* it is a backward pass that reads the value */
     bool takes_either;             /* the first row settles `takes_pairs` */
     atomic_bool varies;            /* it has given two different results, */
     _Atomic uint64_t first_result; /* or else only the float with these bits, with bit 32 set once there is one */

@@ -19,7 +19,8 @@ struct kernel_request {
     enum actprec_element type; /* of a library's elements */
     const char *cflags;        /* for a source file; may be NULL */
     struct fixed_up up;
-    double timeout;
+    bool is_gradient; /* if it then takes no g, its results are multiplied by that */
+    double incoming, timeout;
 };
 
 /* A function in a shared library or a source file. It is loaded and called only in child processes. */

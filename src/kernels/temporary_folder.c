@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_ATTEMPTS = 100, OPEN_LEVELS = 8 };
@@ -105,6 +106,11 @@ bool temporary_folder_write(const struct temporary_folder *folder, const char *n
                             struct error *error)
 {
     char *const path = string_printf("%s/%s", folder->path, name);
+    for (char *slash = path + strlen(folder->path); (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, S_IRWXU); /* if it fails, so does the file */
+        *slash = '/';
+    }
     FILE *const file = fopen(path, "w");
     free(path);
     if (!file)

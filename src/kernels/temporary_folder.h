@@ -13,6 +13,7 @@ struct temporary_folder *temporary_folder_in(const char *parent, struct error *e
 
 /* An absolute path. */
 const char *temporary_folder_path(const struct temporary_folder *folder);
+/* The name may have folders of its own. */
 bool temporary_folder_write(const struct temporary_folder *folder, const char *name, const char *text,
                             struct error *error);
 /* Takes NULL too. */

@@ -1,6 +1,7 @@
 #include "options/arguments.h"
 
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/number.h"
 #include "base/parallel.h"
 #include "numerics/syntax/excerpt.h"
@@ -28,6 +29,7 @@ void arguments_free(struct arguments *arguments)
         free(arguments->value[option]);
     words_free(&arguments->operands);
     free(arguments->python_code);
+    free(arguments->python_gradient);
     *arguments = (struct arguments){0};
 }
 
@@ -39,21 +41,40 @@ enum option arguments_first(const struct arguments *arguments, unsigned roles)
     return option;
 }
 
-bool arguments_read_source(struct arguments *arguments, struct error *error)
+static bool read_python(const struct arguments *arguments, enum option option, enum option formula, char **code,
+                        struct error *error)
 {
-    const char *const source = arguments->value[OPTION_SOURCE];
+    const char *const source = arguments->value[option], *const name = option_table[option].name;
     if (!source)
         return true;
-    if (!source_is_python(source))
-        return command_takes(arguments->command->id, OPTION_KERNEL) ||
-               fail_input(
-                   error,
-                   "--source '%.200s' would be compiled, and '%s' needs a formula; paste the function into --impl",
-                   source, arguments->command->name);
-    if (arguments->value[OPTION_IMPL])
-        return fail_input(error, "--source '%.200s' and --impl both give the formula; keep one", source);
-    arguments->python_code = python_excerpt(source, error);
-    return arguments->python_code || fail_within(error, "--source");
+    if (!source_is_python(source) && !command_takes(arguments->command->id, OPTION_KERNEL))
+        return fail_input(error,
+                          "--%s '%.200s' would be compiled, and '%s' needs a formula; paste the function into --%s",
+                          name, source, arguments->command->name, option_table[formula].name);
+    if (arguments->value[formula] && (source_is_python(source) || option == OPTION_GRAD_SOURCE))
+        return fail_input(error, "--%s '%.200s' and --%s both give the formula; keep one", name, source,
+                          option_table[formula].name);
+    if (source_is_python(source))
+        *code = python_excerpt(source, error);
+    return !source_is_python(source) || *code || fail_within(error, "--%s", name);
+}
+
+bool arguments_read_source(struct arguments *arguments, struct error *error)
+{
+    return read_python(arguments, OPTION_SOURCE, OPTION_IMPL, &arguments->python_code, error) &&
+           read_python(arguments, OPTION_GRAD_SOURCE, OPTION_GRAD_IMPL, &arguments->python_gradient, error);
+}
+
+bool arguments_blame_source(const struct arguments *arguments, struct error *error)
+{
+    const bool in_value = arguments->python_code && name_after(error->message, "--impl: ");
+    const bool in_gradient = arguments->python_gradient && name_after(error->message, "--grad-impl: ");
+    if (!in_value && !in_gradient)
+        return false;
+    const enum option option = in_value ? OPTION_SOURCE : OPTION_GRAD_SOURCE;
+    const struct error cause = *error;
+    return fail_input(error, "--%s %.200s:%s", option_table[option].name, arguments->value[option],
+                      strchr(cause.message, ':') + 1);
 }
 
 void arguments_lend(const struct arguments *arguments, const char *text[OPTION_COUNT])
@@ -62,6 +83,8 @@ void arguments_lend(const struct arguments *arguments, const char *text[OPTION_C
         text[option] = arguments->value[option];
     if (arguments->python_code)
         text[OPTION_IMPL] = arguments->python_code;
+    if (arguments->python_gradient)
+        text[OPTION_GRAD_IMPL] = arguments->python_gradient;
 }
 
 void options_spell(struct text *line, const char *const text[OPTION_COUNT])

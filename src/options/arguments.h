@@ -11,7 +11,7 @@ struct arguments {
     const struct command *command;
     char *value[OPTION_COUNT]; /* NULL if not given; "" for a flag */
     struct words operands;
-    char *python_code; /* what arguments_read_source found; it stands for --impl */
+    char *python_code, *python_gradient; /* what arguments_read_source found; they stand for --impl and --grad-impl */
 };
 
 /* A repeated list option, such as --fmt or --fail-on, adds to the list; any other repeat is an error. */
@@ -21,8 +21,11 @@ void arguments_free(struct arguments *arguments);
 /* The first option with one of these roles that was given; OPTION_COUNT if there is none. */
 enum option arguments_first(const struct arguments *arguments, unsigned roles);
 
-/* Reads the function that --source names, if that is in a Python file. Call it once every option is set. */
+/* Reads the functions that --source and --grad-source name, if they are in Python files. Call it once every option is
+ * set. */
 bool arguments_read_source(struct arguments *arguments, struct error *error);
+/* Makes an error about such code name the file that it came from. Returns false. */
+bool arguments_blame_source(const struct arguments *arguments, struct error *error);
 /* Lends the texts to a request. */
 void arguments_lend(const struct arguments *arguments, const char *text[OPTION_COUNT]);
 

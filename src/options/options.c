@@ -72,6 +72,8 @@ const struct option_info option_table[OPTION_COUNT] = {
         {"source", "FILE:NAME", ROWS | IN(LIST) | IN(DEPTH), GROUP_CODE,
          SUPPLIES_RESULTS | NAMES_CODE | NAMES_INPUT_FILE,
          "take the function from a file: Python is read as a formula, and C, C++ and CUDA are compiled and measured"},
+    [OPTION_GRAD_SOURCE] = {"grad-source", "FILE:NAME", ROWS | IN(LIST), GROUP_CODE, NAMES_CODE | NAMES_INPUT_FILE,
+                            "take the gradient from a file; NAME may be a call, as in 'k.py:backward(g, x, out, n)'"},
     [OPTION_KERNEL] = {"kernel", "LIB:SYMBOL", KERNELS, GROUP_CODE, SUPPLIES_RESULTS | NAMES_CODE,
                        "measure float f(float) from a shared library"},
     [OPTION_ARRAY_KERNEL] = {"array-kernel", "LIB:SYMBOL", KERNELS, GROUP_CODE, SUPPLIES_RESULTS | NAMES_CODE,

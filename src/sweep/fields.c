@@ -10,9 +10,9 @@ const char *row_impl_name(const struct row_spec *spec)
     return spec->implementation.name ? spec->implementation.name : arithmetic_name(&spec->arithmetic);
 }
 
-static const char *row_formula(const struct sweep *sweep, const struct row_spec *spec)
+static const char *row_formula(const struct row_spec *spec)
 {
-    return sweep->request.source ? sweep->request.source->description : spec->implementation.text;
+    return spec->source ? spec->source->description : spec->implementation.text;
 }
 
 json_t *parameters_json(const struct function *function)
@@ -27,13 +27,13 @@ json_t *parameters_json(const struct function *function)
     return parameters;
 }
 
-json_t *row_identity_json(const struct sweep *sweep, const struct row_spec *spec)
+json_t *row_identity_json(const struct row_spec *spec)
 {
     return json_pack("{s:o, s:o, s:s, s:s, s:s, s:s, s:s, s:o}", "function", json_text(spec->function->name),
                      "parameters", parameters_json(spec->function), "order", order_names[spec->order], "format",
                      spec->format.name, "input", spec->inputs->format.name, "compute",
                      arithmetic_name(&spec->arithmetic), "impl", row_impl_name(spec), "formula",
-                     json_text(row_formula(sweep, spec)));
+                     json_text(row_formula(spec)));
 }
 
 static json_t *span_json(const struct row *row, struct span span)
@@ -202,7 +202,7 @@ static void add_reported_figures(const struct sweep *sweep, const struct row *ro
 json_t *row_json(const struct sweep *sweep, const struct row *row)
 {
     const struct totals *const totals = &row->tally.totals;
-    json_t *const json = row_identity_json(sweep, row->spec), *const classes = json_object();
+    json_t *const json = row_identity_json(row->spec), *const classes = json_object();
     for (enum input_class kind = 0; kind < CLASS_COUNT; kind++)
         json_object_set_new(classes, class_names[kind], class_json(row, kind));
     json_object_set_new(json, "distribution", json_text(sweep_distribution_name(sweep)));

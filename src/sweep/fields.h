@@ -8,7 +8,7 @@
 
 json_t *parameters_json(const struct function *function);
 /* The fields that say which row it is. */
-json_t *row_identity_json(const struct sweep *sweep, const struct row_spec *spec);
+json_t *row_identity_json(const struct row_spec *spec);
 json_t *row_json(const struct sweep *sweep, const struct row *row);
 struct row_source sweep_rows(const struct sweep *sweep);
 

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "kernels/sources.h"
 #include "kernels/tool.h"
+#include "numerics/catalog/function.h"
 #include "numerics/syntax/excerpt.h"
 #include "sweep/data.h"
 
@@ -45,9 +46,15 @@ static bool choose_option(const struct arguments *arguments, enum option *chosen
     return true;
 }
 
+static bool compiles_gradient(const struct arguments *arguments)
+{
+    return arguments->value[OPTION_GRAD_SOURCE] && !source_is_python(arguments->value[OPTION_GRAD_SOURCE]);
+}
+
 static bool check_companions(const struct arguments *arguments, enum option chosen, struct error *error)
 {
-    const bool library = chosen == OPTION_KERNEL || chosen == OPTION_ARRAY_KERNEL, compiled = chosen == OPTION_SOURCE;
+    const bool library = chosen == OPTION_KERNEL || chosen == OPTION_ARRAY_KERNEL,
+               compiled = chosen == OPTION_SOURCE || compiles_gradient(arguments);
     const struct {
         enum option option;
         bool applies;
@@ -95,11 +102,11 @@ static struct fixed_up read_up(const char *text)
 }
 
 /* The options that name the kernel, quoted so that a report's commands can repeat them. */
-static char *describe(const struct arguments *arguments)
+static char *describe(const struct arguments *arguments, enum option chosen)
 {
     const char *text[OPTION_COUNT];
     for (enum option option = 0; option < OPTION_COUNT; option++)
-        text[option] = option_has(option, SUPPLIES_RESULTS | DESCRIBES_KERNEL) ? arguments->value[option] : NULL;
+        text[option] = option == chosen || option_has(option, DESCRIBES_KERNEL) ? arguments->value[option] : NULL;
     struct text line = {0};
     options_spell(&line, text);
     char *const description = copy_string(text_string(&line) + strlen(" "));
@@ -110,7 +117,7 @@ static char *describe(const struct arguments *arguments)
 static struct source *open_kernel(const struct arguments *arguments, enum option option, double timeout,
                                   struct error *error)
 {
-    const bool compiled = option == OPTION_SOURCE;
+    const bool compiled = option == OPTION_SOURCE || option == OPTION_GRAD_SOURCE;
     const char *const value = arguments->value[option];
     const char *const colon = compiled ? colon_after_ending(value) : strrchr(value, ':');
     if (!colon || colon == value || !colon[1] || (compiled && strpbrk(colon, "\r\n"))) {
@@ -122,12 +129,19 @@ static struct source *open_kernel(const struct arguments *arguments, enum option
                                      .name = colon + 1,
                                      .cflags = arguments->value[OPTION_CFLAGS],
                                      .up = read_up(arguments->value[OPTION_UP]),
+                                     .is_gradient = option == OPTION_GRAD_SOURCE,
+                                     .incoming = 1,
                                      .timeout = timeout};
+    const char *const incoming = arguments->value[OPTION_INCOMING];
+    if (incoming && !constant_value_of(incoming, &request.incoming, error)) {
+        error_prefix(error, "--incoming");
+        return NULL;
+    }
     if (!read_type(arguments->value[OPTION_KERNEL_TYPE], &request.type, error))
         return NULL;
     if (compiled)
         request.kind = KERNEL_WRAPPED;
-    char *const file = copy_bytes(value, (size_t)(colon - value)), *const description = describe(arguments);
+    char *const file = copy_bytes(value, (size_t)(colon - value)), *const description = describe(arguments, option);
     request.file = file;
     request.description = description;
     struct source *const source = kernel_source(&request, error);
@@ -136,17 +150,27 @@ static struct source *open_kernel(const struct arguments *arguments, enum option
     return source;
 }
 
-bool source_open(const struct arguments *arguments, struct source **source, struct error *error)
+bool sources_open(const struct arguments *arguments, struct source **source, struct source **gradient_source,
+                  struct error *error)
 {
     char *const *const value = arguments->value;
     const char *const limit = value[OPTION_TIMEOUT];
     double timeout = DEFAULT_TIMEOUT_SECONDS;
     enum option option;
-    *source = NULL;
+    *source = *gradient_source = NULL;
     if (limit && (!number_parse(limit, &timeout) || timeout <= 0))
         return fail_input(error, "--timeout: '%.200s' is not a number of seconds above 0, or inf", limit);
     if (!choose_option(arguments, &option, error) || !check_companions(arguments, option, error))
         return false;
+    if (option != OPTION_COUNT && arguments->python_gradient)
+        return fail_input(error,
+                          "--%s is a real kernel, and --grad-source is emulated; measure each in a command of its own",
+                          option_table[option].name);
+    if (compiles_gradient(arguments)) {
+        *gradient_source = open_kernel(arguments, OPTION_GRAD_SOURCE, timeout, error);
+        if (!*gradient_source)
+            return false;
+    }
     if (option == OPTION_COUNT)
         return true;
     if (option == OPTION_OUTPUTS)

@@ -5,8 +5,10 @@
 #include "kernels/source.h"
 #include "options/arguments.h"
 
-/* `*source` stays NULL if none of them is given, or only a Python file, which is read as a formula. */
-bool source_open(const struct arguments *arguments, struct source **source, struct error *error);
+/* Each stays NULL if no option gives it, or only a Python file, which is read as a formula. The caller destroys them,
+ * on failure too. */
+bool sources_open(const struct arguments *arguments, struct source **source, struct source **gradient_source,
+                  struct error *error);
 
 /* The value of --cflags with `folder` before each relative path. `folder` is empty or ends in a slash. The caller frees
  * the result. */

@@ -86,7 +86,55 @@ static bool read_orders(const char *text, struct axes *axes, struct error *error
     return ok || fail_within(error, "--order");
 }
 
-static bool read_axes(const struct request *request, struct axes *axes, struct error *error)
+static bool is_triton(const struct function *function, const char *impl)
+{
+    struct implementation value;
+    struct error reported_later;
+    const bool found =
+        function_implement(function, ORDER_VALUE, impl, NULL, &value, &reported_later) && value.is_triton;
+    implementation_free(&value);
+    return found;
+}
+
+/* The orders for which there is code. Triton has no autograd. */
+static const char *default_orders(const struct request *request, const struct function *function)
+{
+    const char *const *const text = request->text;
+    const bool has_gradient = request->gradient_source || text[OPTION_GRAD_SOURCE];
+    if (has_gradient)
+        return !request->one_row && (request->source || text[OPTION_IMPL]) ? "value,grad" : "grad";
+    if (request->one_row || request->source)
+        return "value";
+    return !text[OPTION_GRAD_IMPL] && is_triton(function, text[OPTION_IMPL]) ? "value" : "value,grad";
+}
+
+static bool asks_for(const struct axes *axes, enum order order)
+{
+    for (size_t i = 0; i < axes->order_count; i++)
+        if (axes->orders[i] == order)
+            return true;
+    return false;
+}
+
+static bool check_orders(const struct request *request, const struct axes *axes, struct error *error)
+{
+    const char *const given = request->text[OPTION_ORDER];
+    const size_t derivatives = axes->order_count - asks_for(axes, ORDER_VALUE);
+    if (request->source && !request->gradient_source && axes->order_count > 1)
+        return fail_input(
+            error, "--order '%.200s': a real kernel computes one order; --grad-source takes its backward pass", given);
+    if (request->text[OPTION_GRAD_SOURCE] && derivatives == 0)
+        return fail_input(error, "--order '%.200s' leaves --grad-source unmeasured; add grad", given);
+    const bool serves_one =
+        request->gradient_source || (request->text[OPTION_GRAD_SOURCE] && asks_for(axes, ORDER_GRAD_UP));
+    return !serves_one || derivatives <= 1 ||
+           fail_input(error,
+                      "--order '%.200s': --grad-source gives one derivative; measure each in a command of its own",
+                      given);
+}
+
+static bool read_axes(const struct request *request, const struct function *function, struct axes *axes,
+                      struct error *error)
 {
     const char *const *const text = request->text;
     if (!text[OPTION_FMT] && request->one_row)
@@ -109,11 +157,8 @@ static bool read_axes(const struct request *request, struct axes *axes, struct e
                               option_table[i].name, text[i], request->source->description);
     const bool single = request->one_row || request->source;
     axes->computes = words_split(text[OPTION_COMPUTE] ? text[OPTION_COMPUTE] : single ? "native" : "native,fp32", ',');
-    if (!read_orders(text[OPTION_ORDER] ? text[OPTION_ORDER] : single ? "value" : "value,grad", axes, error))
-        return false;
-    if (request->source && axes->order_count > 1)
-        return fail_input(error, "--order '%.200s': a real kernel computes one order", text[OPTION_ORDER]);
-    return true;
+    return read_orders(text[OPTION_ORDER] ? text[OPTION_ORDER] : default_orders(request, function), axes, error) &&
+           check_orders(request, axes, error);
 }
 
 static bool read_arithmetic(const char *word, bool worst_case, struct row_spec *spec, struct error *error)
@@ -173,16 +218,37 @@ static bool add_implementations(struct sweep *sweep, struct row_spec spec, struc
     return sweep->row_count <= MAX_ROWS || fail_input(error, "the lists ask for more than %d rows", MAX_ROWS);
 }
 
+/* A backward kernel's y is what the value's code gives in the first arithmetic, or else the correctly rounded value. */
+static bool add_external_row(struct sweep *sweep, struct row_spec spec, struct error *error)
+{
+    const struct request *const request = &sweep->request;
+    struct implementation value = {0};
+    const bool emulates_value =
+        request->text[OPTION_IMPL] && !sweep->all_variants && spec.arithmetic.kind != ARITHMETIC_EXACT;
+    spec.stored.arithmetic = spec.arithmetic;
+    spec.arithmetic.kind = ARITHMETIC_EXTERNAL;
+    spec.native = false;
+    bool ok = true;
+    if (spec.source->takes_stored && request->source && request->source != spec.source)
+        spec.stored.source = request->source;
+    else if (spec.source->takes_stored && emulates_value)
+        ok = function_implement(spec.function, ORDER_VALUE, request->text[OPTION_IMPL], NULL, &value, error);
+    else if (spec.source->takes_stored)
+        value.formula = function_correctly_rounded(spec.function);
+    spec.stored.formula = value.formula;
+    free(value.text);
+    APPEND(sweep->specs, sweep->row_count, spec);
+    return ok;
+}
+
 static bool add_arithmetics(struct sweep *sweep, const struct axes *axes, struct row_spec spec, struct error *error)
 {
     const size_t first = sweep->row_count;
     for (size_t i = 0; i < axes->computes.count; i++) {
         if (!read_arithmetic(axes->computes.items[i], axes->worst_case, &spec, error))
             return false;
-        if (sweep->request.source) {
-            spec.arithmetic.kind = ARITHMETIC_EXTERNAL;
-            spec.native = false;
-        }
+        if (spec.source)
+            return add_external_row(sweep, spec, error);
         bool repeated = false;
         for (size_t k = first; k < sweep->row_count; k++)
             repeated |= sweep->specs[k].arithmetic.kind == spec.arithmetic.kind &&
@@ -211,35 +277,46 @@ static bool choose_inputs(struct sweep *sweep, const struct axes *axes, struct r
                           spec->input_count == 2
                               ? "; fix u with --up NUMBER or --up x, or pair two tensors with 'actprec tensor'"
                               : "");
-    if (request->source && !source_check_inputs(request->source, spec->function->name, spec->input_count, error))
-        return false;
     if ((double)span_length(spec->span) * pow((double)spec->inputs->count, spec->input_count - 1) > most_exhaustive) {
         spec->samples = axes->samples;
         if (inputs_mass(spec->inputs, spec->span) == 0)
             return fail_input(error, "--range: '%.200s' has no probability under %s, so no sample can be drawn",
                               request->text[OPTION_RANGE], sweep->distribution.name);
     }
-    if (request->source && spec->input_count > 1 && !spec->samples && spec->inputs->count > MAX_BATCH)
+    return true;
+}
+
+static bool check_source(struct source *source, const struct row_spec *spec, struct error *error)
+{
+    const struct format *const in = &spec->inputs->format;
+    if (!source)
+        return true;
+    if (!source_check_inputs(source, spec->function->name, spec->input_count, error))
+        return false;
+    if (spec->input_count > 1 && !spec->samples && spec->inputs->count > MAX_BATCH)
         return fail_input(
             error,
             "one x has too many values of u in %s for a real kernel; widen --range to draw samples, or fix u with --up",
             in->name);
-    return !request->source || !request->source->accepts ||
-           request->source->accepts(request->source, in, &spec->format, error);
+    return !source->accepts || source->accepts(source, in, &spec->format, error);
 }
 
 static bool add_rows(struct sweep *sweep, const struct axes *axes, const struct function *function, struct error *error)
 {
+    const struct request *const request = &sweep->request;
     for (size_t f = 0; f < axes->formats.count; f++) {
         struct row_spec spec = {
             .function = function, .format = axes->formats.items[f], .input_count = function_input_count(function)};
-        if (!choose_inputs(sweep, axes, &spec, error))
+        if (!choose_inputs(sweep, axes, &spec, error) || !check_source(request->source, &spec, error) ||
+            !check_source(request->gradient_source, &spec, error))
             return false;
         for (size_t k = 0; k < axes->order_count; k++) {
             spec.order = axes->orders[k];
             if (spec.order == ORDER_GRAD_UP && function->named_inputs < 2)
                 return fail_input(error, "--order: grad_up is the derivative in u, which %.200s does not have",
                                   function->name);
+            spec.source =
+                spec.order != ORDER_VALUE && request->gradient_source ? request->gradient_source : request->source;
             spec.reference = piece_caches_get(sweep->run.caches, function_exact(function, spec.order));
             if (!add_arithmetics(sweep, axes, spec, error))
                 return false;
@@ -257,27 +334,25 @@ static bool set_incoming(const char *text, const struct axes *axes, struct funct
 
 bool sweep_prepare(const struct request *request, struct sweep *sweep, struct error *error)
 {
-    *sweep =
-        (struct sweep){.request = *request,
-                       .distribution = request->distribution ? *request->distribution : distribution_normal(0, 1),
-                       .ranged = request->text[OPTION_RANGE] != NULL,
-                       .all_variants = request->text[OPTION_IMPL] && names_equal(request->text[OPTION_IMPL], "all"),
-                       .lo = -INFINITY,
-                       .hi = INFINITY,
-                       .run = {.lanes = lanes_best(),
-                               .progress = request->progress,
-                               .caches = piece_caches_new(),
-                               .source = request->source,
-                               .atol = -1}};
+    *sweep = (struct sweep){
+        .request = *request,
+        .distribution = request->distribution ? *request->distribution : distribution_normal(0, 1),
+        .ranged = request->text[OPTION_RANGE] != NULL,
+        .all_variants = request->text[OPTION_IMPL] && names_equal(request->text[OPTION_IMPL], "all"),
+        .lo = -INFINITY,
+        .hi = INFINITY,
+        .run = {.lanes = lanes_best(), .progress = request->progress, .caches = piece_caches_new(), .atol = -1}};
     const char *const *const text = request->text;
     struct axes axes = {.samples = DEFAULT_SAMPLES};
-    bool ok = function_list_select(
-                  &(struct function_choice){text[OPTION_FN], text[OPTION_DEF], text[OPTION_UP], text[OPTION_PARAM]},
-                  &sweep->functions, error) &&
-              read_numbers(sweep, &axes, error) && read_axes(request, &axes, error);
-    for (size_t i = 0; ok && i < sweep->functions.count; i++)
-        ok = set_incoming(text[OPTION_INCOMING], &axes, &sweep->functions.items[i], error) &&
-             add_rows(sweep, &axes, &sweep->functions.items[i], error);
+    bool ok = function_list_select(&(struct function_choice){text[OPTION_FN], text[OPTION_DEF], text[OPTION_UP],
+                                                             text[OPTION_PARAM], text[OPTION_IMPL]},
+                                   &sweep->functions, error) &&
+              read_numbers(sweep, &axes, error) && read_axes(request, sweep->functions.items, &axes, error);
+    for (size_t i = 0; ok && i < sweep->functions.count; i++) {
+        struct function *const function = &sweep->functions.items[i];
+        function->gradient_is_in_u = !asks_for(&axes, ORDER_GRAD) && !asks_for(&axes, ORDER_GRAD2);
+        ok = set_incoming(text[OPTION_INCOMING], &axes, function, error) && add_rows(sweep, &axes, function, error);
+    }
     ok = ok && sweep_remark(sweep, axes.worst_case, error);
     free(axes.formats.items);
     words_free(&axes.computes);
@@ -297,6 +372,7 @@ void sweep_free(struct sweep *sweep)
 {
     for (size_t i = 0; i < sweep->row_count; i++) {
         implementation_free(&sweep->specs[i].implementation);
+        expr_free(sweep->specs[i].stored.formula.expr);
         free(sweep->details[i].cuts);
         row_free(&sweep->rows[i]);
     }

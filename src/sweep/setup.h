@@ -6,7 +6,7 @@
 #include "sweep/sweep.h"
 
 struct sweep_setup {
-    struct source *source;
+    struct source *source, *gradient_source;
     struct data *data;
     struct sweep sweep;
 };

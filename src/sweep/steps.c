@@ -269,15 +269,16 @@ static struct program compile_outcome(const struct row_spec *spec, struct piece_
                                    &spec->format, caches, tops);
 }
 
-/* The ends to which the approximate steps go in the worst case. */
+/* The device, and the ends to which the approximate steps go, in the worst case. */
 static unsigned worst_ends(const struct explanation *explanation, struct piece_caches *caches,
                            struct evaluator *evaluator)
 {
     const struct row_spec *const spec = explanation->spec;
-    const unsigned choices = spec->arithmetic.worst_case ? 1U << explanation->traits.approximate_steps : 0;
+    const unsigned choices = spec->arithmetic.worst_case ? 1U << explanation->traits.approximate_steps : 1;
     unsigned worst = 0;
     double worst_y = NAN;
-    for (unsigned tops = 0; tops < choices; tops++) {
+    for (unsigned choice = 0; choice < 2 * choices; choice++) {
+        const unsigned tops = choice / 2 | (choice % 2 ? ON_CPU : 0);
         struct program program = compile_outcome(spec, caches, tops);
         double *const values = allocate(program.count, sizeof *values);
         const double y = program_run(&program, explanation->input, values, evaluator);

@@ -11,6 +11,7 @@ struct request {
     const char *text[OPTION_COUNT];          /* NULL for the default */
     bool one_row;                            /* value and native are the defaults, and several rows are refused */
     struct source *source;                   /* replaces the emulation */
+    struct source *gradient_source;          /* does so for the derivative, and leaves `source` the value */
     const struct histogram *histogram;       /* replaces the inputs and their distribution; needs --in */
     const char *data_name;                   /* what the histogram was taken of */
     const struct distribution *distribution; /* replaces --dist */
@@ -52,10 +53,19 @@ void sweep_shrink(struct sweep *sweep);
 void sweep_announce(const struct sweep *sweep);
 bool sweep_run_row(struct sweep *sweep, size_t index, struct error *error);
 
-/* The FILE:NAME that --impl was read from, or NULL. */
-static inline const char *sweep_python_source(const struct sweep *sweep)
+/* The FILE:NAME that a row's formula was read from, or NULL. */
+static inline const char *sweep_python_source(const struct sweep *sweep, enum order order)
 {
-    return sweep->request.source ? NULL : sweep->request.text[OPTION_SOURCE];
+    const struct request *const request = &sweep->request;
+    if (order != ORDER_VALUE && request->text[OPTION_GRAD_SOURCE])
+        return request->gradient_source ? NULL : request->text[OPTION_GRAD_SOURCE];
+    return request->source ? NULL : request->text[OPTION_SOURCE];
+}
+
+/* One of the real kernels that it measures, or NULL. */
+static inline const struct source *sweep_kernel(const struct sweep *sweep)
+{
+    return sweep->request.source ? sweep->request.source : sweep->request.gradient_source;
 }
 
 /* The distribution's name, or the data's. */

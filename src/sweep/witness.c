@@ -89,7 +89,7 @@ static void search_tuples(struct witness_search *search, double x)
 struct witness witness_search(const struct sweep *sweep, const struct row *row, struct sought sought, struct span span)
 {
     struct witness_search search = {sweep, row, sought, {.ulps = NAN}};
-    const struct source *const source = sweep->request.source;
+    const struct source *const source = row->spec->source;
     const struct row_spec part = row_within(row->spec, span);
     struct error ignored; /* the failure stands with or without an example */
     if (part.input_count > 1)

@@ -18,9 +18,9 @@ class Formulas(Case):
         for plain, *pasted in (
                 (TANH_GELU, "0.5 * x * (1.0 + torch.tanh(math.sqrt(2.0 / math.pi) * (x + 0.044715 * torch.pow(x, 3.0))))",
                  "const float k = sqrtf(2.f / M_PI); // scale\nreturn .5f*x*(1.0f+std::tanh(k*(x+4.4715e-2f*powf(x,3))));",
-                 "inner = jnp.sqrt(2 / np.pi) * (x + 0.044715 * x ** 3)  # cubic\nreturn 0.5 * x * (1 + inner.tanh())"),
+                 "inner = math.sqrt(2 / math.pi) * (x + 0.044715 * x ** 3)  # cubic\nreturn 0.5 * x * (1 + inner.tanh())"),
                 ("where(x>0,x,expm1(x))", "x > 0 ? x : expm1f(x)", "x if x > 0 else math.expm1(x)"),
-                ("max(x,0)^2", "torch.square(F.relu(x))", "np.maximum(x, 0)**2", "x.clamp(min=0).pow(2)",
+                ("max(x,0)^2", "torch.square(F.relu(x))", "torch.maximum(x, 0)**2", "x.clamp(min=0).pow(2)",
                  "jax.nn.relu(X) ** 2", "np.clip(x, 0, None)**2", "square(fmaxf(x, 0.0f))"),
                 ("clamp(x,0,6)", "np.clip(x, 0, 6)", "torch.clamp(x, max=6, min=0)", "torch.nn.functional.relu6(x)")):
             want = self.actprec("table --fmt e4m3 --def", plain).stdout.replace("-0,", "0,")

@@ -123,13 +123,14 @@ class Approximate(Point):
 
     def test_the_documented_bounds(self):
         for formula, x, want in (("__expf(x)", 10, to_float(math.exp(10)) + 13 * 2**-9), ("__logf(x)", 4, to_float(math.log(4)) + 3 * 2**-23),
-                                 ("__tanhf(x)", 20, 1 + 2**-11), ("tanh_approx(x.bfloat16())", 0, 2**-8),
+                                 ("__tanhf(x)", 20, 1 + 2**-11), ("tanh_approx(x.bfloat16())", 2**-20, 2**-8),
+                                 ("tanh_approx(x)", 0, 0), ("__expf(x)", 0, 1),
                                  ("rcp_approx(x)", 2, 0.5 + 2**-24), ("__fdividef(x, x)", 2.0**127, 0)):
             self.assertEqual(self.at(formula, x, self.WORST, "--def=-1"), want, formula)
         self.assertClose(self.at("__logf(x)", 1, self.WORST, "--def=-1"), 2**-21.41)
 
     def test_the_gradient_reads_the_approximate_result(self):
-        self.assertEqual(self.at("__expf(x)", 0, f"{self.WORST} --order grad", "--def 0"), 1 + 2 * 2**-23)
+        self.assertEqual(self.at("__expf(x)", 2**-30, f"{self.WORST} --order grad", "--def 0"), 1 + 2 * 2**-23)
 
     def test_too_many_steps(self):
         formula = "+".join(f"__expf(x*{k})" for k in range(2, 11))

@@ -29,7 +29,18 @@ static bool can_be_a_step(enum op op)
 
 static bool can_be_planned(enum op op)
 {
-    return can_be_a_step(op) && op != OP_APPROX && op != OP_LDEXP;
+    return can_be_a_step(op) && op != OP_APPROX && op != OP_LDEXP && op != OP_CORRECT;
+}
+
+/* These occur only in the code of a gradient. */
+static bool can_be_defined(enum op op)
+{
+    return op != OP_CORRECT && op != OP_OWN_GRADIENT;
+}
+
+static bool can_be_evaluated(enum op op)
+{
+    return can_be_emulated(op) && can_be_defined(op);
 }
 
 /* The others run from polynomial pieces. */
@@ -43,14 +54,14 @@ static const struct {
     bool (*needs)(enum op), (*has)(enum op);
 } layers[] = {
     {"traits", any, has_traits},
-    {"derivative", any, derivative_has_rule},
+    {"derivative", can_be_defined, derivative_has_rule},
     {"autograd rule", can_be_emulated, autograd_has_rule},
     {"enclosure", any, exact_has_rule},
     {"series", any, series_has_rule},
     {"plain emulation", can_be_a_step, plain_has_rule},
     {"vector loop", needs_a_loop, lanes_has_loop},
     {"range rule", can_be_planned, range_has_rule},
-    {"naive evaluation", can_be_emulated, naive_has_rule},
+    {"naive evaluation", can_be_evaluated, naive_has_rule},
 };
 
 TEST(every_operation_has_every_entry)

@@ -40,7 +40,7 @@ class C(Writer):
     constants = ["0.5f", "0.1f", "1.702f", "0.1", "0.7978845608", "3", "2", "M_SQRT1_2", "(1/2)", "(7/2)", "(1.f/3)",
                  "(1.0/3)", "-0.3f", "0x1.8p-1f", "sqrtf(2.0f/M_PI)", "(float)M_LN2", "K", "SCALE"]
     values = ["@ + @", "(@ - @)", "@ * @", "@ / (1 + fabsf(@))", "@ * #", "# * @", "(# + @)", "@ - #", "(@) / 3", "- @",
-              "expf(-fabsf(@))", "exp(-fabs(@))", "tanhf(@)", "erff(@)", "sqrt(fabs(@))", "log1pf(fabsf(@))",
+              "expf(-fabsf(@))", "exp(-fabs((double)(@)))", "tanhf(@)", "erff(@)", "sqrt(fabs((double)(@)))", "log1pf(fabsf(@))",
               "fmaxf(@, #)", "fminf(sqrtf(@), @)", "fmax(@, #)", "roundf(@)", "rintf(@)", "round(@)", "floorf(@)",
               "ceilf(@)", "truncf(@)", "copysignf(#, @)", "ldexpf(@, -2)", "fmaf(@, #, @)", "powf(@, 2)", "(float)(@)",
               "(double)@", "(§ ? @ : @)", "(§ ? # : @)", "(§ ? # : #) * @", "(§) * @", "(§) * # + @", "half_of(@)"]
@@ -120,11 +120,9 @@ class Python(Writer):
 
 
 class Torch(Python):
-    """PyTorch's CPU kernels round a constant to 16 bits before they add or compare it, so those here are short."""
-
     constants = ["0.5", "2", "-1.5", "3.0", "0.25"]
     values = ["@ + @", "(@ - @)", "@ * @", "(@) / (1 + (@).abs())", "(@) * 1.702", "0.1 * (@)", "(# + @)", "@ - #",
-              "(@) / 3", "-@", "(@) ** 2", "torch.square(@)", "(@).pow(2)", "torch.exp(-torch.abs(@))", "(@).tanh()",
+              "(@) / 3", "(0.3 + @)", "(@ - 1.702)", "(0.1 - @)", "0.7 / (1 + (@).abs())", "-@", "(@) ** 2", "torch.square(@)", "(@).pow(2)", "torch.exp(-torch.abs(@))", "(@).tanh()",
               "torch.sigmoid(@)", "F.relu(@)", "torch.log1p((@).abs())", "(@).clamp(min=#)", "torch.clamp(@, -1, 2)",
               "(@).clamp_max(#)", "torch.maximum(@, @)", "torch.min(@, torch.zeros_like(@))", "torch.where(§, @, @)",
               "torch.where(§, @, #)", "(@).where(§, @)", "(@).masked_fill(§, #)", "(§) * (@)", "(§) * 0.1 * (@)",
@@ -133,14 +131,14 @@ class Torch(Python):
               "F.silu(@)", "F.softplus(@)", "F.leaky_relu(@, negative_slope=0.25)", "F.hardswish(@)", "F.elu(@, 0.5)",
               "nn.ReLU6()(@)", "torch.round(@)", "(@).floor()", "torch.sign(@) * (@)", "(@).detach()", "squash(@)",
               "squash(@, gain=#)", "(@) * math.sqrt(2 / math.pi)", "(@) * torch.tensor(2.0).sqrt()", "(@) * SCALE"]
-    conditions = ["(@ > 0)", "(@ <= #)", "((@ > -1) & (@ < 2))", "((@ < -1) | (@ > #))", "~(@ >= #)", "(@).gt(0)"]
+    conditions = ["(@ > 0)", "(@ > 0.3)", "(@ <= #)", "((@ > -1) & (@ < 2))", "((@ < -1) | (@ > #))", "~(@ >= #)", "(@).gt(0)"]
     updates = ["$ *= @", "$ += @", "$ -= #", "$.mul_(#)", "$ = $.clone().add_(@)", "$ = F.relu($ * 2, inplace=True)"]
 
     def program(self):
         lines = ['"""A def in a docstring: // is no comment."""', *self.body(),
                  f"return ({self.names[-1]} + {self.value()}).to({self.input}.dtype)"]
         squash = "def squash(t, *, gain=0.5):\n    return gain * t / (1 + t.abs())\n\n" * any("squash" in line for line in lines)
-        return (f"SCALE = 1 / 3\n\n{squash}def act({self.input}: torch.Tensor, wide: bool = {self.pick([True, False])}, "
+        return (f"import torch\nSCALE = 1 / 3\n\n{squash}def act({self.input}: torch.Tensor, wide: bool = {self.pick([True, False])}, "
                 f"mode={self.pick(['tanh', 'none'])!r}, limit={self.pick([2, 7.0])}) -> torch.Tensor:\n    " + "\n    ".join(lines))
 
 
@@ -154,26 +152,33 @@ class TorchFragment(Torch):
 
 
 class TorchGradient(Torch):
-    """PyTorch's CPU kernels fuse some steps of the other functions' gradients."""
+    """Autograd's rule for a reciprocal, and the kernels of whole activations, differ from the emulation's in the last bit."""
 
     values = [template for template in Torch.values
-              if not any(name in template for name in ("tanh", "sigmoid", "F.", "nn.", "log1p"))] + ["F.relu(@)"]
+              if not any(name in template for name in ("F.", "nn.", "0.7 /"))] + ["F.relu(@)"]
 
 
 class Triton(Python):
-    constants = ["0.5", "2.0", "-1.5", "3"]
-    values = ["@ + @", "(@ - @)", "@ * @", "(@) / (1 + tl.abs(@))", "(@) * 1.702", "(# + @)", "-@", "tl.sigmoid(@)",
-              "tl.exp(-tl.abs(@))", "tl.maximum(@, #)", "tl.minimum(tl.sqrt(@), @)", "tl.where(§, @, @)",
-              "libdevice.tanh(@)", "(@).to(tl.float16).to(tl.float32)", "tl.floor(@)", "(@) * limit"]
-    conditions = ["(@ > 0)", "((@ > -1) & (@ < 2))"]
+    """The input keeps its 16 bits until the code converts it."""
+
+    constants = ["0.5", "2.0", "-1.5", "3", "0.3", "1.702"]
+    values = ["@ + @", "(@ - @)", "@ * @", "(@) / (1 + tl.abs(@))", "(@) / #", "(@) * #", "(# + @)", "(# - @)", "-@",
+              "tl.sigmoid((@).to(tl.float32))", "tl.exp(-tl.abs((@).to(tl.float32)))", "tl.maximum(@, #)",
+              "tl.minimum(tl.sqrt((@).to(tl.float32)), @)", "tl.where(§, @, @)", "tl.where(§, @, #)", "(§) * (@)",
+              "(§) * 0.1 * (@)", "tl.where(§, 1.0, 0.1) * (@)", "libdevice.tanh((@).to(tl.float32))", "(@).to(tl.float32)",
+              "(@).to(tl.float32).to(source.dtype.element_ty)", "(@).to((@).dtype)", "tl.clamp(@, -0.3, 1.7)",
+              "tl.floor((@).to(tl.float32))", "(@) * limit", "(@) * gain", "(@) * variable", "(@ + constant)",
+              "(@) * (variable * 3)", "half_of(@, #)"]
+    conditions = ["(@ > 0)", "(@ > 0.3)", "((@ > -1) & (@ < 2))"]
     updates = ["$ *= @", "$ += #"]
 
     def program(self):
-        lines = ["offsets = tl.program_id(axis=0) * BLOCK + tl.arange(0, BLOCK)", "mask = offsets < n",
-                 f"{self.input} = tl.load(source + offsets, mask=mask, other=0.0).to(tl.float32)", *self.body(),
+        lines = ["offsets = tl.program_id(axis=0) * BLOCK + tl.arange(0, BLOCK)", "mask = offsets < n", "variable = 0.7",
+                 "constant: tl.constexpr = 0.7", f"{self.input} = tl.load(source + offsets, mask=mask, other=0.0)", *self.body(),
                  f"tl.store(target + offsets, {self.names[-1]} + {self.value()}, mask=mask)"]
-        return (f"@triton.jit\ndef act(source, target, n, BLOCK: tl.constexpr, wide: tl.constexpr = {self.pick([True, False])}, "
-                "mode: tl.constexpr = 'tanh', limit=7.0):\n    " + "\n    ".join(lines))
+        helper = "@triton.jit\ndef half_of(a, shift):\n    return 0.1 * a + shift\n\n" * any("half_of" in line for line in lines)
+        return (f"{helper}@triton.jit\ndef act(source, target, n, BLOCK: tl.constexpr, wide: tl.constexpr = {self.pick([True, False])}, "
+                "mode: tl.constexpr = 'tanh', limit: tl.constexpr = 7.1, gain=0.9):\n    " + "\n    ".join(lines))
 
 
 def table_columns(text):

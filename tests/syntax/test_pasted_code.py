@@ -28,18 +28,17 @@ class Reading(Case):
 
 class Meaning(Reading):
     def test_a_name_means_what_its_library_says(self):
-        self.check([("x.where(x > 0, 0.25 * x)", 2, 2), ("torch.where(x > 0, 5, x)", 2, 5), ("lax.clamp(0, x, 1)", -2, 0),
-                    ("torch.round(x)", 2.5, 2), ("roundf(x)", 2.5, 3), ("std::round(x)", 2.5, 3), ("lax.round(x)", 2.5, 3),
-                    ("fmaxf(sqrt(x), 1)", -1, 1), ("tl.maximum(sqrt(x), 1)", -1, 1), ("np.maximum(sqrt(x), 1)", -1, math.nan),
+        self.check([("x.where(x > 0, 0.25 * x)", 2, 2), ("torch.where(x > 0, 5, x)", 2, 5),
+                    ("torch.round(x)", 2.5, 2), ("roundf(x)", 2.5, 3), ("std::round(x)", 2.5, 3),
+                    ("fmaxf(sqrt(x), 1)", -1, 1), ("tl.maximum(sqrt(x), 1)", -1, 1), ("torch.maximum(sqrt(x), 1)", -1, math.nan),
                     ("std::max(1.f, sqrt(x))", -1, 1), ("std::max(sqrt(x), 1.f)", -1, math.nan),
-                    ("tf.nn.leaky_relu(x)", -1, fp32(-0.2)), ("F.leaky_relu(x)", -1, fp32(-0.01)),
+                    ("F.leaky_relu(x)", -1, fp32(-0.01)),
                     ("nn.Hardtanh(-2, max_val=3)(x)", 7, 3), ("softcap(x, cap=2)", 100, 2), ("x.clamp(3)", 1, 3),
                     ("ldexpf(x, 2.5f)", 1, 4), ("F.threshold(x, 1, 7)", 1, 7)])
 
-    def test_gelu_s_form_depends_on_the_framework(self):
+    def test_gelu_s_form_depends_on_its_argument(self):
         erf, tanh = (1 + math.erf(math.sqrt(0.5))) / 2, (1 + math.tanh(math.sqrt(2 / math.pi) * 1.044715)) / 2
-        for code, want in (("F.gelu(x)", erf), ("F.gelu(x, approximate='tanh')", tanh), ("jax.nn.gelu(x)", tanh),
-                           ("jax.nn.gelu(x, approximate=False)", erf), ("tf.nn.gelu(x)", erf), ("nn.GELU('tanh')(x)", tanh)):
+        for code, want in (("F.gelu(x)", erf), ("F.gelu(x, approximate='tanh')", tanh), ("nn.GELU('tanh')(x)", tanh)):
             self.assertClose(self.at(1, code), want, 1e-6)
 
     def test_c_has_its_own_types_only_in_a_whole_function(self):
@@ -50,7 +49,7 @@ class Meaning(Reading):
                     ("float f(float x) { return (x + 1.0f) - 1; }", tiny, 0), ("(x + 1.0) - 1.0", tiny, 0),
                     ("double d = x; return (d + 1) - 1;", tiny, tiny), ("double d = x; float t = d + 1; t - 1", tiny, 0),
                     ("double d = x; d * 0.1f - 0.1", 1, fp32(fp32(0.1) - 0.1)),
-                    ("float f(float x) { return sqrt(x) - sqrtf(x); }", 2, fp32(math.sqrt(2) - fp32(math.sqrt(2)))),
+                    ("float f(float x) { return sqrt((double)x) - sqrtf(x); }", 2, fp32(math.sqrt(2) - fp32(math.sqrt(2)))),
                     ("__device__ float f(float x) { return sqrt(x) - sqrtf(x); }", 2, 0),
                     ("float f(float x) { { float x = 7; } return x; }", 1, 1)])
 
@@ -133,7 +132,7 @@ class Refusals(Reading):
                             ("t = 2\n-x", "';'"), ("float f(float x) { return --x; }", "'--'"), ("x * 010 * 1.f", "octal"),
                             ("float f(float x) { return abs(x); }", "fabsf"), ("float f(float x) { return max(x, 0); }", "fmaxf"),
                             ("def f(x): return x ^ 2", "xor"), ("x or 1", "operands"), ("torch.max(x, 0)", "axis"),
-                            ("np.max(x, 0)", "maximum"), ("def f(x): return (x > 0) + (x > 1)", "conditions"),
+                            ("def f(x): return (x > 0) + (x > 1)", "conditions"),
                             ("softplus:beta=2", "--fn"), ("alpha=2", "constant"), ("(stabel);", "stabel"),
                              ("nn.gelu(x)", "gelu"), ("e * tl.sigmoid(e)", "Euler")])
 

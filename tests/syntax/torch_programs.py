@@ -1,13 +1,10 @@
-"""Random PyTorch and Triton code means to actprec what it means to PyTorch, on every 16-bit input.
-
-Triton needs a GPU, so its kernels run here on a stand-in that follows Triton's manual."""
+"""Random PyTorch code means to actprec what it means to PyTorch, on every 16-bit input."""
 import math
 import subprocess
-import types
 
 import torch
 from harness import PROGRAM, Case, main
-from programs import EFFORT, FIRST_SEED, Torch, TorchFragment, TorchGradient, Triton, disagreements, table_columns
+from programs import EFFORT, FIRST_SEED, Torch, TorchFragment, TorchGradient, disagreements, table_columns
 from torch.utils._python_dispatch import TorchDispatchMode
 
 DTYPES = {"fp16": torch.float16, "bf16": torch.bfloat16}
@@ -15,38 +12,38 @@ DTYPES = {"fp16": torch.float16, "bf16": torch.bfloat16}
 MAY_DIFFER = 130
 
 
-class CorrectlyRounded(TorchDispatchMode):
-    """Computes the elementary functions in fp64 and rounds to fp32, as actprec takes them to be."""
+RULES = {"tanh_backward": lambda g, y: g * (1 - y * y), "sigmoid_backward": lambda g, y: g * (1 - y) * y}
+
+
+class Device(TorchDispatchMode):
+    """PyTorch's CPU, with elementary functions that are correctly rounded and two gradients that are not fused.
+
+    Unless it rounds constants, it stands in for the GPU, which adds them in fp32."""
+
+    def __init__(self, rounds_constants):
+        super().__init__()
+        self.rounds_constants = rounds_constants
 
     def __torch_dispatch__(self, function, kinds, args=(), kwargs=None):
-        if function.__name__.split(".")[0] in ("exp", "tanh", "sigmoid", "log1p", "sqrt") and args[0].dtype != torch.float64:
+        name = function.__name__.split(".")[0]
+        if name in ("exp", "tanh", "sigmoid", "log1p", "sqrt") and args[0].dtype != torch.float64:
             return function(args[0].double()).float().to(args[0].dtype)
+        if name in RULES:
+            return RULES[name](*args)
+        if (not self.rounds_constants and name in ("add", "sub", "rsub", "gt") and isinstance(args[1], float)
+                and args[0].dtype in DTYPES.values()):
+            result = function(args[0].float(), *args[1:])
+            return result if name == "gt" else result.to(args[0].dtype)
         return function(*args, **(kwargs or {}))
 
 
-class Pointer:
-    def __init__(self, tensor):
-        self.tensor = tensor
-
-    def __add__(self, offsets):
-        return self
-
-
-def as_tensor(value):
-    return torch.as_tensor(value, dtype=torch.float32)
-
-
-TL = types.SimpleNamespace(
-    constexpr=None, float32=torch.float32, float16=torch.float16, program_id=lambda axis: 0, arange=torch.arange,
-    load=lambda pointer, mask, other: pointer.tensor, store=lambda pointer, value, mask: pointer.tensor.copy_(value),
-    abs=torch.abs, exp=torch.exp, sqrt=torch.sqrt, floor=torch.floor, where=torch.where,
-    sigmoid=lambda a: 1 / (1 + torch.exp(-a)),
-    maximum=lambda a, b: torch.fmax(a, as_tensor(b)), minimum=lambda a, b: torch.fmin(a, as_tensor(b)))
+def further_from_zero(a, b):
+    low, high = torch.minimum(a, b), torch.maximum(a, b)
+    return torch.where(~high.isfinite() | (low.isfinite() & ~(-low > high)), high, low)
 
 
 def compiled(program):
-    names = {"torch": torch, "F": torch.nn.functional, "nn": torch.nn, "math": math, "tl": TL, "libdevice": torch,
-             "triton": types.SimpleNamespace(jit=lambda function: function)}
+    names = {"torch": torch, "F": torch.nn.functional, "nn": torch.nn, "math": math}
     exec(program, names)
     return names["act"]
 
@@ -59,16 +56,6 @@ def gradient(program, x):
     leaf = x.requires_grad_()
     y = compiled(program)(leaf.clone())
     return torch.autograd.grad(y, leaf, torch.ones_like(y))[0]
-
-
-def launched(program, x):
-    """Triton's += makes a new value."""
-    for operator in "*+":
-        program = "\n".join(line.replace(f" {operator}= ", f" = {line.split()[0]} {operator} (") + ")" * (f" {operator}= " in line)
-                            for line in program.splitlines())
-    result = torch.empty_like(x)
-    compiled(program)(Pointer(x), Pointer(result), len(x), len(x))
-    return result
 
 
 class RandomPrograms(Case):
@@ -89,8 +76,11 @@ class RandomPrograms(Case):
                 continue
             self.assertEqual(done.returncode, 0, text + done.stderr)
             inputs, emulated = table_columns(done.stdout)
-            with CorrectlyRounded():
-                real = run(program, torch.tensor(inputs, dtype=DTYPES[fmt])).to(DTYPES[fmt]).tolist()
+            with Device(rounds_constants=True):
+                cpu = run(program, torch.tensor(inputs, dtype=DTYPES[fmt])).to(DTYPES[fmt])
+            with Device(rounds_constants=False):
+                gpu = run(program, torch.tensor(inputs, dtype=DTYPES[fmt])).to(DTYPES[fmt])
+            real = further_from_zero(cpu, gpu).tolist()
             wrong = disagreements(inputs, emulated, real)
             compared += 1
             with self.subTest(seed=seed, fmt=fmt):
@@ -108,8 +98,13 @@ class RandomPrograms(Case):
     def test_gradients(self):
         self.check(TorchGradient, 20, gradient, "grad")
 
-    def test_kernels(self):
-        self.check(Triton, 15, launched)
+    def test_the_kernels_for_tanh_and_sigmoid_only_fuse_the_steps(self):
+        for dtype in DTYPES.values():
+            y = torch.arange(-2**15, 2**15, dtype=torch.int16).view(dtype)
+            y, g = y[y.abs() <= 1], torch.tensor(3, dtype=dtype)
+            for name, rule in RULES.items():
+                real = getattr(torch.ops.aten, name)(g.expand_as(y), y)
+                self.assertTrue(real.equal(rule(g, y)) or real.equal(rule(g.float(), y.float()).to(dtype)), (name, dtype))
 
 
 torch.set_num_threads(1)

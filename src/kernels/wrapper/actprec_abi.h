@@ -17,10 +17,12 @@ enum actprec_element {
 };
 
 struct actprec_types {
-    enum actprec_element x, u, y; /* u is ACTPREC_NONE for a function of one input */
+    enum actprec_element x, u, y;   /* u is ACTPREC_NONE for a function of one input */
+    enum actprec_element g, stored; /* a backward pass's incoming gradient and saved value, if it takes them */
 };
 
-/* Exported as `actprec_wrapper`. `roles` has a letter for each of the function's arguments: the arrays x, u and y; the
+/* Exported as `actprec_wrapper`. `roles` has a letter for each of the function's arguments: the arrays x, u, g, s
+ * (stored) and y; the
  * count n; and p, which points to a size_t in which a loop over a scalar function says how far it is. With no x, the
  * function works in place on y. */
 struct actprec_wrapper {

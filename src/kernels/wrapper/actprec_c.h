@@ -104,6 +104,6 @@ static void actprec_loop(const actprec_input *actprec_x, const actprec_input *ac
 }
 
 ACTPREC_EXPORTED const struct actprec_wrapper actprec_wrapper = {
-    {actprec_x_type, actprec_has_u ? actprec_x_type : ACTPREC_NONE, actprec_y_type},
+    {actprec_x_type, actprec_has_u ? actprec_x_type : ACTPREC_NONE, actprec_y_type, ACTPREC_NONE, ACTPREC_NONE},
     ACTPREC_ROLES(actprec_shape),
     actprec_is_scalar ? (void (*)(void))actprec_loop : (void (*)(void))ACTPREC_FUNCTION};

@@ -1,6 +1,7 @@
 /* CUDA's qualifiers, built-in variables and float intrinsics, for a host compiler. Every intrinsic is correctly rounded.
  * One that is missing here is the compiler's error. */
 #pragma once
+#pragma GCC system_header
 
 #include <actprec_cxx.hpp>
 
@@ -24,6 +25,8 @@
 #define __forceinline__ inline
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
+#define CUDA_VERSION 12080
+#define CUDART_VERSION 12080
 #define CUDART_INF_F INFINITY
 #define CUDART_NAN_F NAN
 #define CUDART_PI_F 3.14159265358979323846f
@@ -73,7 +76,8 @@ ACTPREC_INTRINSIC(normcdff, erfc(-x / sqrt(decltype(x)(2))) / 2)
 
 inline float actprec_powf(float x, float y)
 {
-    return actprec::correctly_rounded([x, y](auto precision) { return pow(decltype(precision)(x), y); });
+    const float power = y * actprec_log2f(x); /* as nvcc computes it, so a negative x gives NaN */
+    return actprec::correctly_rounded([power](auto precision) { return exp2(decltype(precision)(power)); });
 }
 
 #define __expf actprec_expf
@@ -118,6 +122,9 @@ inline int __float2int_rn(float x) { return __float2int_rz(rintf(x)); }
 inline int __float2int_rd(float x) { return __float2int_rz(floorf(x)); }
 inline int __float2int_ru(float x) { return __float2int_rz(ceilf(x)); }
 template <class T> T __ldg(const T *address) { return *address; }
+template <class T> T __ldcs(const T *address) { return *address; }
+template <class T> void __stcs(T *address, T value) { *address = value; }
+template <class T> void __stcg(T *address, T value) { *address = value; }
 
 /* As on a GPU, these drop a NaN. */
 #define ACTPREC_MIN_MAX(A, B, least, greatest)                                    \

@@ -1,6 +1,7 @@
 /* Wraps a C++ function or function object, whose signature the templates deduce. This comes before the user's file. It
  * includes no header that declares mathematical functions, since their overloads could change what that file means. */
 #pragma once
+#pragma GCC system_header
 
 #include <actprec_abi.h>
 
@@ -79,6 +80,14 @@ struct threads {
 };
 inline threads block = {0, 1, false};
 
+template <class Call> void for_each_thread(size_t count, Call call)
+{
+    block = {0, unsigned(count), false};
+    do
+        call();
+    while (block.asked && ++block.index < block.count);
+}
+
 template <class Kernel, class... P> struct array_kernel {
     /* An array of vectors is counted in vectors. */
     static constexpr size_t width = (0 | ... | (std::is_pointer<P>::value ? lanes<P>() : 0));
@@ -93,11 +102,7 @@ template <class Kernel, class... P> struct array_kernel {
 
     static void run(P... arguments)
     {
-        block.asked = false;
-        block.index = 0;
-        do
-            Kernel::call(counted(arguments)...);
-        while (block.asked && ++block.index < block.count);
+        for_each_thread(0, [&] { Kernel::call(counted(arguments)...); });
     }
 
     static struct actprec_wrapper wrapper()

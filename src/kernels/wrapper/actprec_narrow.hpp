@@ -2,11 +2,24 @@
  * bits in the result, that gives the correctly rounded sum, product, quotient or root; the tests try the other
  * functions on every input. */
 #pragma once
+#pragma GCC system_header
 
 #include <actprec_cuda.hpp>
 
+#include <limits>
+
 namespace actprec
 {
+
+template <class Integer> Integer saturated(float value)
+{
+    using limits = std::numeric_limits<Integer>;
+    if (value != value)
+        return sizeof(Integer) == 8 ? Integer(1ULL << 63) : 0;
+    if (value <= float(limits::min()))
+        return limits::min();
+    return value >= float(limits::max()) ? limits::max() : Integer(value);
+}
 
 template <int FRACTION_BITS, int BIAS> struct narrow {
     enum : unsigned short { SIGN = 0x8000, NOT_A_NUMBER = 0x7fff, INFINITE = (2 * BIAS + 1) << FRACTION_BITS };
@@ -27,6 +40,22 @@ template <int FRACTION_BITS, int BIAS> struct narrow {
         const float size = magnitude == INFINITE ? INFINITY : float(ldexp(units, exponent - BIAS - FRACTION_BITS));
         return __x & SIGN ? -size : size;
     }
+
+    /* As the toolkit's do, these saturate; and they leave exp(half) ambiguous, as nvcc finds it. */
+    /* clang-format off */
+    operator bool() const { return __x & ~SIGN; }
+    operator signed char() const { return saturated<signed char>(*this); }
+    operator unsigned char() const { return saturated<unsigned char>(*this); }
+    operator char() const { return saturated<char>(*this); }
+    operator short() const { return saturated<short>(*this); }
+    operator unsigned short() const { return saturated<unsigned short>(*this); }
+    operator int() const { return saturated<int>(*this); }
+    operator unsigned() const { return saturated<unsigned>(*this); }
+    operator long() const { return saturated<long>(*this); }
+    operator unsigned long() const { return saturated<unsigned long>(*this); }
+    operator long long() const { return saturated<long long>(*this); }
+    operator unsigned long long() const { return saturated<unsigned long long>(*this); }
+    /* clang-format on */
 
     static unsigned short encode(double value, bool toward_zero = false)
     {

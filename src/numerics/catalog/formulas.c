@@ -18,19 +18,23 @@ static node_id incoming_gradient(const struct function *function, struct expr *e
     return expr_parse(expr, function->incoming, NULL, 0, &checked_before);
 }
 
+static node_id exact_value(const struct function *function, struct scope *scope)
+{
+    const struct activation *const activation = function->activation;
+    const char *text = activation ? activation->definition : function->definition;
+    if (activation && activation->conditioned)
+        text = activation->conditioned;
+    const node_id value = scope_parse_definition(scope, text);
+    return function->gated ? expr_op2(scope->expr, OP_MUL, value, scope->names[INPUT_U].node) : value;
+}
+
 struct formula function_exact(const struct function *function, enum order order)
 {
     static const int derivatives_in_x[ORDER_COUNT] = {[ORDER_GRAD] = 1, [ORDER_GRAD2] = 2};
     const struct activation *const activation = function->activation;
     const enum kinks kinks = activation ? KINKS_FLAT : KINKS_AUTOGRAD;
-    const char *text = activation ? activation->definition : function->definition;
-    if (activation && activation->conditioned)
-        text = activation->conditioned;
     struct scope scope = scope_open(function);
-    node_id value = scope_parse_definition(&scope, text);
-    if (function->gated)
-        value = expr_op2(scope.expr, OP_MUL, value, scope.names[INPUT_U].node);
-
+    node_id value = exact_value(function, &scope);
     node_id root = order == ORDER_GRAD_UP ? expr_derivative(scope.expr, value, INPUT_U, kinks) : value;
     root = scope_apply_up(&scope, root);
     value = scope_apply_up(&scope, value);
@@ -80,6 +84,8 @@ static bool read_formula(const struct function *function, struct scope *scope, c
     result->name = variant->name;
     result->text = function->gated && !is_custom(variant) ? times_up(text) : copy_string(text);
     result->formula.root = scope_parse(scope, result->text, error);
+    result->is_triton = scope->choices.is_triton;
+    result->has_own_backward = scope->choices.has_own_backward;
     return result->formula.root != NO_NODE;
 }
 
@@ -100,7 +106,7 @@ static void differentiate(const struct function *function, struct scope *scope, 
                              ? expr_op2(expr, OP_CONVERT_LIKE, incoming_gradient(function, expr), root)
                              : expr_op0(expr, OP_SEED);
     result->formula.root = expr_autograd_from(expr, root, input, seed);
-    wrap_text(result, "auto(", ")");
+    wrap_text(result, result->has_own_backward ? "backward(" : "auto(", ")");
 }
 
 /* A gradient formula is for an incoming gradient of 1, and is multiplied by any other last. */
@@ -111,60 +117,106 @@ static void scale_gradient(const struct function *function, struct scope *scope,
             expr_op2(scope->expr, OP_MUL, result->formula.root, incoming_gradient(function, scope->expr));
 }
 
-/* On entry `result` holds the value formula. */
-static bool read_gradient(const struct function *function, struct scope *scope, const struct variant *value,
-                          const struct variant *grad, bool scaled, struct implementation *result, struct error *error)
+static node_id correctly_rounded_value(const struct function *function, struct scope *scope)
 {
-    if (!grad->grad) {
-        differentiate(function, scope, INPUT_X, scaled, result);
-        result->name = is_custom(value) ? value->name : grad->name;
-        return true;
-    }
+    const node_id x = scope->names[INPUT_X].node, u = function->named_inputs > 1 ? scope->names[INPUT_U].node : x;
+    return expr_op3(scope->expr, OP_CORRECT, x, u, exact_value(function, scope));
+}
+
+/* What the code of a gradient is given. */
+struct gradient_code {
+    struct variant value, grad;
+    bool value_is_given; /* by the user; otherwise a call's y is the correctly rounded one */
+    bool scaled;         /* as in differentiate */
+    enum input input;
+};
+
+/* On entry `result` holds the value formula. */
+static bool read_gradient(const struct function *function, struct scope *scope, const struct gradient_code *code,
+                          struct implementation *result, struct error *error)
+{
+    struct expr *const expr = scope->expr;
+    const struct variant *const grad = &code->grad;
     node_id output = result->formula.root;
-    if (function->gated && !is_custom(value))
-        output = scope->expr->nodes[output].operand[0];
-    scope->names[scope->count++] = (struct binding){"y", expr_op1(scope->expr, OP_STORE, output)};
+    if (is_custom(grad)) {
+        const node_id g =
+            code->scaled && function->incoming ? incoming_gradient(function, expr) : expr_op0(expr, OP_SEED);
+        scope->incoming = expr_op2(expr, OP_CONVERT_LIKE, g, scope->names[INPUT_X].node);
+        scope->stored = code->value_is_given || function->named_inputs == INPUT_COUNT
+                            ? expr_op1(expr, OP_STORE, output)
+                            : correctly_rounded_value(function, scope);
+        scope->for_autograd = true;
+    }
+    if (function->gated && !is_custom(&code->value))
+        output = expr->nodes[output].operand[0];
+    scope->names[scope->count++] = (struct binding){"y", expr_op1(expr, OP_STORE, output)};
     if (!read_formula(function, scope, grad, grad->grad, result, error))
         return fail_within(error, "--grad-impl");
     if (function->gated && !is_custom(grad) && function->up && names_equal(function->up, "x")) {
-        result->formula.root = expr_op2(scope->expr, OP_ADD, result->formula.root, output);
+        result->formula.root = expr_op2(expr, OP_ADD, result->formula.root, output);
         wrap_text(result, "", "+activation");
     }
-    if (scaled)
+    if (expr->nodes[result->formula.root].op == OP_OWN_GRADIENT) /* an autograd function stands for its `backward` */
+        differentiate(function, scope, code->input, code->scaled, result);
+    else if (code->scaled && !scope->choices.takes_incoming)
         scale_gradient(function, scope, result);
+    return true;
+}
+
+static bool choose_gradient(const struct function *function, enum order order, const char *grad_impl,
+                            struct gradient_code *code, struct error *error)
+{
+    const struct variant automatic = {"auto", "", NULL};
+    code->grad = is_custom(&code->value) || !function->activation ? automatic : code->value;
+    if (grad_impl && names_equal(grad_impl, "auto"))
+        code->grad = automatic;
+    else if (grad_impl && !choose_variant(function, grad_impl, &code->grad, error))
+        return fail_within(error, "--grad-impl");
+    if (order == ORDER_GRAD_UP && !(function->gradient_is_in_u && is_custom(&code->grad)))
+        code->grad = automatic;
     return true;
 }
 
 static bool implement(const struct function *function, enum order order, const char *impl, const char *grad_impl,
                       struct scope *scope, struct implementation *result, struct error *error)
 {
-    struct variant value = function_variant(function, 0);
-    if ((impl && !choose_variant(function, impl, &value, error)) ||
-        !read_formula(function, scope, &value, value.value, result, error))
+    struct gradient_code code = {.value = function_variant(function, 0),
+                                 .value_is_given = impl != NULL,
+                                 .scaled = order != ORDER_GRAD2,
+                                 .input = order == ORDER_GRAD_UP ? INPUT_U : INPUT_X};
+    if (impl && !choose_variant(function, impl, &code.value, error))
+        return fail_within(error, "--impl");
+    if (order != ORDER_VALUE && !choose_gradient(function, order, grad_impl, &code, error))
+        return false;
+    scope->for_autograd = order != ORDER_VALUE && !code.grad.grad;
+    if (!read_formula(function, scope, &code.value, code.value.value, result, error))
         return fail_within(error, "--impl");
     if (order == ORDER_VALUE)
         return true;
-    if (order == ORDER_GRAD_UP && function->gated && !is_custom(&value)) {
+    if (code.grad.grad) {
+        if (!read_gradient(function, scope, &code, result, error))
+            return false;
+    } else if (order == ORDER_GRAD_UP && function->gated && !is_custom(&code.value)) {
         result->formula.root = scope->expr->nodes[result->formula.root].operand[0];
         free(result->text);
-        result->text = copy_string(value.value);
+        result->text = copy_string(code.value.value);
         scale_gradient(function, scope, result);
-        return true;
+    } else {
+        differentiate(function, scope, code.input, code.scaled, result);
+        if (order != ORDER_GRAD_UP && !is_custom(&code.value))
+            result->name = code.grad.name;
     }
-    if (order == ORDER_GRAD_UP) {
-        differentiate(function, scope, INPUT_U, true, result);
-        return true;
-    }
-    struct variant grad = value;
-    if (grad_impl ? names_equal(grad_impl, "auto") : is_custom(&value) || !function->activation)
-        grad = (struct variant){"auto", "", NULL};
-    else if (grad_impl && !choose_variant(function, grad_impl, &grad, error))
-        return fail_within(error, "--grad-impl");
-    if (!read_gradient(function, scope, &value, &grad, order == ORDER_GRAD, result, error))
-        return false;
+    result->has_own_backward &= order != ORDER_GRAD2;
     if (order == ORDER_GRAD2)
         differentiate(function, scope, INPUT_X, true, result);
     return true;
+}
+
+struct formula function_correctly_rounded(const struct function *function)
+{
+    struct scope scope = scope_open(function);
+    const node_id root = correctly_rounded_value(function, &scope);
+    return (struct formula){scope.expr, scope_apply_up(&scope, root)};
 }
 
 bool function_implement(const struct function *function, enum order order, const char *impl, const char *grad_impl,

@@ -13,7 +13,7 @@
 
 const char *const order_names[ORDER_COUNT] = {"value", "grad", "grad2", "grad_up"};
 
-static bool constant_value(const char *text, double *value, struct error *error)
+bool constant_value_of(const char *text, double *value, struct error *error)
 {
     struct expr *const expr = expr_new(KEEP_REPEATS);
     const node_id root = expr_parse(expr, text, NULL, 0, error);
@@ -28,7 +28,7 @@ double function_parameter_value(const struct function *function, size_t index)
 {
     double value;
     struct error error;
-    constant_value(function->parameters[index], &value, &error);
+    constant_value_of(function->parameters[index], &value, &error);
     return value;
 }
 
@@ -47,7 +47,8 @@ static bool set_parameter(struct function *function, char *setting, struct error
         return fail_input(error, "give a parameter as NAME=VALUE, such as %s=%s", names[0], parameters[0].value);
     *equals = '\0';
     double value;
-    if (!name_choose(setting, "parameter", names, count, &index, error) || !constant_value(equals + 1, &value, error))
+    if (!name_choose(setting, "parameter", names, count, &index, error) ||
+        !constant_value_of(equals + 1, &value, error))
         return false;
     if (function->parameters[index])
         return fail_input(error, "%s is given twice", names[index]);
@@ -149,7 +150,7 @@ static bool set_user_parameters(struct function *function, const char *param, st
     for (size_t i = 0; ok && i < values->count; i++) {
         double value;
         ok = is_identifier(values->items[i]) || strcmp(values->items[i], "-inf") == 0 ||
-             constant_value(values->items[i], &value, error);
+             constant_value_of(values->items[i], &value, error);
     }
     return ok || fail_within(error, "--param");
 }
@@ -173,7 +174,7 @@ bool function_set_up(struct function *function, const char *up, struct error *er
                           function->name);
     const bool tied = names_equal(up, "x");
     double value;
-    if (!tied && !constant_value(up, &value, error))
+    if (!tied && !constant_value_of(up, &value, error))
         return fail_within(error, "give x or a number");
     function->up = copy_string(tied ? "x" : up);
     return true;
@@ -182,7 +183,7 @@ bool function_set_up(struct function *function, const char *up, struct error *er
 bool function_set_incoming(struct function *function, const char *incoming, struct error *error)
 {
     double value;
-    if (!constant_value(incoming, &value, error))
+    if (!constant_value_of(incoming, &value, error))
         return false;
     function->incoming = copy_string(incoming);
     return true;
@@ -236,21 +237,22 @@ bool function_list_parse(const char *text, struct function_list *list, struct er
 bool function_list_select(const struct function_choice *choice, struct function_list *list, struct error *error)
 {
     *list = (struct function_list){0};
-    if (!choice->fn && !choice->def)
+    const char *const definition = choice->def || choice->fn ? choice->def : choice->impl;
+    if (!choice->fn && (!definition || (!choice->def && is_identifier(definition))))
         return fail_input(error, "name a function with --fn (such as --fn sqrelu), or define one with --def");
     if (choice->fn && choice->def)
         return fail_input(
             error, "--fn and --def both name the function; keep one. A sweep takes your code's formula with --impl");
-    if (choice->def)
-        APPEND(list->items, list->count, defined_as(choice->def));
+    if (definition)
+        APPEND(list->items, list->count, defined_as(definition));
     else if (!function_list_parse(choice->fn, list, error))
         return fail_within(error, "--fn");
     for (size_t i = 0; i < list->count; i++) {
         struct function *const function = &list->items[i];
         if (!set_user_parameters(function, choice->param, error))
             return false;
-        if (choice->def && !count_inputs(function, error))
-            return fail_within(error, "--def");
+        if (definition && !count_inputs(function, error))
+            return fail_within(error, choice->def ? "--def" : "--impl");
         if (choice->up && !function_set_up(function, choice->up, error))
             return fail_within(error, "--up");
     }

@@ -21,6 +21,7 @@ struct function {
     char *up;                         /* NULL, or what u stands for: "x" or a constant formula */
     char *incoming;                   /* NULL, or the incoming gradient as a constant formula */
     const char *remark;               /* what a report owes to the name that was typed; static, or NULL */
+    bool gradient_is_in_u;            /* the code that is given for a gradient computes grad_up */
     int named_inputs;                 /* how many of x, u and v its formulas may use */
     struct user_parameters user_parameters;
 };
@@ -44,6 +45,7 @@ bool function_list_parse(const char *text, struct function_list *list, struct er
 /* The texts of the options of these names; NULL where one is not given. */
 struct function_choice {
     const char *fn, *def, *up, *param;
+    const char *impl; /* is its own definition, if there is no other */
 };
 
 bool function_list_select(const struct function_choice *choice, struct function_list *list, struct error *error);
@@ -59,17 +61,23 @@ static inline bool function_is_tame(const struct function *function)
 int function_input_count(const struct function *function);
 size_t function_variant_count(const struct function *function);
 struct variant function_variant(const struct function *function, size_t index);
+/* A constant formula, such as 2^-10. */
+bool constant_value_of(const char *text, double *value, struct error *error);
 /* The value of a parameter, near enough for printing. */
 double function_parameter_value(const struct function *function, size_t index);
 
 /* The mathematics, ready for the exact layer. The caller frees its expr. */
 struct formula function_exact(const struct function *function, enum order order);
 
+/* A formula whose emulation gives the correctly rounded value. The caller frees its expr. */
+struct formula function_correctly_rounded(const struct function *function);
+
 /* What is emulated. */
 struct implementation {
     const char *name; /* a variant's name, "custom" or "auto" */
     char *text;
     struct formula formula;
+    bool is_triton, has_own_backward;
 };
 
 /* `impl` and `grad_impl` are as the options take them, or NULL. Free the result on failure too. */

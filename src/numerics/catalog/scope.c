@@ -44,7 +44,12 @@ static const struct reading_hooks hooks = {parameters_of, call, catalog_approx, 
 
 struct scope scope_open(const struct function *function)
 {
-    struct scope scope = {.expr = expr_new(KEEP_REPEATS), .u = NO_NODE, .up = NO_NODE, .function = function};
+    struct scope scope = {.expr = expr_new(KEEP_REPEATS),
+                          .u = NO_NODE,
+                          .up = NO_NODE,
+                          .incoming = NO_NODE,
+                          .stored = NO_NODE,
+                          .function = function};
     struct error checked_before;
     scope.names[scope.count++] = (struct binding){"x", expr_input(scope.expr, INPUT_X)};
     if (function->up)
@@ -62,8 +67,9 @@ struct scope scope_open(const struct function *function)
 
 static node_id read_code(struct scope *scope, const char *source, bool as_mathematics, struct error *error)
 {
-    const struct reading reading = {scope->names, scope->count, scope->function->user_parameters, &hooks,
-                                    as_mathematics};
+    const struct reading reading = {scope->names,    scope->count,   scope->function->user_parameters,
+                                    &hooks,          as_mathematics, scope->for_autograd && !as_mathematics,
+                                    scope->incoming, scope->stored};
     return expr_read(scope->expr, source, &reading, &scope->choices, error);
 }
 
@@ -108,8 +114,10 @@ bool function_review_code(const struct function *function, const char *impl, con
     struct scope scope = scope_open(function);
     uint64_t used = 0;
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        if (i == COUNT_OF(texts) - 1)
-            scope.names[scope.count++] = (struct binding){"y", scope.names[INPUT_X].node};
+        if (i == COUNT_OF(texts) - 1) {
+            scope.incoming = scope.stored = scope.names[INPUT_X].node;
+            scope.names[scope.count++] = (struct binding){"y", scope.stored};
+        }
         if (texts[i] && read_code(&scope, texts[i], false, error) != NO_NODE) { /* else it names a variant */
             used |= scope.choices.parameters_used;
             note_inputs(&scope.choices, subjects[i], notes);
@@ -119,10 +127,11 @@ bool function_review_code(const struct function *function, const char *impl, con
     const struct words *const names = &function->user_parameters.names;
     for (size_t i = 0; i < names->count; i++)
         if (!(used >> i & 1))
-            return fail_input(error,
-                              "--param: the code has no use for '%.200s'. It sets parameters, and names that have no "
-                              "value; those of a catalogue function go after its name, as in --fn elu:alpha=2",
-                              names->items[i]);
+            return fail_input(
+                error,
+                "--param: the code has no use for '%.200s'. It sets parameters, and names that have no "
+                "value; those of a catalogue function go after its name, as in --fn elu:alpha=2, and --up fixes u",
+                names->items[i]);
     return true;
 }
 

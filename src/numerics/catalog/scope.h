@@ -9,7 +9,9 @@ struct scope {
     struct expr *expr; /* the caller frees it */
     struct binding names[INPUT_COUNT + MAX_PARAMETERS + 1];
     size_t count;
-    node_id u, up; /* the input u, and what --up puts in its place */
+    node_id u, up;            /* the input u, and what --up puts in its place */
+    node_id incoming, stored; /* as in struct reading */
+    bool for_autograd;
     const struct function *function;
     struct reading_choices choices; /* those made in reading the last formula */
 };

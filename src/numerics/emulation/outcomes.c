@@ -1,4 +1,5 @@
-/* The worst case of approximate steps. Each goes to either end of its range, and the outcome furthest from the exact
+/* The worst case of approximate steps, and of PyTorch's two devices, whose choice counts as one more such step. Each
+ * goes to either end of its range, and the outcome furthest from the exact
  * result is the lowest or the highest. One straight-line program computes both, with a copy of each step for each
  * choice among the approximate steps that feed it. */
 #include "numerics/emulation/program.h"
@@ -36,13 +37,19 @@ struct expansion {
 /* Returns the bits of all the approximate steps. */
 static unsigned find_feeders(const struct expansion *expansion)
 {
-    unsigned next_bit = 1;
+    unsigned next_bit = 1, cpu_bit = 0;
     for (size_t i = 0; i < expansion->single->count; i++) {
         const struct step *const step = &expansion->single->steps[i];
         if (step->op == OP_APPROX) {
             expansion->feeders[i] = expansion->own[i] = next_bit;
             next_bit <<= 1;
         }
+        if (step->differs_on_cpu && !cpu_bit) {
+            cpu_bit = next_bit;
+            next_bit <<= 1;
+        }
+        if (step->differs_on_cpu)
+            expansion->feeders[i] = expansion->own[i] = cpu_bit;
         for (int k = 0; k < MAX_OPERANDS && step->operand[k] != NO_STEP; k++)
             expansion->feeders[i] |= expansion->feeders[step->operand[k]];
     }
@@ -73,7 +80,7 @@ static void add_outcome(struct expansion *expansion, unsigned tops)
         for (int k = 0; k < MAX_OPERANDS && step.operand[k] != NO_STEP; k++)
             step.operand[k] = copy[step.operand[k]];
         if (tops & expansion->own[i])
-            step.constant = 1;
+            step.constant = step.differs_on_cpu ? step.on_cpu : 1;
         copy[i] = append(&expansion->all, step);
     }
 }

@@ -148,7 +148,7 @@ static bool needs_mpfr(const struct rule *rule)
 
 bool plain_has_rule(enum op op)
 {
-    return op == OP_APPROX || rules[op].in_doubles || needs_mpfr(&rules[op]);
+    return op == OP_APPROX || op == OP_CORRECT || rules[op].in_doubles || needs_mpfr(&rules[op]);
 }
 
 static double with_odd_last_bit(double value)
@@ -212,12 +212,26 @@ static double from_reference(const struct step *step, const double operand[MAX_O
     return reference_at(evaluator, formula, operand, &step->format).value;
 }
 
+/* At an infinity, a point beyond every format stands in for the limit. */
+static double correct_value(const struct step *step, const double operand[MAX_OPERANDS], struct evaluator *evaluator)
+{
+    double input[MAX_OPERANDS] = {0};
+    for (int k = 0; k < op_emulated_operands(OP_CORRECT); k++) {
+        if (isnan(operand[k]))
+            return NAN;
+        input[k] = isinf(operand[k]) ? copysign(0x1p128, operand[k]) : operand[k];
+    }
+    return from_reference(step, input, evaluator);
+}
+
 double step_unrounded(const struct step *step, const double operand[MAX_OPERANDS], struct evaluator *evaluator)
 {
     const struct rule *const rule = &rules[step->op];
     const double a = operand[0];
     if (step->op == OP_APPROX)
         return approximation_end(step->annotation, &step->format, a, operand[1], step->constant > 0);
+    if (step->op == OP_CORRECT)
+        return correct_value(step, operand, evaluator);
     if (!needs_mpfr(rule) || (rule->in_doubles && format_is_fp64(&step->format)))
         return rule->in_doubles(operand);
     if (step->op == OP_RSQRT && a == 0) /* MPFR drops the sign */

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "numerics/exact/reference.h"
+#include "numerics/expr/real.h"
 #include "numerics/expr/types.h"
 
 #include <assert.h>
@@ -15,7 +16,7 @@ struct compiler {
     const struct format *out;
     struct type *types; /* for each node */
     int32_t *step_of;   /* for each node; for a constant, the step of its latest use */
-    bool worst_case;
+    bool worst_case, on_cpu;
     unsigned tops; /* for the approximate steps still to come */
     struct piece_caches *caches;
     struct evaluator evaluator;
@@ -199,6 +200,17 @@ static int32_t compile_leaf(struct compiler *compiler, node_id id)
     return append(compiler, step);
 }
 
+static int32_t on_either_device(struct compiler *compiler, int32_t constant, const struct type *tensor)
+{
+    struct step step = *step_at(compiler, constant);
+    step.on_cpu = format_round(tensor->stored, step.constant);
+    step.differs_on_cpu = tensor->typing >= TYPING_UNTYPED &&
+                          tensor->stored->exp_bits + tensor->stored->frac_bits == 15 && step.on_cpu != step.constant;
+    if (compiler->on_cpu)
+        step.constant = step.on_cpu;
+    return step.differs_on_cpu ? append(compiler, step) : constant;
+}
+
 static int32_t compile_operation(struct compiler *compiler, node_id id)
 {
     const struct node *const node = &compiler->program.expr->nodes[id];
@@ -208,15 +220,34 @@ static int32_t compile_operation(struct compiler *compiler, node_id id)
     for (int k = 0; k < op_table[node->op].arity; k++)
         step.operand[k] = node->op == OP_WHERE && k == 0 ? unrounded_step(compiler, node->operand[k], &step.format)
                                                          : operand_step(compiler, node->operand[k], &step.format);
+    for (int k = 0; node->detail == CPU_ROUNDS_CONSTANT && k < 2; k++)
+        if (compiler->types[node->operand[k]].typing == TYPING_CONSTANT)
+            step.operand[k] = on_either_device(compiler, step.operand[k], &compiler->types[node->operand[1 - k]]);
     if (op_is(node->op, FAMILY_TRANSCENDENTAL))
         step.cache = cache_for(compiler, &step, NO_NODE);
     return emit(compiler, step);
+}
+
+static int32_t compile_correct_value(struct compiler *compiler, node_id id)
+{
+    const struct node *const node = &compiler->program.expr->nodes[id];
+    struct step step = blank_step(OP_CORRECT, compiler->out, id);
+    for (int k = 0; k < op_emulated_operands(OP_CORRECT); k++)
+        step.operand[k] = unrounded_step(compiler, node->operand[k], &compiler->context.fp32);
+    struct expr *const real = expr_new(KEEP_REPEATS);
+    const node_id root = expr_rewrite(real, compiler->program.expr, node->operand[2], expr_real_node);
+    step.cache = piece_caches_get(compiler->caches, exact_formula(real, root));
+    step.scalar = true;
+    expr_free(real);
+    return append(compiler, step);
 }
 
 static int32_t compile_rounding(struct compiler *compiler, node_id id)
 {
     const struct expr *const expr = compiler->program.expr;
     const struct node *const node = &expr->nodes[id];
+    if (node->op == OP_CORRECT)
+        return compile_correct_value(compiler, id);
     return emit_rounding(compiler, unrounded_step(compiler, node->operand[0], compiler->types[id].working),
                          node->op == OP_STORE ? compiler->out : &expr->casts[node->detail], id);
 }
@@ -281,7 +312,8 @@ struct program program_compile_outcome(const struct formula *formula, const stru
                                 .context = type_context_for(&arithmetic->format, stored, in),
                                 .out = out,
                                 .worst_case = arithmetic->worst_case,
-                                .tops = tops,
+                                .on_cpu = tops & ON_CPU,
+                                .tops = tops % ON_CPU,
                                 .caches = caches};
     const node_id root = expr_rewrite(compiler.program.expr, formula->expr, formula->root, expr_copy_node);
     uint32_t *const uses = expr_emulated_uses(compiler.program.expr, root);

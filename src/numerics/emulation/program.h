@@ -16,7 +16,7 @@ struct arithmetic {
 
 const char *arithmetic_name(const struct arithmetic *arithmetic);
 
-enum { NO_STEP = -1, MAX_APPROXIMATE_STEPS = 8 };
+enum { NO_STEP = -1, MAX_APPROXIMATE_STEPS = 8, ON_CPU = 1 << MAX_APPROXIMATE_STEPS };
 
 struct step {
     enum op op; /* OP_NUMBER for any constant, OP_CAST for any plain rounding */
@@ -25,6 +25,8 @@ struct step {
     /* A constant's value; an input's number; in a power with one operand, the constant part; or, in an approximate
      * step, 1 for the top of its range and -1 for the bottom. */
     double constant;
+    bool differs_on_cpu; /* a constant that PyTorch's CPU rounds further, */
+    double on_cpu;       /* to this */
     bool constant_base;
     bool scalar; /* only step_result can run it: it is approximate, or reads or gives fp64 values */
     bool stores; /* it keeps the result of the step before in a type narrower than its arithmetic */
@@ -38,7 +40,8 @@ struct program {
     struct expr *expr;
     struct step *steps;
     size_t count;
-    /* Under worst_case, `result` is the highest of the outcomes, and `lowest` is an earlier step. */
+    /* Under worst_case, or where PyTorch's CPU and GPU differ, `result` is the highest of the outcomes, and `lowest` is
+     * an earlier step. */
     int32_t result, lowest; /* `lowest` is NO_STEP if there is one outcome */
 };
 
@@ -46,7 +49,8 @@ struct program {
 bool program_check(const struct formula *formula, const struct arithmetic *arithmetic, struct error *error);
 struct program program_compile(const struct formula *formula, const struct arithmetic *arithmetic,
                                const struct format *in, const struct format *out, struct piece_caches *caches);
-/* One outcome alone: bit k of `tops` sends the kth approximate step to the top of its range. */
+/* One outcome alone: bit k of `tops` sends the kth approximate step to the top of its range, and ON_CPU chooses that
+ * device. */
 struct program program_compile_outcome(const struct formula *formula, const struct arithmetic *arithmetic,
                                        const struct format *in, const struct format *out, struct piece_caches *caches,
                                        unsigned tops);

@@ -62,6 +62,8 @@ static const char *const rules[OP_COUNT][MAX_OPERANDS] = {
     [OP_WIDEN] = {"g"},
     [OP_BACKWARD] = {"g"},
     [OP_DEFINED_AS] = {"g"},
+    [OP_OWN_GRADIENT] = {"g"},
+    [OP_CORRECT] = {NULL, NULL, "g"},
     [OP_APPROX] = {"g"},
 };
 
@@ -77,7 +79,7 @@ struct backward_pass {
 
 bool autograd_has_rule(enum op op)
 {
-    return op == OP_CALL || rules[op][0] || rules[op][1];
+    return op == OP_CALL || rules[op][0] || rules[op][1] || rules[op][2];
 }
 
 /* g times a function's derivative. As in the frameworks' kernels, a flat branch gives 0 whatever g is. */
@@ -106,6 +108,8 @@ static node_id contribution(const struct backward_pass *pass, node_id id, int op
     const node_id g = pass->gradient[id];
     if (node.op == OP_CALL)
         return operand == 1 ? through_call(expr, &node, g) : NO_NODE;
+    if (node.op == OP_OWN_GRADIENT && operand == 1)
+        return expr_own_gradient_for(expr, id, g);
     if (node.op == OP_GRADIENT_IF && expr->nodes[node.operand[1]].op == OP_NUMBER) /* detach() and clone() */
         return mpq_sgn(expr->numbers[expr->nodes[node.operand[1]].detail].value) ? g : NO_NODE;
     if (node.op == OP_POW && !expr->nodes[node.operand[1]].depends) {
@@ -115,6 +119,14 @@ static node_id contribution(const struct backward_pass *pass, node_id id, int op
         return expr_op2(expr, OP_MUL, g, expr_rule(expr, "b*a^g", id, id, exponent));
     }
     return rules[node.op][operand] ? expr_rule(expr, rules[node.op][operand], id, pass->saved[id], g) : NO_NODE;
+}
+
+node_id expr_kernel_backward(struct expr *expr, node_id forward, node_id saved, node_id g)
+{
+    const struct node node = expr->nodes[forward];
+    if (node.op == OP_CALL)
+        return through_call(expr, &node, g);
+    return expr_rule(expr, rules[node.op][0], forward, saved, g);
 }
 
 static void accumulate(struct expr *expr, node_id *total, node_id more)

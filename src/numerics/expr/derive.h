@@ -24,5 +24,8 @@ node_id expr_rule(struct expr *expr, const char *rule, node_id id, node_id y, no
 bool derivative_has_rule(enum op op);
 /* False for a leaf and a symbolic operation, which need none. */
 bool autograd_has_rule(enum op op);
+/* What one call of an activation, or one operation of one operand, passes back when it receives g. Such an operation's
+ * rule reads `saved` as its result. */
+node_id expr_kernel_backward(struct expr *expr, node_id forward, node_id saved, node_id g);
 
 #endif

@@ -258,13 +258,13 @@ node_id *expr_rewrite_all(struct expr *to, const struct expr *from, rewriter *re
     return rewrite_nodes(to, from, from->count, NULL, rewrite);
 }
 
-static uint32_t *count_uses(const struct expr *expr, node_id root, int typing_operands)
+static uint32_t *count_uses(const struct expr *expr, node_id root, bool emulated)
 {
     uint32_t *const uses = allocate((size_t)root + 1, sizeof *uses);
     uses[root] = 1;
     for (node_id id = root; id >= 0; id--) {
         const struct node *const node = &expr->nodes[id];
-        const int counted = op_is(node->op, FAMILY_TYPING) ? typing_operands : MAX_OPERANDS;
+        const int counted = emulated ? op_emulated_operands(node->op) : MAX_OPERANDS;
         for (int i = 0; uses[id] && i < counted; i++)
             if (node->operand[i] != NO_NODE)
                 uses[node->operand[i]]++;
@@ -274,12 +274,12 @@ static uint32_t *count_uses(const struct expr *expr, node_id root, int typing_op
 
 uint32_t *expr_uses(const struct expr *expr, node_id root)
 {
-    return count_uses(expr, root, MAX_OPERANDS);
+    return count_uses(expr, root, false);
 }
 
 uint32_t *expr_emulated_uses(const struct expr *expr, node_id root)
 {
-    return count_uses(expr, root, 1);
+    return count_uses(expr, root, true);
 }
 
 bool expr_literal(const struct expr *expr, node_id id, mpq_ptr value)
@@ -303,6 +303,34 @@ void expr_substitute(struct expr *expr, node_id old, node_id replacement)
                 node->operand[i] = replacement;
         node->depends = dependence(expr, node);
     }
+}
+
+/* The detail is how far before the gradient the incoming node lies. */
+node_id expr_own_gradient(struct expr *expr, node_id value, node_id input, node_id incoming, node_id gradient)
+{
+    return add_node(expr, OP_OWN_GRADIENT, gradient < incoming ? 0 : (size_t)(gradient - incoming) + 1, value, input,
+                    gradient);
+}
+
+node_id expr_own_gradient_for(struct expr *expr, node_id id, node_id incoming)
+{
+    const node_id last = expr->nodes[id].operand[2], first = last + 1 - expr->nodes[id].detail;
+    node_id *const became = allocate((size_t)last + 1, sizeof *became);
+    for (node_id at = 0; at <= last; at++) {
+        struct node node = expr->nodes[at];
+        bool changed = false;
+        for (int i = 0; at > first && i < MAX_OPERANDS && node.operand[i] != NO_NODE; i++) {
+            changed |= became[node.operand[i]] != node.operand[i];
+            node.operand[i] = became[node.operand[i]];
+        }
+        became[at] = at == first ? incoming : at;
+        if (changed)
+            became[at] =
+                add_node(expr, node.op, (size_t)node.detail, node.operand[0], node.operand[1], node.operand[2]);
+    }
+    const node_id gradient = became[last];
+    free(became);
+    return gradient;
 }
 
 bool formula_equal(const struct formula *a, const struct formula *b)

@@ -28,7 +28,7 @@ enum { NO_NODE = -1 };
 struct node {
     enum op op;
     node_id operand[MAX_OPERANDS]; /* NO_NODE where unused */
-    int32_t detail;                /* which input, number, format or annotation; FLAT_KINK in min, max or clamp */
+    int32_t detail;                /* which input, number, format or annotation; or a mark, as below */
     unsigned depends;              /* 0 in an exact constant */
     int32_t offset;                /* where it stands in the text it was read from */
 };
@@ -45,6 +45,8 @@ struct number {
 
 /* The derivative at this node's kink is that of the constant branch, whatever the rest of the formula does. */
 enum { FLAT_KINK = 1 };
+/* In a sum or a comparison, PyTorch's CPU first rounds a constant to the tensor's type, and its GPU may not. */
+enum { CPU_ROUNDS_CONSTANT = 2 };
 
 /* A result may lie this far from a: relative * |a| + absolute + ulps spacings. */
 struct tolerance {
@@ -110,6 +112,11 @@ node_id expr_rewrite(struct expr *to, const struct expr *from, node_id root, rew
 /* The same for every node. Returns what each became; the caller frees it. */
 node_id *expr_rewrite_all(struct expr *to, const struct expr *from, rewriter *rewrite);
 
+/* A value whose gradient is the code's own: `gradient` is what `input` receives when the value receives `incoming`, a
+ * node of OP_SEED. Whatever `value` passes back itself is added to that. */
+node_id expr_own_gradient(struct expr *expr, node_id value, node_id input, node_id incoming, node_id gradient);
+/* That gradient of such a node, for another incoming one. */
+node_id expr_own_gradient_for(struct expr *expr, node_id id, node_id incoming);
 /* Makes every user of node `old` use the earlier node `replacement`. Not for graphs that share repeats. */
 void expr_substitute(struct expr *expr, node_id old, node_id replacement);
 /* Whether two formulas were built alike, node for node. */

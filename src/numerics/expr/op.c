@@ -65,5 +65,7 @@ const struct op_info op_table[OP_COUNT] = {
     [OP_BACKWARD] = {"backward", 3, FAMILY_TYPING, NOTATION_NONE, BINDS_ATOM, NULL, false},
     [OP_DEFINED_AS] = {"defined_as", 2, FAMILY_TYPING, NOTATION_NONE, BINDS_ATOM, NULL, false},
     [OP_GRADIENT_IF] = {"gradient_if", 2, FAMILY_TYPING, NOTATION_NONE, BINDS_ATOM, NULL, false},
+    [OP_OWN_GRADIENT] = {"own_gradient", 3, FAMILY_TYPING, NOTATION_NONE, BINDS_ATOM, NULL, false},
+    [OP_CORRECT] = {"y", 3, FAMILY_ROUNDING, NOTATION_NONE, BINDS_ATOM, NULL, true},
     [OP_APPROX] = {"approx", 2, FAMILY_APPROXIMATION, NOTATION_NONE, BINDS_ATOM, NULL, false},
 };

@@ -68,6 +68,8 @@ enum op {
     OP_BACKWARD,         /* a, in the type of b: what such a function passes back to b when it receives c */
     OP_DEFINED_AS,       /* a when emulated, and b as mathematics */
     OP_GRADIENT_IF,      /* a, but no gradient passes where b is 0 */
+    OP_OWN_GRADIENT,     /* a, which also passes c back to b; see expr_own_gradient */
+    OP_CORRECT,          /* c, a formula in the inputs a and b, correctly rounded to the row's own format */
     OP_APPROX,           /* a, to within a tolerance that may depend on b */
     OP_COUNT
 };
@@ -115,6 +117,20 @@ static inline bool op_is(enum op op, enum op_family family)
 static inline bool op_is_comparison(enum op op)
 {
     return op_is(op, FAMILY_COMPARISON);
+}
+
+/* How many of its first operands an emulation computes for it. */
+static inline int op_emulated_operands(enum op op)
+{
+    if (op == OP_CORRECT)
+        return 2;
+    return op_is(op, FAMILY_TYPING) ? 1 : op_table[op].arity;
+}
+
+/* What a gradient's formula calls y. */
+static inline bool op_is_stored_value(enum op op)
+{
+    return op == OP_STORE || op == OP_CORRECT;
 }
 
 /* A framework's function or its gradient: one operation, though its first operand spells out the inside. */

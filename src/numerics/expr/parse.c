@@ -35,5 +35,8 @@ node_id expr_parse(struct expr *expr, const char *source, const struct binding *
                    struct error *error)
 {
     struct reading_choices choices;
-    return expr_read(expr, source, &(struct reading){.names = names, .name_count = name_count}, &choices, error);
+    return expr_read(
+        expr, source,
+        &(struct reading){.names = names, .name_count = name_count, .incoming = NO_NODE, .stored = NO_NODE}, &choices,
+        error);
 }

@@ -31,12 +31,15 @@ struct reading {
     struct user_parameters parameters;
     const struct reading_hooks *hooks; /* NULL for the program's own formulas, which call none of that */
     bool as_mathematics;               /* declarations then round nothing */
+    bool for_autograd;                 /* an autograd function's `backward` is read too */
+    node_id incoming, stored;          /* the g and y of a call that names its arguments; NO_NODE in a value's code */
 };
 
 /* What a reading had to choose. */
 struct reading_choices {
     char input[INPUT_COUNT][80]; /* what the code calls each input, cut short if need be; or empty */
     uint64_t parameters_used;    /* a bit for each */
+    bool is_triton, has_own_backward, takes_incoming;
 };
 
 /* Adds the code to `expr`. NO_NODE on failure. */

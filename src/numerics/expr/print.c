@@ -27,7 +27,7 @@ static void print_operand(const struct expr *expr, const struct node *user, int 
     int label;
     const node_id id = past_conversions(expr, user->operand[operand], labels, &label);
     const struct node *const node = &expr->nodes[id];
-    const bool is_leaf = op_table[node->op].arity == 0 || node->op == OP_STORE;
+    const bool is_leaf = op_table[node->op].arity == 0 || op_is_stored_value(node->op);
     const bool bracketed = op_table[node->op].precedence < operand_precedence(user->op, operand);
     if (depth <= 0 && !is_leaf && (label || depth < -UNLABELLED_DEPTH)) {
         text_printf(out, label ? "#%d" : "...", label);
@@ -61,8 +61,8 @@ void expr_print(const struct expr *expr, node_id id, int depth, const int *label
     int label;
     const struct node *const node = &expr->nodes[past_conversions(expr, id, labels, &label)];
     const struct op_info *const info = &op_table[node->op];
-    if (node->op == OP_INPUT || node->op == OP_STORE) {
-        text_add(out, node->op == OP_STORE ? "y" : input_names[node->detail]);
+    if (node->op == OP_INPUT || op_is_stored_value(node->op)) {
+        text_add(out, node->op == OP_INPUT ? input_names[node->detail] : "y");
     } else if (node->op == OP_NUMBER) {
         text_add(out, expr->numbers[node->detail].spelling);
     } else if (info->precedence == BINDS_ATOM) {

@@ -22,6 +22,8 @@ static const char *const rules[OP_COUNT] = {
     [OP_CALL] = "a",
     [OP_BACKWARD] = "a",
     [OP_DEFINED_AS] = "b",
+    [OP_OWN_GRADIENT] = "a",
+    [OP_CORRECT] = "c",
     [OP_APPROX] = "a",
 };
 
@@ -77,9 +79,9 @@ node_id expr_real_node(struct expr *to, const struct expr *from, node_id id, con
         return settled;
     if (!rules[node->op])
         return expr_copy_node(to, from, id, operand);
-    const struct binding names[] = {{"a", operand[0]}, {"b", operand[1]}};
+    const struct binding names[] = {{"a", operand[0]}, {"b", operand[1]}, {"c", operand[2]}};
     struct error error;
-    const node_id result = expr_parse(to, rules[node->op], names, COUNT_OF(names), &error);
+    const node_id result = expr_parse(to, rules[node->op], names, (size_t)op_table[node->op].arity, &error);
     assert(result != NO_NODE);
     return result;
 }

@@ -61,7 +61,7 @@ static struct type of_conversion(const struct expr *expr, const struct node *nod
         return typed(context, &context->input);
     if (node->op == OP_WIDEN)
         return typed(context, format_is_fp64(value.stored) ? &context->fp64 : &context->fp32);
-    if (node->op == OP_DEFINED_AS || node->op == OP_GRADIENT_IF)
+    if (node->op == OP_DEFINED_AS || node->op == OP_GRADIENT_IF || node->op == OP_OWN_GRADIENT)
         return value;
     const struct type model = types[node->operand[1]];
     return model.typing >= TYPING_UNTYPED ? model : weakened(promoted(context, value, model));
@@ -70,7 +70,7 @@ static struct type of_conversion(const struct expr *expr, const struct node *nod
 static struct type of_node(const struct expr *expr, const struct node *node, const struct type *types,
                            const struct type_context *context)
 {
-    if (node->op == OP_INPUT || node->op == OP_SEED || node->op == OP_STORE)
+    if (node->op == OP_INPUT || node->op == OP_SEED || op_is_stored_value(node->op))
         return untyped(context, TYPING_UNTYPED);
     if (node->op == OP_INF)
         return weakened(typed(context, &context->fp32));

@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "numerics/syntax/bindings.h"
+#include "numerics/syntax/call_form.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -18,8 +19,8 @@ struct excerpt {
 
 static size_t path_length(const char *file_and_name)
 {
-    const char *const colon = strrchr(file_and_name, ':');
-    return colon ? (size_t)(colon - file_and_name) : strlen(file_and_name);
+    const char *const ending = strcasestr(file_and_name, ".py:");
+    return ending ? (size_t)(ending - file_and_name) + strlen(".py") : strlen(file_and_name);
 }
 
 bool source_is_python(const char *file_and_name)
@@ -120,7 +121,7 @@ static bool fail_undefined(const struct tree *tree, const char *name, struct err
     return fail_unknown(error, "name", &suggestion, "Name a function or class at the top level, or CLASS.METHOD.");
 }
 
-/* `name` may go on after the first name that is wanted, with ".METHOD". */
+/* `name` may go on after the first name that is wanted, with ".METHOD" or a call's arguments. */
 static bool write_excerpt(struct excerpt *excerpt, const char *name, struct text *out, struct error *error)
 {
     const struct syntax *const root = excerpt->tree->root, *last = NULL;
@@ -149,13 +150,16 @@ static bool write_excerpt(struct excerpt *excerpt, const char *name, struct text
 static char *cut_out(const struct tree *tree, const char *name, struct error *error)
 {
     struct excerpt excerpt = {.tree = tree, .kept = allocate(tree->tokens.count, sizeof *excerpt.kept)};
-    struct words path = words_split(name, '.');
-    want(&excerpt, path.items[0]);
+    struct tokens path = tokens_split(name, LEXIS_PYTHON);
+    want(&excerpt, path.items->text);
+    for (const struct token *token = path.items; token->kind != TOKEN_END; token++)
+        if (token->kind == TOKEN_NAME && !token_among(token, CALL_FORM_WORDS) && !token_is(token + 1, "="))
+            want(&excerpt, token->text);
     want(&excerpt, "*");
     struct text out = {0};
     char *const text = write_excerpt(&excerpt, name, &out, error) ? text_take(&out) : NULL;
     text_free(&out);
-    words_free(&path);
+    tokens_free(&path);
     words_free(&excerpt.names);
     free(excerpt.kept);
     return text;
@@ -177,7 +181,11 @@ char *python_excerpt(const char *file_and_name, struct error *error)
         return NULL;
     }
     char *const path = copy_bytes(file_and_name, length), *const source = read_source(path, error);
-    char *const text = source ? python_excerpt_of(source, file_and_name + length + 1, error) : NULL;
+    char *const name = copy_string(file_and_name + length + 1), *const method = strrchr(name, '.');
+    if (method && strcmp(method, ".backward") == 0) /* it needs what `forward` saves, so the class stands for it */
+        *method = '\0';
+    char *const text = source ? python_excerpt_of(source, name, error) : NULL;
+    free(name);
     if (source && !text)
         error_prefix(error, "%.200s", path);
     free(source);

@@ -8,8 +8,8 @@ enum { PYTHON_FILE_MAX_BYTES = 1024 * 1024 };
 
 /* Whether the FILE of "FILE:NAME" ends in .py. */
 bool source_is_python(const char *file_and_name);
-/* Code that stands alone, as --impl takes it, in a new string; NULL on failure. NAME is a function, a class or
- * CLASS.METHOD. */
+/* Code that stands alone, as --impl takes it, in a new string; NULL on failure. NAME is a function, a class,
+ * CLASS.METHOD or a call. */
 char *python_excerpt(const char *file_and_name, struct error *error);
 /* The same from a file's text. */
 char *python_excerpt_of(const char *source, const char *name, struct error *error);

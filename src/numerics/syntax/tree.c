@@ -2,6 +2,7 @@
 #include "numerics/syntax/parser.h"
 
 #include "base/memory.h"
+#include "numerics/syntax/libraries.h"
 
 #include <stdlib.h>
 
@@ -110,9 +111,9 @@ bool tree_parse(const char *source, const char *known, struct tree *tree, struct
     tree->tokens = tokens_split(source, LEXIS_MIXED);
     if (defines_python(&tree->tokens)) {
         tree_free(tree);
-        return tree_parse_python(source, tree, error);
+        return tree_parse_python(source, tree, error) && check_libraries(tree, error);
     }
-    if (!tokens_preprocess(&tree->tokens, source, error))
+    if (!check_libraries(tree, error) || !tokens_preprocess(&tree->tokens, source, error))
         return false;
     tree->dialect = defines_c_function(&tree->tokens) ? DIALECT_C : DIALECT_FORMULA;
     tree->looks_like_c = tree->dialect == DIALECT_C || has_marks_of_c(&tree->tokens);

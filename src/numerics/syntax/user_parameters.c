@@ -23,9 +23,8 @@ static bool add_parameter(char *name, char *value, struct user_parameters *param
     }
     if (!is_identifier(name))
         return fail_input(error, "'%.200s' is no name", name);
-    if (word_among(name, "x u v y pi inf"))
-        return fail_input(error, "'%s' has a meaning of its own; rename it in the code%s", name,
-                          *name == 'u' ? ", or fix u with --up" : "");
+    if (word_among(name, "pi inf"))
+        return fail_input(error, "'%s' has a meaning of its own; rename it in the code", name);
     for (size_t i = 0; i < parameters->names.count; i++)
         if (strcmp(parameters->names.items[i], name) == 0)
             return fail_input(error, "'%.200s' is given twice", name);

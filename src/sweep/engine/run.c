@@ -15,7 +15,7 @@ struct run {
     const struct run_options *options;
     struct segments *segments; /* a task for each */
     struct source *source;
-    struct program program;
+    struct program program, stored; /* the row's own, and that of a backward kernel's y */
     struct row_job job;
     struct batches batches;
     struct walker **walkers;
@@ -108,6 +108,35 @@ static double exact_at(const void *context, const float *given)
     return exact.value;
 }
 
+static bool stored_values(const void *context, size_t thread, size_t batch, const float *x, float *y, size_t n,
+                          struct error *error)
+{
+    const struct run *const run = context;
+    struct source *const forward = run->spec->stored.source;
+    if (forward && !forward->fetch(forward, thread, batch, x, y, n, error))
+        return false;
+    const size_t arity = (size_t)run->spec->input_count;
+    double *const values = allocate(run->stored.count + 1, sizeof *values);
+    struct evaluator evaluator = {0};
+    for (size_t i = 0; i < n; i++) {
+        const double input[INPUT_COUNT] = {x[i * arity], x[i * arity + arity - 1]};
+        y[i] = (float)format_round(run->job.out, forward ? y[i] : program_run(&run->stored, input, values, &evaluator));
+    }
+    evaluator_free(&evaluator);
+    free(values);
+    return true;
+}
+
+static bool begin_source(struct source *source, const struct run *run, size_t threads, struct error *error)
+{
+    return !source || !source->begin || source->begin(source, &run->batches, threads, error);
+}
+
+static bool end_source(struct source *source, bool complete, struct error *error)
+{
+    return !source || !source->end || source->end(source, complete, error);
+}
+
 /* For a run with its first four fields set. */
 static bool run_start(struct run *run, size_t threads, struct error *error)
 {
@@ -129,20 +158,26 @@ static bool run_start(struct run *run, size_t threads, struct error *error)
     cut_segments(run);
     if (spec->arithmetic.kind != ARITHMETIC_EXTERNAL)
         return true;
-    run->source = options->source;
+    run->source = spec->source;
+    if (spec->stored.formula.expr)
+        run->stored = program_compile_outcome(&spec->stored.formula, &spec->stored.arithmetic, run->job.in,
+                                              run->job.out, options->caches, 0);
     run->batches = (struct batches){.count = run->segments->count + 1,
                                     .fill = fill_batch,
                                     .context = run,
                                     .in = run->job.in,
                                     .out = run->job.out,
                                     .inputs = row_work(spec),
-                                    .exact = exact_at};
-    return !run->source->begin || run->source->begin(run->source, &run->batches, threads, error);
+                                    .exact = exact_at,
+                                    .stored = stored_values};
+    return begin_source(spec->stored.source, run, threads, error) && begin_source(run->source, run, threads, error);
 }
 
 static bool run_stop(struct run *run, bool complete, struct error *error)
 {
-    const bool ok = !run->source || !run->source->end || run->source->end(run->source, complete, error);
+    bool ok = end_source(run->source, complete, error);
+    ok = end_source(run->spec->stored.source, complete && ok, error) && ok;
+    program_free(&run->stored);
     for (size_t i = 0; i < run->options->threads; i++)
         walker_free(run->walkers[i]);
     free(run->walkers);

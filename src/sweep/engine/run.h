@@ -16,9 +16,8 @@ struct run_options {
     size_t threads;
     struct progress *progress;
     struct piece_caches *caches;
-    struct source *source; /* of an external row's results */
-    double atol;           /* negative for none */
-    bool reversals;        /* count them for fp32 inputs too, which is slower */
+    double atol;    /* negative for none */
+    bool reversals; /* count them for fp32 inputs too, which is slower */
     uint64_t seed;
     uint64_t shard, shard_count; /* from 1; 0 if this is no shard */
 };

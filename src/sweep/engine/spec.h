@@ -2,11 +2,19 @@
 #ifndef ACTPREC_SWEEP_ENGINE_SPEC_H
 #define ACTPREC_SWEEP_ENGINE_SPEC_H
 
+#include "kernels/source.h"
 #include "numerics/catalog/function.h"
 #include "numerics/emulation/program.h"
 #include "sweep/engine/inputs.h"
 
 enum { SPECIAL_INPUTS = 3, MAP_CELLS = 128 };
+
+/* Where a backward kernel's y comes from: the value's own kernel, or else a formula. */
+struct stored_value {
+    struct source *source;
+    struct formula formula;
+    struct arithmetic arithmetic;
+};
 
 struct row_spec {
     const struct function *function;
@@ -16,6 +24,8 @@ struct row_spec {
     bool native;                          /* the arithmetic is the format's own */
     const char *variant;                  /* under --impl all, the variant that this row is for; else NULL */
     struct implementation implementation; /* empty for exact and external rows */
+    struct source *source;                /* of an external row */
+    struct stored_value stored;           /* if that source takes y */
     const struct inputs *inputs;
     struct span span; /* the positions that x takes */
     int input_count;

@@ -27,7 +27,7 @@ struct walker *walker_new(const struct row_spec *spec, const struct run_options 
     walker->proportional = spec->input_count > 1 && spec->arithmetic.kind != ARITHMETIC_EXTERNAL && job_is_odd(job);
     walker->mirrors = walker->proportional && inputs_are_symmetric(spec->inputs);
     if (spec->arithmetic.kind == ARITHMETIC_EXTERNAL) {
-        walker->batch_x = allocate(source_arity(options->source) * MAX_BATCH, sizeof(float));
+        walker->batch_x = allocate(source_arity(spec->source) * MAX_BATCH, sizeof(float));
         walker->batch_y = allocate(MAX_BATCH, sizeof(float));
     }
     return walker;

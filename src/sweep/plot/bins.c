@@ -91,7 +91,7 @@ struct plot_bins *bins_measure(struct sweep *sweep)
     enum { MOST_RUN_AGAIN = 1 << 20 };
     struct plot_bins *const bins = bins_of(sweep);
     for (size_t i = 0; i < sweep->row_count; i++)
-        if (row_work(&sweep->specs[i]) <= MOST_RUN_AGAIN && !sweep->specs[i].samples && !sweep->run.source)
+        if (row_work(&sweep->specs[i]) <= MOST_RUN_AGAIN && !sweep->specs[i].samples && !sweep->specs[i].source)
             measure_again(sweep, &sweep->rows[i], &bins[i]);
     return bins;
 }
@@ -137,7 +137,7 @@ static void zoom_group(const struct sweep *sweep, const struct group *group, str
 void bins_zoom(struct sweep *sweep, struct plot_bins *bins)
 {
     const struct subject all = subject_of(sweep);
-    const bool can_run = !sweep->run.source || sweep->run.source->fetch;
+    const bool can_run = !sweep_kernel(sweep) || sweep_kernel(sweep)->fetch;
     for (struct group group = {0}; !sweep->ranged && can_run && subject_next_group(&all, &group);)
         if (group.lead->spec->input_count == 1)
             zoom_group(sweep, &group, bins);

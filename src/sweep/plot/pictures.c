@@ -72,7 +72,7 @@ bool pictures_prepare(struct sweep_pictures *pictures, const struct job *job, st
     for (size_t i = 0; draws_one(job) && i < sweep->row_count; i++)
         if (!check_row(sweep, &sweep->specs[i], pictures->kind, error))
             return false;
-    if (pictures->kind == PLOT_FUNCTION && sweep->run.source && !sweep->run.source->fetch)
+    if (pictures->kind == PLOT_FUNCTION && sweep_kernel(sweep) && !sweep_kernel(sweep)->fetch)
         return fail_input(error,
                           "--kind function runs the kernel, and the parts hold only its figures; use 'actprec plot'");
     const struct subject all = subject_of(sweep);

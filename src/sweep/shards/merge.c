@@ -72,8 +72,11 @@ bool merger_open(const struct words *paths, struct merger *merger, struct error 
     for (enum option i = 0; i < OPTION_COUNT; i++)
         if (option_has(i, KEPT_IN_PARTS))
             request.text[i] = json_string_value(json_object_get(first->settings, option_table[i].name));
+    merger->gradient_source.takes_either = true;
     merger->source.description = (char *)json_string_value(json_object_get(first->settings, "source"));
     request.source = merger->source.description ? &merger->source : NULL;
+    merger->gradient_source.description = (char *)json_string_value(json_object_get(first->settings, "grad-source"));
+    request.gradient_source = merger->gradient_source.description ? &merger->gradient_source : NULL;
     return sweep_prepare(&request, &merger->sweep, error) || fail_within(error, "%s", first->path);
 }
 

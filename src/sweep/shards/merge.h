@@ -15,7 +15,7 @@ struct shard_part {
 struct merger {
     struct shard_part *parts; /* the sweep borrows its settings from the first */
     size_t part_count;
-    struct source source;
+    struct source source, gradient_source;
     struct sweep sweep;
 };
 

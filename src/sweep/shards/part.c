@@ -67,6 +67,21 @@ json_t *part_checksum(json_t *shard)
     return json_taken(string_printf("%016" PRIx64, hash_json(UINT64_C(0xCBF29CE484222325), shard)));
 }
 
+/* The default depends on where the code came from, which a part does not keep. */
+static json_t *orders_json(const struct sweep *sweep)
+{
+    struct words orders = {0};
+    struct text list = {0};
+    for (size_t i = 0; i < sweep->row_count; i++)
+        words_add_once(&orders, order_names[sweep->specs[i].order]);
+    for (size_t i = 0; i < orders.count; i++)
+        text_printf(&list, "%s%s", i ? "," : "", orders.items[i]);
+    json_t *const json = json_text(text_string(&list));
+    words_free(&orders);
+    text_free(&list);
+    return json;
+}
+
 json_t *shard_run(const struct sweep *sweep, struct error *error)
 {
     json_t *const rows = json_array();
@@ -88,6 +103,10 @@ json_t *shard_run(const struct sweep *sweep, struct error *error)
             json_object_set_new(settings, option_table[i].name, json_text(sweep->request.text[i]));
     if (sweep->request.source)
         json_object_set_new(settings, "source", json_text(sweep->request.source->description));
+    if (sweep->request.gradient_source)
+        json_object_set_new(settings, "grad-source", json_text(sweep->request.gradient_source->description));
+    if (sweep->request.text[OPTION_GRAD_SOURCE])
+        json_object_set_new(settings, "order", orders_json(sweep));
     json_t *const shard = json_pack("{s:o, s:o, s:o, s:o}", "index", json_count(sweep->run.shard), "count",
                                     json_count(sweep->run.shard_count), "settings", settings, "rows", rows);
     return json_pack("{s:i, s:[], s:o, s:o}", "schema", RESULTS_SCHEMA, "results", "checksum", part_checksum(shard),

@@ -115,14 +115,23 @@ void add_row_options(struct text *text, const struct sweep *sweep, const struct 
     options[OPTION_IN] = options[OPTION_IN] ? spec->inputs->format.name : NULL;
     options[OPTION_ORDER] = order_names[spec->order];
     options[OPTION_COMPUTE] = has_arithmetic ? arithmetic_name(&spec->arithmetic) : NULL;
-    options[OPTION_SOURCE] = sweep_python_source(sweep);
+    if (!sweep->request.text[OPTION_FN] && !sweep->request.text[OPTION_DEF])
+        options[OPTION_DEF] = NULL;
+    options[OPTION_SOURCE] = sweep_python_source(sweep, ORDER_VALUE);
+    options[OPTION_GRAD_SOURCE] = sweep->request.text[OPTION_GRAD_SOURCE];
     if (sweep->all_variants || options[OPTION_SOURCE])
         options[OPTION_IMPL] = spec->variant;
+    if (options[OPTION_GRAD_SOURCE])
+        options[OPTION_GRAD_IMPL] = NULL;
     if (spec->order == ORDER_VALUE)
         options[OPTION_ORDER] = options[OPTION_GRAD_IMPL] = options[OPTION_INCOMING] = NULL;
+    if (spec->order == ORDER_VALUE || spec->source)
+        options[OPTION_GRAD_SOURCE] = NULL;
     options_spell(text, options);
-    if (sweep->request.source)
-        text_printf(text, " %s", sweep->request.source->description);
+    if (spec->stored.source)
+        text_printf(text, " %s", spec->stored.source->description);
+    if (spec->source)
+        text_printf(text, " %s", spec->source->description);
 }
 
 static bool is_variant(const struct row_spec *spec)
@@ -137,6 +146,8 @@ struct phrase computed_by(const struct row_spec *spec)
 {
     if (!spec->implementation.text)
         return phrase_printf(spec->arithmetic.kind == ARITHMETIC_EXTERNAL ? "the kernel" : "the rounding");
+    if (spec->implementation.has_own_backward)
+        return phrase_printf("your own backward");
     const char *const how = name_after(spec->implementation.text, "auto(") ? "autograd on " : "";
     return is_variant(spec) ? phrase_printf("%sthe %s formula", how, spec->implementation.name)
                             : phrase_printf("%syour formula", how);

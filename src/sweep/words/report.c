@@ -33,8 +33,10 @@ static void add_formulas(struct text *text, const struct sweep *sweep, const str
         text_printf(text, "%s %s is %s", orders ? "; the" : "\nThe", order_words(spec->order), who.text);
         if (!name_after(spec->implementation.text, "auto(")) {
             text_add(text, ", ");
-            add_formula(text, sweep_python_source(sweep) && spec->order == ORDER_VALUE ? sweep_python_source(sweep)
-                                                                                       : spec->implementation.text);
+            const bool is_given = spec->order != ORDER_VALUE && sweep->request.text[OPTION_GRAD_IMPL] &&
+                                  !sweep->request.text[OPTION_GRAD_SOURCE];
+            const char *const source = is_given ? NULL : sweep_python_source(sweep, spec->order);
+            add_formula(text, source ? source : spec->implementation.text);
         }
         orders |= 1U << spec->order;
     }
@@ -59,6 +61,8 @@ static struct part *add_heading(struct report *report, const struct sweep *sweep
     text_add(&text, ".");
     if (sweep->request.source)
         text_printf(&text, " Results come from %s.", sweep->request.source->description);
+    if (sweep->request.gradient_source)
+        text_printf(&text, " The gradient comes from %s.", sweep->request.gradient_source->description);
     add_formulas(&text, sweep, function);
     struct part *const heading =
         report_heading(report, function->activation ? function->name : "f", "%s", text_string(&text));

@@ -55,6 +55,8 @@ static enum number_type unify_loosely(struct lowering *lowering, enum op op, str
                 operands[i] = convert(lowering, operands[i], type_value(operands[i].token, TYPE_FLOAT));
         return TYPE_FLOAT;
     }
+    if (in_triton(lowering))
+        type = unify_in_triton(lowering, op, operands, count, type);
     for (int i = 0; type == TYPE_DOUBLE && i < count; i++)
         if (number_has_float_suffix(operands[i].token))
             operands[i] = round_to_float(lowering, operands[i]);
@@ -80,8 +82,11 @@ static bool check_conditions(struct lowering *lowering, const struct token *toke
 struct value unify(struct lowering *lowering, const struct token *token, enum op op, struct value *operands, int count)
 {
     for (int i = 0; i < count; i++)
-        if (operands[i].kind == VALUE_FAILED || operands[i].kind == VALUE_OPAQUE)
+        if (operands[i].kind == VALUE_FAILED)
             return operands[i];
+    const struct value opaque = opaque_among(operands, count);
+    if (opaque.kind == VALUE_OPAQUE)
+        return opaque;
     const int first = op == OP_WHERE; /* the condition has no say in the type */
     struct value result = constant_value(token, NO_NODE, TYPE_BOOL);
     for (int i = 0; i < count; i++) {
@@ -126,6 +131,8 @@ struct value apply_op(struct lowering *lowering, const struct token *token, enum
     for (int i = 0; i < arity; i++)
         operand[i] = operands[i].node;
     node_id node = expr_op3(lowering->expr, op, operand[0], operand[1], operand[2]);
+    if (lowering->names_pytorch && !in_triton(lowering) && (op == OP_ADD || op == OP_SUB || op_is_comparison(op)))
+        lowering->expr->nodes[node].detail = CPU_ROUNDS_CONSTANT;
     if (op == OP_DIV && result.type == TYPE_INTEGER)
         node = expr_op1(lowering->expr, OP_TRUNC, node);
     if (op == OP_NEG && operands->token->kind == TOKEN_NUMBER)

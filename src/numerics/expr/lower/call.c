@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/names.h"
+#include "numerics/expr/derive.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -243,9 +244,43 @@ struct value apply_catalogue(struct lowering *lowering, const struct call *call,
                      lowering->reading->hooks->call(lowering->expr, function, input.node, parameters));
 }
 
+/* Refuses a call that its library would not compute as the operation of that name, or that C and C++ compute apart. */
+static bool check_meaning(struct lowering *lowering, const struct callee *callee, const struct call *call)
+{
+    const struct builtin *const builtin = &callee->builtin;
+    const enum op op = callee->intrinsic ? callee->intrinsic->op : builtin->op;
+    const bool is_inexact = op_is(op, FAMILY_TRANSCENDENTAL) || op == OP_SQRT || op == OP_POW;
+    bool on_tensor = false;
+    enum number_type widest = TYPE_BOOL;
+    for (int i = 0; i < call->count; i++) {
+        on_tensor |= call->arguments[i].tensor != 0;
+        if (call->arguments[i].type > widest)
+            widest = call->arguments[i].type;
+    }
+    const char *const name = call->name->text;
+    if (on_tensor && call->library == LIBRARY_NUMPY)
+        refuse(lowering, call->name,
+               "NumPy is read only for constants; write torch.%s, or run the code with the Python package", name);
+    else if (call->library & LIBRARY_TRITON && (is_inexact || builtin->handler == handle_triton_sigmoid) &&
+             (widest == TYPE_HALF || widest == TYPE_BFLOAT))
+        refuse(lowering, call->name, "Triton does not compile '%s' of a 16-bit value; convert it with .to(tl.float32)",
+               name);
+    else if (call->library & LIBRARY_C && on_tensor && widest == TYPE_FLOAT && is_inexact && is_in_libm(op) &&
+             !callee->takes_floats && !callee->intrinsic && !type_is_real(builtin->c_type))
+        refuse(lowering, call->name,
+               "'%s' of a float is ambiguous: C computes it in double, and C++, CUDA and shaders in float. "
+               "Write %sf(a) or %s((double)a), or compile the file with --source FILE:NAME",
+               name, name, name);
+    else
+        return true;
+    return false;
+}
+
 static struct value apply_callee(struct lowering *lowering, const struct callee *callee, struct call *call)
 {
     const struct builtin *const builtin = &callee->builtin;
+    if (!check_meaning(lowering, callee, call))
+        return no_value();
     if (builtin->handler)
         return builtin->handler(lowering, call);
     convert_arguments(lowering, callee, call);
@@ -288,6 +323,31 @@ static struct value call_found(struct lowering *lowering, const struct callee *c
     return in_place ? overwrite(lowering, target, result) : result;
 }
 
+/* PyTorch's NAME_backward(g, a, ...) is autograd's rule for NAME(a, ...); for sigmoid and tanh, a is the result. */
+static bool call_backward_kernel(struct lowering *lowering, struct value callee, const struct record *arguments,
+                                 struct value *result)
+{
+    const char *const ending = strstr(callee.token->text, "_backward");
+    struct callee found = {0};
+    char name[LONGEST_NAME];
+    snprintf(name, sizeof name, "%.*s", ending ? (int)(ending - callee.token->text) : 0, callee.token->text);
+    const bool known = *name && strcmp(ending, "_backward") == 0 && arguments->count >= 2 && !arguments->items->name &&
+                       word_among(name, "sigmoid tanh gelu silu mish softplus log_sigmoid hardswish hardsigmoid") &&
+                       callee.library & (LIBRARY_FORMULA | LIBRARY_TORCH) &&
+                       find_callee(lowering, name, callee.library, &found);
+    if (known) {
+        struct call call = {.name = callee.token, .library = callee.library, .builtin = &found.builtin};
+        const struct record rest = {arguments->items + 1, arguments->count - 1, NULL};
+        struct value operands[] = {arguments->items->value, call_found(lowering, &found, &call, &rest)};
+        *result = unify(lowering, callee.token, OP_MUL, operands, 2);
+        if (result->kind == VALUE_NUMBER)
+            result->node =
+                expr_kernel_backward(lowering->expr, operands[1].node, call.arguments[0].node, operands[0].node);
+    }
+    text_free(&found.signature);
+    return known;
+}
+
 struct value call_builtin(struct lowering *lowering, struct value callee, const struct record *arguments)
 {
     struct value result;
@@ -297,6 +357,8 @@ struct value call_builtin(struct lowering *lowering, struct value callee, const 
     const bool input_first = callee.library == LIBRARY_LAYER;
     record_extend(all, input_first ? arguments : callee.record);
     record_extend(all, input_first ? callee.record : arguments);
+    if (call_backward_kernel(lowering, callee, all, &result))
+        return result;
     struct callee found;
     if (find_callee(lowering, callee.token->text, callee.library, &found)) {
         struct call call = {.name = callee.token, .library = callee.library, .builtin = &found.builtin};
@@ -306,6 +368,8 @@ struct value call_builtin(struct lowering *lowering, struct value callee, const 
     } else {
         result = opaque_value(callee.token, NULL);
         result.library = callee.library;
+        if (all->count && token_among(callee.token, "make_block_ptr advance multiple_of max_contiguous broadcast_to"))
+            result.array = all->items->value.array;
     }
     text_free(&found.signature);
     return result;

@@ -124,7 +124,10 @@ static struct value subscript(struct lowering *lowering, struct value owner, con
             return owner.record->items[position].value;
     }
     if (owner.kind == VALUE_FUNCTION)
-        return refuse(lowering, link->token, "launching a kernel is not read; name or paste the kernel alone");
+        return refuse(
+            lowering, link->token,
+            "launching a kernel is not read; name the kernel alone, or a backward kernel with its call, as in "
+            "--grad-source 'FILE:kernel(g, x, out, n)'");
     return refuse(lowering, link->token,
                   "indexing is not read. Write the function of one element, with a second parameter for a gate's other "
                   "half, or run the code: " RUN_IT_INSTEAD);
@@ -161,6 +164,14 @@ static struct value apply_link(struct lowering *lowering, struct value value, co
     return arguments ? call_value(lowering, value, arguments, ROLE_HELPER) : no_value();
 }
 
+struct value apply_links(struct lowering *lowering, struct value value, const struct syntax *chain, size_t first,
+                         size_t end)
+{
+    for (size_t i = first; i < end && value.kind != VALUE_FAILED; i++)
+        value = apply_link(lowering, value, chain->children[i]);
+    return value;
+}
+
 struct value evaluate_chain(struct lowering *lowering, const struct syntax *node, size_t count)
 {
     const struct syntax *const head = node->children[0];
@@ -170,9 +181,7 @@ struct value evaluate_chain(struct lowering *lowering, const struct syntax *node
         value = value_of_name(lowering, head->token, next == SYNTAX_MEMBER ? USE_QUALIFIER : USE_CALLED);
     else
         value = evaluate_expression(lowering, head);
-    for (size_t i = 1; i < count && value.kind != VALUE_FAILED; i++)
-        value = apply_link(lowering, value, node->children[i]);
-    return value;
+    return apply_links(lowering, value, node, 1, count);
 }
 
 /* A lambda within a function could use that function's variables. */

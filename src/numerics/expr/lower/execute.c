@@ -65,12 +65,12 @@ static struct value assign(struct lowering *lowering, const struct syntax *targe
     return value;
 }
 
-/* PyTorch's and NumPy's `+=` changes the tensor. A formula without them that ends it with ';' is taken for C. */
+/* PyTorch's `+=` changes the tensor. A formula without them that ends it with ';' is taken for C. */
 static bool works_in_place(const struct lowering *lowering, const struct syntax *statement)
 {
     const unsigned framework = lowering->frame->framework;
     if (framework)
-        return framework == LIBRARY_TORCH || framework == LIBRARY_NUMPY;
+        return framework == LIBRARY_TORCH;
     return !lowering->tree->looks_like_c && !token_is(statement->end - 1, ";");
 }
 
@@ -88,8 +88,11 @@ static bool is_only_name(const struct lowering *lowering, struct value value)
 static enum flow execute_assignment(struct lowering *lowering, const struct syntax *statement)
 {
     const struct syntax *const target = statement->children[0];
-    if (token_is(statement->token, "="))
-        return flow_after(assign(lowering, target, evaluate_expression(lowering, statement->children[1])));
+    if (token_is(statement->token, "=")) {
+        const struct value value = evaluate_expression(lowering, statement->children[1]);
+        const bool stays_constant = token_find(statement->first, statement->token, "constexpr") != NULL;
+        return flow_after(assign(lowering, target, stays_constant ? value : as_triton_variable(lowering, value)));
+    }
     char symbol[sizeof "**"] = {0};
     memcpy(symbol, statement->token->text, statement->token->length - 1);
     const struct value old = evaluate_expression(lowering, target);

@@ -150,7 +150,7 @@ struct value handle_sign(struct lowering *lowering, struct call *call)
                                             : typed_like(lowering, sign, call->arguments[0]);
 }
 
-struct value handle_logic(struct lowering *lowering, struct call *call)
+struct value handle_operator(struct lowering *lowering, struct call *call)
 {
     return apply_binary(lowering, call->name, call->builtin->rule, call->arguments[0], call->arguments[1]);
 }
@@ -180,20 +180,11 @@ struct value handle_clamp(struct lowering *lowering, struct call *call)
 struct value handle_gelu(struct lowering *lowering, struct call *call)
 {
     const struct value form = call->arguments[1];
-    const char *function = call->builtin->catalogue;
-    if (value_is_text(&form, "tanh") || value_is_text(&form, "none")) {
-        /* JAX takes any text for True. */
-        function = value_is_text(&form, "tanh") || call->library & LIBRARY_JAX ? "gelu_tanh" : "gelu";
-    } else if (form.kind == VALUE_STRING) {
+    if (form.kind == VALUE_OPAQUE)
+        return require_number(lowering, form);
+    if (form.kind != VALUE_NONE && !value_is_text(&form, "tanh") && !value_is_text(&form, "none"))
         return refuse(lowering, form.token, "'approximate' is \"tanh\" or \"none\"");
-    } else if (form.kind != VALUE_NONE) {
-        const enum decision decision = decide(lowering, form);
-        if (decision == DECISION_FAILED || decision == DECISION_VARIES)
-            return decision == DECISION_FAILED ? no_value()
-                                               : refuse(lowering, form.token, "'approximate' must be a constant");
-        function = decision == DECISION_TRUE ? "gelu_tanh" : "gelu";
-    }
-    return apply_catalogue(lowering, call, function, 0);
+    return apply_catalogue(lowering, call, value_is_text(&form, "tanh") ? "gelu_tanh" : "gelu", 0);
 }
 
 struct value handle_softplus(struct lowering *lowering, struct call *call)
@@ -212,14 +203,6 @@ struct value handle_softplus(struct lowering *lowering, struct call *call)
     return apply_catalogue(lowering, call, "softplus", 1);
 }
 
-/* The rule is the library's default slope. */
-struct value handle_leaky_relu(struct lowering *lowering, struct call *call)
-{
-    if (call->arguments[1].kind == VALUE_NONE)
-        call->arguments[1] = rule_constant(lowering, call, call->builtin->rule);
-    return apply_catalogue(lowering, call, "leaky_relu", 1);
-}
-
 struct value handle_approx(struct lowering *lowering, struct call *call)
 {
     node_id nodes[4];
@@ -235,56 +218,4 @@ struct value handle_approx(struct lowering *lowering, struct call *call)
     struct error cause;
     value.node = lowering->reading->hooks->approximate(lowering->expr, nodes[0], nodes[1], nodes[2], nodes[3], &cause);
     return value.node == NO_NODE ? refuse(lowering, call->name, "%s", cause.message) : value;
-}
-
-struct value handle_triton_sigmoid(struct lowering *lowering, struct call *call)
-{
-    const struct token *const name = call->name;
-    struct value negated = apply_op(lowering, name, OP_NEG, call->arguments);
-    const struct value one = rule_constant(lowering, call, "1");
-    const struct value power = apply_intrinsic(lowering, name, intrinsic_find("tl.exp"), &negated);
-    const struct value sum = apply_op(lowering, name, OP_ADD, (struct value[]){one, power});
-    return apply_intrinsic(lowering, name, intrinsic_find("div_full"), (struct value[]){one, sum});
-}
-
-/* An address that depends on the data makes a table of the array, and no input. */
-static bool check_access(struct lowering *lowering, const struct call *call, struct value mask)
-{
-    const char *fault = NULL;
-    if (call->arguments[0].kind != VALUE_OPAQUE || (mask.kind == VALUE_NUMBER && value_varies(lowering, mask)))
-        fault = "has an address or a mask that depends on the values";
-    else if (lowering->open_branches > 0)
-        fault = "is under a condition on the values";
-    else if (lowering->stored.kind != VALUE_FAILED)
-        fault = "follows a tl.store, so the kernel has more than one result";
-    return !fault || fail_at(lowering->error, lowering->tree->source, call->name->offset,
-                             "this tl.%s %s; keep only the steps from the loads to the one result that you mean",
-                             call->name->text, fault);
-}
-
-struct value handle_load(struct lowering *lowering, struct call *call)
-{
-    if (!check_access(lowering, call, call->arguments[1]))
-        return no_value();
-    const struct token *const pointer = call->arguments[0].token;
-    const size_t input = lowering->load_count++;
-    struct value value;
-    if (input < INPUT_COUNT)
-        lowering->pointers[input] = pointer;
-    if (input >= INPUT_COUNT || !take_input(lowering, (enum input)input, pointer, &value))
-        return opaque_value(call->name,
-                            "reads more inputs than the function has; name a gated function such as swiglu, "
-                            "or give the variable a value with --param NAME=VALUE");
-    value.token = call->name;
-    return value;
-}
-
-struct value handle_store(struct lowering *lowering, struct call *call)
-{
-    if (!check_access(lowering, call, call->arguments[2]))
-        return no_value();
-    if (call->arguments[1].type == TYPE_OUTPUT)
-        call->arguments[1].type = TYPE_OTHER;
-    lowering->stored = require_number(lowering, call->arguments[1]);
-    return lowering->stored.kind == VALUE_FAILED ? no_value() : none_value(call->name);
 }

@@ -7,11 +7,11 @@
 
 /* These compile, tune or register a function, and leave its results alone. */
 static const char neutral_decorators[] =
-    "staticmethod classmethod jit njit script compile autotune heuristics vectorize function export no_grad "
+    "staticmethod classmethod jit script compile autotune heuristics export no_grad once_differentiable custom_bwd "
     "inference_mode jit_fuser custom_fwd libentry pointwise_dynamic override "
-    "use_kernel_forward_from_hub use_kernel_func_from_hub register register_module register_keras_serializable";
+    "use_kernel_forward_from_hub use_kernel_func_from_hub register register_module";
 
-/* The last name of a decorator's path; for partial(jax.jit, ...), that of its first argument. */
+/* The last name of a decorator's path; for partial(torch.compile, ...), that of its first argument. */
 static const struct token *decorator_name(const struct token *at)
 {
     const struct token *name = at + 1;
@@ -102,14 +102,15 @@ static struct value parameter_value(struct lowering *lowering, struct binder_sta
         return value;
     if (parameter->count > 0)
         return default_of(lowering, parameter);
-    if (state->role == ROLE_HELPER)
+    if (state->role == ROLE_HELPER || state->role == ROLE_CALLED)
         return opaque_value(name, "gets no argument in a call");
     const bool is_input = token_among(name, "x u v y");
     if ((!is_input && find_given(lowering, name->text, name, &value)) ||
         (name->kind == TOKEN_NAME && take_next_input(lowering, state, parameter, &value)) ||
         (token_among(name, "v y") && !lowering->frame->is_kernel && find_given(lowering, name->text, name, &value)))
         return value;
-    return opaque_value(name, "has no value, and is not the input; " GIVE_IT_A_VALUE);
+    return opaque_value(name, "has no value, and is not the input; say what each argument is, as in "
+                              "--grad-source 'FILE:backward(g, x)', or " GIVE_IT_A_VALUE);
 }
 
 static bool is_template_parameter(const struct syntax *function, const struct token *type)
@@ -135,6 +136,12 @@ static struct value pass_in_c(struct lowering *lowering, const struct syntax *pa
     return convert_to_declared(lowering, value, type);
 }
 
+static bool is_constexpr(const struct syntax *function, const struct syntax *parameter)
+{
+    const struct token *const end = token_find(parameter->token, function->end, ", ) =");
+    return end && token_find(parameter->token, end, "constexpr");
+}
+
 static bool bind_parameters(struct lowering *lowering, const struct value *callee, const struct record *arguments,
                             enum role role)
 {
@@ -145,12 +152,16 @@ static bool bind_parameters(struct lowering *lowering, const struct value *calle
         struct value value = parameter_value(lowering, &state, parameter);
         if (parameter->type)
             value = pass_in_c(lowering, parameter, value);
+        else if (lowering->frame->is_kernel && role != ROLE_HELPER && !is_constexpr(function, parameter))
+            value = as_triton_variable(lowering, value);
         if (value.kind == VALUE_FAILED)
             return false;
         struct record *const variables = lowering->frame->variables;
         APPEND(variables->items, variables->count,
                (struct variable){parameter->token->text, value, parameter->type ? parameter : NULL});
     }
+    if (role == ROLE_ENTRY || role == ROLE_CALLED)
+        lowering->choices->is_triton = in_triton(lowering);
     if (role == ROLE_ENTRY && state.next_input == INPUT_X && !lowering->frame->is_kernel)
         return fail_at(lowering->error, lowering->tree->source, function->token->offset,
                        "'%.100s' has no parameter left to be the input", function->token->text);
@@ -191,8 +202,8 @@ struct value run_body(struct lowering *lowering, const struct syntax *body, enum
     return role == ROLE_ENTRY ? require_number(lowering, result) : result;
 }
 
-static struct value invoke(struct lowering *lowering, struct value callee, const struct record *arguments,
-                           enum role role)
+struct value invoke(struct lowering *lowering, struct value callee, const struct record *arguments, enum role role,
+                    struct record *parameters)
 {
     const struct syntax *const function = callee.definition;
     if (!lowering_spend(lowering, callee.token, (size_t)(function->end - function->first)) ||
@@ -203,24 +214,32 @@ static struct value invoke(struct lowering *lowering, struct value callee, const
     record_extend(function->type ? frame.variables : all, callee.record); /* in C, a template's types */
     record_extend(all, arguments);
     lowering->frame = &frame;
-    const struct value result =
-        bind_parameters(lowering, &callee, all, role) ? run_body(lowering, last_child(function), role) : no_value();
+    const bool bound = bind_parameters(lowering, &callee, all, role);
+    if (parameters)
+        record_extend(parameters, frame.variables);
+    const struct value result = bound ? run_body(lowering, last_child(function), role) : no_value();
     lowering->frame = caller;
     return result;
+}
+
+const struct token *defines_method(const struct syntax *class, const char *name)
+{
+    const struct syntax *const body = class ? last_child(class) : NULL;
+    for (size_t i = 0; body && i < body->count; i++) {
+        const struct token *const token = token_find(body->children[i]->first, body->children[i]->end, "def");
+        if (token && token_is(token + 1, name))
+            return token + 1;
+    }
+    return NULL;
 }
 
 /* False if the class has no such method. */
 static bool find_method(struct lowering *lowering, struct value object, const char *name, struct value *method)
 {
-    const struct syntax *const body = object.definition ? last_child(object.definition) : NULL;
-    for (size_t i = 0; body && i < body->count; i++) {
-        const struct token *const token = token_find(body->children[i]->first, body->children[i]->end, "def");
-        if (token && token_is(token + 1, name)) {
-            *method = value_of_member(lowering, object, token + 1);
-            return true;
-        }
-    }
-    return false;
+    const struct token *const token = defines_method(object.definition, name);
+    if (token)
+        *method = value_of_member(lowering, object, token);
+    return token != NULL;
 }
 
 /* When __init__ cannot be read to its end, nothing that the class sets has a known value, but --param can give one. */
@@ -251,13 +270,9 @@ struct value instantiate(struct lowering *lowering, struct value class, const st
 static struct value method_to_call(struct lowering *lowering, struct value object)
 {
     struct value method;
-    if (find_method(lowering, object, "backward", &method))
-        return refuse(lowering, object.token,
-                      "'%.100s' has a gradient of its own, which is not read; name %.100s.forward, "
-                      "and give the gradient with --grad-impl",
-                      object.token->text, object.token->text);
-    if (find_method(lowering, object, "__call__", &method) || find_method(lowering, object, "forward", &method) ||
-        find_method(lowering, object, "call", &method))
+    if (defines_method(object.definition, "backward"))
+        return (struct value){.kind = VALUE_AUTOGRAD, .token = object.token, .definition = object.definition};
+    if (find_method(lowering, object, "__call__", &method) || find_method(lowering, object, "forward", &method))
         return method;
     return refuse(lowering, object.token, "'%.100s' has no 'forward' of its own; name a method, as in CLASS.METHOD",
                   object.token->text);
@@ -266,17 +281,28 @@ static struct value method_to_call(struct lowering *lowering, struct value objec
 static struct value call_opaque(struct lowering *lowering, struct value callee, const struct record *arguments,
                                 enum role role)
 {
-    if (token_among(callee.token, "save_for_backward mark_dirty register_buffer register_parameter"))
+    if (callee.record && token_is(callee.token, "save_for_backward")) {
+        struct record *const saved = record_new(lowering);
+        record_extend(saved, arguments);
+        record_set(callee.record, "saved_tensors",
+                   (struct value){.kind = VALUE_TUPLE, .token = callee.token, .record = saved});
+    }
+    if (token_among(
+            callee.token,
+            "save_for_backward save_for_forward set_materialize_grads mark_dirty register_buffer register_parameter"))
         return none_value(callee.token);
-    return role == ROLE_ENTRY || holds_tensor(arguments) ? require_number(lowering, callee) : callee;
+    return role == ROLE_ENTRY || role == ROLE_CALLED || holds_tensor(arguments) ? require_number(lowering, callee)
+                                                                                : callee;
 }
 
 static struct value call_kind(struct lowering *lowering, struct value callee, const struct record *arguments,
                               enum role role)
 {
     if (callee.kind == VALUE_FUNCTION)
-        return invoke(lowering, callee, arguments, role);
-    if (callee.kind == VALUE_CLASS && role == ROLE_ENTRY)
+        return invoke(lowering, callee, arguments, role, NULL);
+    if (callee.kind == VALUE_AUTOGRAD)
+        return call_autograd_function(lowering, callee, arguments, role);
+    if (callee.kind == VALUE_CLASS && (role == ROLE_ENTRY || role == ROLE_CALLED))
         return call_value(lowering, instantiate(lowering, callee, NULL, ROLE_CONSTRUCTOR), arguments, role);
     if (callee.kind == VALUE_CLASS)
         return instantiate(lowering, callee, arguments, role);

@@ -2,6 +2,7 @@
 #include "numerics/expr/lower/lowering.h"
 
 #include "base/memory.h"
+#include "numerics/syntax/libraries.h"
 
 #include <stdlib.h>
 
@@ -10,7 +11,7 @@ enum { MAX_WORK = 1000 * 1000, MAX_CALL_DEPTH = 64, MAX_LOWERING_DEPTH = 7 * FOR
 static const char *const kind_names[] = {
     [VALUE_NONE] = "None",     [VALUE_STRING] = "text",      [VALUE_TUPLE] = "several values",
     [VALUE_TYPE] = "a type",   [VALUE_LIBRARY] = "a module", [VALUE_FUNCTION] = "a function",
-    [VALUE_CLASS] = "a class", [VALUE_OBJECT] = "an object",
+    [VALUE_CLASS] = "a class", [VALUE_OBJECT] = "an object", [VALUE_AUTOGRAD] = "a function",
 };
 
 bool is_overwritten(const struct lowering *lowering, struct value value)
@@ -110,21 +111,14 @@ void record_set(struct record *record, const char *name, struct value value)
         record_add(record, name, value);
 }
 
-/* Code that names several, as PyTorch code names np.pi, belongs to the first. */
-static unsigned framework_of(const struct syntax *code)
+/* A function that names no library works on its caller's tensors. */
+static unsigned framework_of(const struct syntax *code, const struct frame *caller)
 {
-    static const struct {
-        const char *modules;
-        unsigned library;
-    } frameworks[] = {{"tl triton", LIBRARY_TRITON},
-                      {"torch F", LIBRARY_TORCH},
-                      {"jax jnp lax tf", LIBRARY_JAX},
-                      {"np numpy", LIBRARY_NUMPY}};
-    for (size_t i = 0; i < COUNT_OF(frameworks); i++)
-        for (const struct token *token = code->first; token < code->end; token++)
-            if (token_is(token + 1, ".") && token_among(token, frameworks[i].modules))
-                return frameworks[i].library;
-    return 0;
+    if (module_mention(code->first, code->end, TRITON_MODULES))
+        return LIBRARY_TRITON;
+    if (module_mention(code->first, code->end, PYTORCH_MODULES))
+        return LIBRARY_TORCH;
+    return caller && caller->function ? caller->framework : 0;
 }
 
 struct frame frame_open(struct lowering *lowering, const struct syntax *function)
@@ -133,7 +127,7 @@ struct frame frame_open(struct lowering *lowering, const struct syntax *function
     struct frame frame = {.function = function, .variables = record_new(lowering), .path = NO_NODE};
     frame.depth = lowering->frame ? lowering->frame->depth + 1 : 0;
     const bool in_module = !function && lowering_in(lowering, DIALECT_PYTHON);
-    frame.framework = in_module ? 0 : framework_of(code);
+    frame.framework = in_module ? 0 : framework_of(code, lowering->frame);
     frame.is_kernel = frame.framework == LIBRARY_TRITON && token_find(code->first, code->end, "load");
     if (!frame.framework && lowering_in(lowering, DIALECT_PYTHON))
         frame.framework = LIBRARY_TORCH;
@@ -150,4 +144,5 @@ void lowering_free(struct lowering *lowering)
     }
     free(lowering->overwritten);
     free(lowering->words);
+    free(lowering->arrays);
 }

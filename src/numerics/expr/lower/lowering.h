@@ -29,6 +29,12 @@ struct frame {
     bool is_kernel;     /* of Triton: its inputs are loaded */
 };
 
+/* An argument of a call that names `out`. */
+struct array {
+    struct value content; /* what a load gives */
+    bool is_result;
+};
+
 struct lowering {
     struct expr *expr;
     const struct tree *tree;
@@ -51,7 +57,15 @@ struct lowering {
     const struct token *pointers[INPUT_COUNT]; /* those that a kernel has loaded from */
     size_t load_count;
     struct value stored;
+    struct array *arrays;
+    size_t array_count;
+    bool names_pytorch;
 };
+
+static inline bool in_triton(const struct lowering *lowering)
+{
+    return lowering->frame->framework == LIBRARY_TRITON;
+}
 
 /* lowering.c: errors, limits and records */
 #define refuse(lowering, token, ...)                                                                                   \
@@ -90,10 +104,14 @@ bool take_input(struct lowering *lowering, enum input input, const struct token 
 struct value refuse_unknown(struct lowering *lowering, const struct token *name, bool called);
 
 /* members.c */
+bool is_static_method(const struct syntax *function);
 struct value value_of_member(struct lowering *lowering, struct value owner, const struct token *name);
 
 /* evaluate.c */
 struct value evaluate_expression(struct lowering *lowering, const struct syntax *node);
+/* Applies a chain's children from `first` up to `end` to the value of those before them. */
+struct value apply_links(struct lowering *lowering, struct value value, const struct syntax *chain, size_t first,
+                         size_t end);
 /* The first `count` children of a chain. */
 struct value evaluate_chain(struct lowering *lowering, const struct syntax *node, size_t count);
 bool is_element_index(struct lowering *lowering, const struct syntax *link);
@@ -145,6 +163,7 @@ struct value frame_result(struct lowering *lowering);
 enum role {
     ROLE_HELPER,
     ROLE_ENTRY,       /* the function that is measured: its parameters are the inputs */
+    ROLE_CALLED,      /* the same, with arguments that the user wrote */
     ROLE_CONSTRUCTOR, /* the __init__ of its class */
 };
 struct value call_value(struct lowering *lowering, struct value callee, const struct record *arguments, enum role role);
@@ -153,6 +172,33 @@ struct value instantiate(struct lowering *lowering, struct value class, const st
 struct value run_body(struct lowering *lowering, const struct syntax *body, enum role role);
 /* Whether a call that is not understood could change or use a tensor through these. */
 bool holds_tensor(const struct record *arguments);
+
+/* Also hands over the parameters as they were bound. */
+struct value invoke(struct lowering *lowering, struct value function, const struct record *arguments, enum role role,
+                    struct record *parameters);
+/* The token of the method's name, or NULL. */
+const struct token *defines_method(const struct syntax *class, const char *name);
+
+/* autograd_function.c */
+struct value call_autograd_function(struct lowering *lowering, struct value class, const struct record *arguments,
+                                    enum role role);
+
+/* named_call.c: a last line such as `backward(g, x, out, n)`, which says what each argument is. */
+bool is_named_call(const struct syntax *expression);
+struct value evaluate_named_call(struct lowering *lowering, const struct syntax *chain);
+
+/* triton.c */
+/* NULL if the value is no address in one. */
+struct array *array_behind(const struct lowering *lowering, struct value address);
+/* What is computed from these, of which one is opaque. */
+struct value opaque_among(const struct value *operands, int count);
+/* Triton keeps a real number that is assigned or passed at run time as an fp32 tensor. */
+struct value as_triton_variable(const struct lowering *lowering, struct value value);
+/* Converts the operands as Triton does, and returns their common type. */
+enum number_type unify_in_triton(struct lowering *lowering, enum op op, struct value *operands, int count,
+                                 enum number_type type);
+struct value divide_in_triton(struct lowering *lowering, const struct token *token, struct value left,
+                              struct value right);
 
 /* program.c */
 node_id lower_program(struct lowering *lowering);

@@ -1,7 +1,7 @@
 /* What follows a dot: a tensor's type or method, an object's attribute, or a name in a library. */
 #include "numerics/expr/lower/library.h"
 
-static bool is_static_method(const struct syntax *function)
+bool is_static_method(const struct syntax *function)
 {
     return token_find(function->first, function->token, "staticmethod") != NULL;
 }
@@ -10,6 +10,7 @@ static struct value attribute_of(struct lowering *lowering, struct value object,
 {
     const struct variable *const attribute = record_find(object.record, name->text);
     struct value value = opaque_value(name, "has no value that can be read here; " GIVE_IT_A_VALUE);
+    value.record = object.record; /* for ctx.save_for_backward */
     if (attribute) {
         value = attribute->value;
     } else if (object.definition && find_in_block(lowering, last_child(object.definition), name, &value) &&
@@ -25,6 +26,9 @@ static struct value attribute_of(struct lowering *lowering, struct value object,
 /* The type behind a kernel's pointer is the inputs' if they were loaded through it. */
 static struct value pointer_type(const struct lowering *lowering, struct value pointer)
 {
+    const struct array *const array = array_behind(lowering, pointer);
+    if (array)
+        return type_value(pointer.token, array->content.kind == VALUE_NUMBER ? TYPE_INPUT : TYPE_OUTPUT);
     for (size_t i = 0; i < lowering->load_count && i < INPUT_COUNT; i++)
         if (token_is(lowering->pointers[i], pointer.token->text))
             return type_value(pointer.token, TYPE_INPUT);
@@ -39,7 +43,7 @@ static struct value member_of_number(struct lowering *lowering, struct value num
         return none_value(name);
     if (!token_is(name + 1, "("))
         return opaque_value(name, "is not known: the code is read for one element, of any shape and on any device");
-    const unsigned library = lowering->frame->framework == LIBRARY_TRITON ? LIBRARY_TRITON : LIBRARY_TORCH;
+    const unsigned library = in_triton(lowering) ? LIBRARY_TRITON : LIBRARY_TORCH;
     const struct value method = {
         .kind = VALUE_BUILTIN, .token = name, .library = library | LIBRARY_METHOD, .record = record_new(lowering)};
     record_add(method.record, NULL, number);
@@ -48,10 +52,8 @@ static struct value member_of_number(struct lowering *lowering, struct value num
 
 struct value value_of_member(struct lowering *lowering, struct value owner, const struct token *name)
 {
-    if (owner.kind == VALUE_CLASS && token_is(name, "apply"))
-        return refuse(lowering, name,
-                      "'apply' brings a gradient of its own, which is not read; name CLASS.forward, "
-                      "and give the gradient with --grad-impl");
+    if (owner.kind == VALUE_CLASS && token_among(name, "apply forward") && defines_method(owner.definition, "backward"))
+        return (struct value){.kind = VALUE_AUTOGRAD, .token = owner.token, .definition = owner.definition};
     if (owner.kind == VALUE_CLASS)
         owner = instantiate(lowering, owner, NULL, ROLE_CONSTRUCTOR);
     if (owner.kind == VALUE_OPAQUE && lowering->frame->is_kernel && token_among(name, "dtype type"))

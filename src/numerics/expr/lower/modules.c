@@ -7,7 +7,7 @@
 enum {
     DEVICE_LIBRARY = LIBRARY_LIBM | LIBRARY_CUDA,
     C_LIBRARIES = LIBRARY_FORMULA | LIBRARY_LIBM,
-    FRAMEWORKS = LIBRARY_TORCH | LIBRARY_NUMPY | LIBRARY_JAX | LIBRARY_TF | LIBRARY_TRITON,
+    FRAMEWORKS = LIBRARY_TORCH | LIBRARY_NUMPY | LIBRARY_TRITON,
 };
 
 static const struct {
@@ -16,10 +16,7 @@ static const struct {
 } roots[] = {
     {"torch", "F f functional special", LIBRARY_TORCH},
     {"", "nn", LIBRARY_NN},
-    {"numpy scipy", "np", LIBRARY_NUMPY},
-    {"jax", "jnp", LIBRARY_JAX},
-    {"", "lax", LIBRARY_LAX},
-    {"tensorflow", "tf", LIBRARY_TF},
+    {"numpy", "np", LIBRARY_NUMPY},
     {"triton", "tl", LIBRARY_TRITON},
     {"math functools", "", LIBRARY_PYTHON},
     {"", "std", LIBRARY_LIBM | LIBRARY_CXX},
@@ -32,9 +29,8 @@ static const struct {
 } submodules[] = {
     {"nn", LIBRARY_TORCH, LIBRARY_NN},
     {"functional", LIBRARY_NN, LIBRARY_TORCH},
-    {"lax", LIBRARY_JAX, LIBRARY_LAX},
     {"libdevice", LIBRARY_TRITON, DEVICE_LIBRARY},
-    {"nn numpy scipy", LIBRARY_JAX | LIBRARY_TF, 0},
+    {"ops aten", LIBRARY_TORCH, 0},
     {"special math", FRAMEWORKS, 0},
     {"language extra cuda hip", LIBRARY_TRITON, 0},
     {"cuda compat std", LIBRARY_CUDA, 0},
@@ -136,11 +132,10 @@ struct value value_in_library(struct lowering *lowering, unsigned library, const
     struct value value;
     if (find_constant(lowering, library, name, &value))
         return value;
-    if (library & FRAMEWORKS && token_among(name, "bool bool_ int1"))
+    if (library & FRAMEWORKS && token_among(name, "bool int1"))
         return type_value(name, TYPE_BOOL);
-    if (library == LIBRARY_NUMPY && token_among(name, "float float_"))
-        return type_value(name, TYPE_DOUBLE);
-    return library & FRAMEWORKS && find_format_type(name, &value) ? value : builtin_value(name, library);
+    return library & (LIBRARY_TORCH | LIBRARY_TRITON) && find_format_type(name, &value) ? value
+                                                                                        : builtin_value(name, library);
 }
 
 struct value value_of_called_name(struct lowering *lowering, const struct token *name)
@@ -149,7 +144,7 @@ struct value value_of_called_name(struct lowering *lowering, const struct token 
     if (token_among(name, c ? "T scalar_t float double half __half __nv_bfloat16" : "T scalar_t double"))
         return value_of_c_type(lowering, name);
     /* In Triton, Python's own max and min become tl.maximum and tl.minimum. */
-    const bool triton = lowering_in(lowering, DIALECT_PYTHON) && lowering->frame->framework == LIBRARY_TRITON;
+    const bool triton = lowering_in(lowering, DIALECT_PYTHON) && in_triton(lowering);
     return builtin_value(name, lowering->home | (triton ? LIBRARY_CUDA : 0));
 }
 

@@ -83,15 +83,17 @@ static struct value floor_divide(struct lowering *lowering, const struct token *
     return convert(lowering, apply_op(lowering, token, OP_FLOOR, &exact), type_of(lowering, quotient));
 }
 
-/* The instruction is approximate, and has no 16-bit form. */
-static struct value divide_in_triton(struct lowering *lowering, const struct token *token, struct value left,
-                                     struct value right)
+/* Tensor.__rtruediv__ is a reciprocal and a product, each of them stored. */
+static struct value divide_number_in_pytorch(struct lowering *lowering, const struct token *token, struct value number,
+                                             struct value tensor)
 {
-    struct value operands[] = {left, right};
-    for (size_t i = 0; i < 2; i++)
-        if (operands[i].type == TYPE_HALF || operands[i].type == TYPE_BFLOAT)
-            operands[i] = convert(lowering, operands[i], type_value(token, TYPE_FLOAT));
-    return apply_intrinsic(lowering, token, intrinsic_find("div_full"), operands);
+    mpq_t exact;
+    mpq_init(exact);
+    const bool is_one = expr_literal(lowering->expr, number.node, exact) && mpq_cmp_si(exact, 1, 1) == 0;
+    mpq_clear(exact);
+    const struct value one = is_one ? number : constant_value(token, expr_fraction(lowering->expr, 1, 1), TYPE_INTEGER);
+    const struct value reciprocal = apply_op(lowering, token, OP_DIV, (struct value[]){one, tensor});
+    return is_one ? reciprocal : apply_op(lowering, token, OP_MUL, (struct value[]){reciprocal, number});
 }
 
 static bool is_word_or_none(struct value value)
@@ -129,7 +131,7 @@ static enum op op_of_symbol(const char *symbol)
 static struct value apply_to_numbers(struct lowering *lowering, const struct token *token, const char *symbol,
                                      struct value left, struct value right)
 {
-    const bool triton = lowering->frame->framework == LIBRARY_TRITON;
+    const bool triton = in_triton(lowering);
     if (word_among(symbol, "&& || & | and or"))
         return join_conditions(lowering, token, symbol, left, right);
     if (word_among(symbol, "<< >>") || (word_among(symbol, "^") && !lowering_in(lowering, DIALECT_FORMULA)))
@@ -145,6 +147,8 @@ static struct value apply_to_numbers(struct lowering *lowering, const struct tok
                       RUN_IT_INSTEAD);
     if (op == OP_DIV && triton)
         return divide_in_triton(lowering, token, left, right);
+    if (op == OP_DIV && lowering->names_pytorch && !left.tensor && right.tensor)
+        return divide_number_in_pytorch(lowering, token, left, right);
     return apply_op(lowering, token, op, (struct value[]){left, right});
 }
 
@@ -154,7 +158,7 @@ struct value apply_binary(struct lowering *lowering, const struct token *token, 
     if (left.kind == VALUE_FAILED || right.kind == VALUE_FAILED)
         return no_value();
     if (left.kind == VALUE_OPAQUE || right.kind == VALUE_OPAQUE)
-        return left.kind == VALUE_OPAQUE ? left : right;
+        return opaque_among((const struct value[]){left, right}, 2);
     if (word_among(symbol, "in") ? is_word_or_none(left) && right.kind == VALUE_TUPLE
                                  : word_among(symbol, "== != is") && (is_word_or_none(left) || is_word_or_none(right)))
         return compare_words(lowering, token, left, right);

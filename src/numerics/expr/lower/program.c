@@ -1,5 +1,6 @@
 /* Finds what a whole text computes: a formula's last value, or the function that nothing else calls. */
 #include "numerics/expr/lower/lowering.h"
+#include "numerics/syntax/libraries.h"
 
 static unsigned home_library(const struct tree *tree)
 {
@@ -61,13 +62,15 @@ static struct value entry_function(struct lowering *lowering)
     return value_of_name(lowering, entry, USE_CALLED);
 }
 
-/* The module's statements are read when a name needs them. A last line may name the function, or call it on x. */
+/* The module's statements are read when a name needs them. A last line may name the function, or call it. */
 static struct value lower_python(struct lowering *lowering)
 {
     const struct syntax *const root = lowering->tree->root, *const last = root->count ? last_child(root) : root;
     if (last->kind == SYNTAX_UNREAD && !defined_name(last) && !token_is(last->token, "if"))
         return execute(lowering, last) == FLOW_FAILED ? no_value() : none_value(last->token);
     const bool named = (last->kind == SYNTAX_EXPRESSION || last->kind == SYNTAX_RETURN) && last->count > 0;
+    if (named && is_named_call(last->children[0]))
+        return evaluate_named_call(lowering, last->children[0]);
     const struct value value = named ? evaluate_expression(lowering, last->children[0]) : entry_function(lowering);
     return value.kind == VALUE_NUMBER ? value : call_value(lowering, value, NULL, ROLE_ENTRY);
 }
@@ -110,6 +113,9 @@ node_id lower_program(struct lowering *lowering)
     lowering->globals = record_new(lowering);
     struct frame frame = frame_open(lowering, NULL);
     lowering->frame = &frame;
+    const struct syntax *const root = lowering->tree->root;
+    lowering->names_pytorch = module_mention(root->first, root->end, PYTORCH_MODULES) != NULL;
+    lowering->choices->is_triton = in_triton(lowering);
     struct value value = require_number(lowering, dialects[lowering->tree->dialect](lowering));
     if (value.kind == VALUE_NUMBER && lowering_in(lowering, DIALECT_C) && type_is_real(value.type) &&
         is_exact_constant(lowering, value))

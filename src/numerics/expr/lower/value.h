@@ -20,6 +20,7 @@ enum value_kind {
     VALUE_FUNCTION,
     VALUE_CLASS,
     VALUE_OBJECT,
+    VALUE_AUTOGRAD, /* the `apply` or `forward` of a class that has a `backward` too */
 };
 
 /* As far as the text tells. In mixed arithmetic the later one wins. */
@@ -41,18 +42,15 @@ enum library {
     LIBRARY_FORMULA = 1 << 0, /* a bare name in a formula */
     LIBRARY_PYTHON = 1 << 1,  /* a bare name in Python; math, functools */
     LIBRARY_TORCH = 1 << 2,
-    LIBRARY_NN = 1 << 3,    /* torch.nn, or Flax's nn */
+    LIBRARY_NN = 1 << 3,    /* torch.nn */
     LIBRARY_LAYER = 1 << 4, /* an instance of a class of torch.nn */
     LIBRARY_METHOD = 1 << 5,
-    LIBRARY_NUMPY = 1 << 6,
-    LIBRARY_JAX = 1 << 7,
-    LIBRARY_LAX = 1 << 8,
-    LIBRARY_TF = 1 << 9,
-    LIBRARY_TRITON = 1 << 10,
-    LIBRARY_LIBM = 1 << 11, /* goes with each of the next three */
-    LIBRARY_C = 1 << 12,
-    LIBRARY_CXX = 1 << 13,
-    LIBRARY_CUDA = 1 << 14,
+    LIBRARY_NUMPY = 1 << 6, /* only for constants */
+    LIBRARY_TRITON = 1 << 7,
+    LIBRARY_LIBM = 1 << 8, /* goes with each of the next three */
+    LIBRARY_C = 1 << 9,
+    LIBRARY_CXX = 1 << 10,
+    LIBRARY_CUDA = 1 << 11,
 };
 
 struct value {
@@ -66,6 +64,7 @@ struct value {
     unsigned library;                /* of a library or a builtin */
     const struct syntax *definition; /* of a function, a class, or an object's class */
     struct record *record;           /* a tuple's items, an object's attributes, or arguments or types already bound */
+    size_t array; /* which of the call's arrays an opaque address points into, counting from 1; or 0 */
 };
 
 struct variable {

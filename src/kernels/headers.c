@@ -1,0 +1,147 @@
+#include "kernels/headers.h"
+
+#include "arrays/store.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MOST_HEADERS = 2000, MOST_LEVELS_UP = 8 };
+
+/* How their names begin. */
+static const char *const hidden_headers[] = {"cuda",
+                                             "cub/",
+                                             "thrust/",
+                                             "cooperative_groups",
+                                             "mma.h",
+                                             "crt/",
+                                             "nv/",
+                                             "nvtx",
+                                             "nvToolsExt",
+                                             "nvrtc",
+                                             "nvml",
+                                             "nccl",
+                                             "cublas",
+                                             "curand",
+                                             "cudnn",
+                                             "cufft",
+                                             "cusparse",
+                                             "cusolver",
+                                             "cuComplex",
+                                             "builtin_types",
+                                             "driver_",
+                                             "device_",
+                                             "vector_functions",
+                                             "sm_",
+                                             "hip/",
+                                             "torch/",
+                                             "pybind11/",
+                                             "Python.h"};
+
+struct search {
+    const struct temporary_folder *folder;
+    const struct words *flags;
+    struct words files; /* to be read, by their real paths */
+};
+
+static bool is_hidden(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(hidden_headers); i++)
+        if (strncmp(name, hidden_headers[i], strlen(hidden_headers[i])) == 0)
+            return !strstr(name, "..");
+    return false;
+}
+
+static bool stays_in_folder(const char *name)
+{
+    size_t levels = 0;
+    for (const char *dots = name; (dots = strstr(dots, "..")); dots++)
+        levels++;
+    return *name && *name != '/' && levels <= MOST_LEVELS_UP;
+}
+
+/* Whether the folder holds that file. It is then read in its turn. */
+static bool look_in(struct search *search, const char *folder, size_t length, const char *name)
+{
+    char *const path = string_printf("%.*s/%s", (int)length, folder, name), *const real = realpath(path, NULL);
+    struct stat status;
+    const bool found = real && stat(real, &status) == 0 && S_ISREG(status.st_mode);
+    if (found && search->files.count < MOST_HEADERS)
+        words_add_once(&search->files, real);
+    free(path);
+    free(real);
+    return found;
+}
+
+static bool is_toolkit_folder(const char *folder)
+{
+    static const char *const marks[] = {"cuda_runtime.h", "cuda/std/version"};
+    bool found = false;
+    for (size_t i = 0; !found && i < COUNT_OF(marks); i++) {
+        char *const path = string_printf("%s/%s", folder, marks[i]);
+        struct stat status;
+        found = stat(path, &status) == 0;
+        free(path);
+    }
+    return found;
+}
+
+/* The folder of the flag at `index`, if that is an -I. A toolkit's own is passed over. */
+static const char *included_folder(const struct words *flags, size_t index)
+{
+    if (strncmp(flags->items[index], "-I", 2) != 0)
+        return NULL;
+    const char *const folder =
+        flags->items[index][2] || index + 1 == flags->count ? flags->items[index] + 2 : flags->items[index + 1];
+    return is_toolkit_folder(folder) ? NULL : folder;
+}
+
+static bool follow(struct search *search, const char *includer, const char *name, bool quoted, struct error *error)
+{
+    if (quoted && look_in(search, includer, (size_t)(strrchr(includer, '/') - includer), name))
+        return true;
+    for (size_t i = 0; i < search->flags->count; i++) {
+        const char *const folder = included_folder(search->flags, i);
+        if (folder && look_in(search, folder, strlen(folder), name))
+            return true;
+    }
+    char *const path = string_printf("%s/%s", is_hidden(name) ? HIDING_FOLDER : FALLBACK_FOLDER, name);
+    const bool ok = !stays_in_folder(name) || temporary_folder_write(search->folder, path, "", error);
+    free(path);
+    return ok;
+}
+
+/* An include in a comment, or in a branch that is not taken, gets a stand-in that is never used. */
+static bool read_includes(struct search *search, const char *path, struct error *error)
+{
+    struct store store;
+    bool ok = store_open(&store, path, error) || fail_within(error, "%.300s", path);
+    char *const code = ok ? copy_bytes((const char *)store.bytes.start, store.bytes.size) : NULL;
+    store_free(&store);
+    for (const char *c = code; ok && (c = strchr(c, '#'));) {
+        c += 1 + strspn(c + 1, " \t");
+        if (strncmp(c, "include", strlen("include")) != 0)
+            continue;
+        c += strlen("include") + strspn(c + strlen("include"), " \t");
+        if (*c != '"' && *c != '<')
+            continue;
+        char *const name = copy_bytes(c + 1, strcspn(c + 1, "\">\r\n"));
+        ok = follow(search, path, name, *c == '"', error);
+        free(name);
+    }
+    free(code);
+    return ok;
+}
+
+bool write_empty_headers(const struct temporary_folder *folder, const char *file, const struct words *flags,
+                         struct error *error)
+{
+    struct search search = {.folder = folder, .flags = flags};
+    look_in(&search, ".", *file != '/', file);
+    bool ok = true;
+    for (size_t i = 0; ok && i < search.files.count; i++)
+        ok = read_includes(&search, search.files.items[i], error);
+    words_free(&search.files);
+    return ok;
+}

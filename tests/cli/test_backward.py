@@ -1,0 +1,141 @@
+"""Backward passes, whole CUDA files, and the libraries that are refused."""
+import json
+
+from harness import Case, main
+
+TRITON = """
+import triton
+import triton.language as tl
+
+@triton.jit
+def forward(x_ptr, out_ptr, n, BLOCK: tl.constexpr):
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    x = tl.maximum(tl.load(x_ptr + at, mask=at < n).to(tl.float32), 0.0)
+    tl.store(out_ptr + at, x * x, mask=at < n)
+
+@triton.jit
+def backward(g_ptr, x_ptr, out_ptr, n, BLOCK: tl.constexpr):
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    g = tl.load(g_ptr + at, mask=at < n).to(tl.float32)
+    x = tl.load(x_ptr + at, mask=at < n).to(tl.float32)
+    tl.store(out_ptr + at, g * FACTOR * tl.maximum(x, 0.0), mask=at < n)
+"""
+AUTOGRAD = """
+import torch
+
+class Square(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x):
+        ctx.save_for_backward(x)
+        return torch.relu(x) ** 2
+
+    @staticmethod
+    def backward(ctx, g):
+        (x,) = ctx.saved_tensors
+        return g * FACTOR * torch.relu(x)
+"""
+C = """
+#include <stddef.h>
+void backward(float *out, const float *x, const float *g, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        out[i] = x[i] > 0 ? g[i] * FACTOR * x[i] : 0;
+}
+"""
+CUDA = """
+#include <torch/extension.h>
+#include <a_library/that_is_missing.h>
+__global__ void backward(float *out, const float *x, const float *g, int n)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        out[i] = x[i] > 0 ? g[i] * FACTOR * x[i] : 0;
+}
+torch::Tensor launch(torch::Tensor x) { backward<<<1, 256>>>(x.data_ptr<float>(), 0, 0, x.numel()); return x; }
+"""
+WAYS = {"k.py": (TRITON, "--grad-source", "backward(g, x, out, n)"), "a.py": (AUTOGRAD, "--source", "Square"),
+        "k.c": (C, "--grad-source", "backward(out, x, g, n)"), "k.cu": (CUDA, "--grad-source", "backward(out, x, g, n)")}
+GRADIENT = "--fn sqrelu --fmt fp16 --compute fp32 --order grad --range -8:8"
+
+
+class Backward(Case):
+    def write(self, name, factor):
+        code, option, call = WAYS[name]
+        (self.folder / name).write_text(code.replace("FACTOR", factor))
+        return option, f"{name}:{call}"
+
+    def line(self, name):
+        return GRADIENT if name.endswith(".py") else GRADIENT.replace("--compute fp32", "")
+
+    def test_the_codes_own_backward_is_what_is_judged(self):
+        for name in WAYS:
+            with self.subTest(name):
+                self.actprec(f"{self.line(name)} --max-ulp 0", *self.write(name, "2"))
+                self.actprec(f"{self.line(name)} --max-ulp 100", *self.write(name, "4"), status=1)
+
+    def test_the_incoming_gradient_reaches_it(self):
+        for name in WAYS:
+            with self.subTest(name):
+                lines = self.actprec(f"table {self.line(name).replace('-8:8', '3:3')} --incoming 0.25",
+                                     *self.write(name, "2")).stdout.splitlines()
+                self.assertEqual(lines[1].split(",")[:3], ["3", "1.5", "1.5"])
+
+    def test_a_suite_and_shards_take_it(self):
+        for name in "k.py", "k.c":
+            for factor, status in ("2", 0), ("4", 1):
+                option, call = self.write(name, factor)
+                check = {"name": "b", "fn": "sqrelu", "fmt": "fp16", "range": "-8:8", option[2:]: call, "max-ulp": 0}
+                (self.folder / "actprec.json").write_text(json.dumps({"checks": [check]}))
+                self.actprec("check", status=status)
+                for part in "12":
+                    self.actprec(f"{self.line(name)} --shard {part}/2 -o {part}.json", option, call)
+                self.actprec("merge 1.json 2.json --max-ulp 0", status=status)
+
+    def test_a_backward_that_reads_the_stored_value(self):
+        """tanh(5) is stored as 1 in fp16, so 1 - y*y is zero."""
+        (self.folder / "y.c").write_text("float backward(float y, float g) { return g * (1 - y * y); }\n")
+        (self.folder / "y.py").write_text("def backward(y, g):\n    return g * (1 - y * y)\n")
+        for name in "y.c", "y.py":
+            lines = self.actprec("table --fn tanh --fmt fp16 --order grad --range 5:5 --grad-source",
+                                 f"{name}:backward(y, g)").stdout.splitlines()
+            self.assertEqual(lines[1].split(",")[1], "0")
+
+    def test_a_triton_forward_has_no_gradient(self):
+        self.write("k.py", "2")
+        self.assertEqual({row["order"] for row in self.rows("--fn sqrelu --fmt fp16 --source k.py:forward")}, {"value"})
+
+    def test_list_prints_the_given_backward(self):
+        code = self.actprec("list --fn sqrelu --emit c", *self.write("k.py", "4")).stdout
+        self.assertIn("4.0f", code.split("actprec_sqrelu_grad")[1])
+
+
+class WholeFiles(Case):
+    def test_what_is_reached_must_compile(self):
+        (self.folder / "k.cu").write_text('#include "missing.h"\n__device__ float f(float x) { return helper(x); }\n')
+        self.refused("--fn relu --fmt fp16 --source k.cu:f", "helper", "k.cu:2")
+
+    def test_what_is_not_reached_need_not(self):
+        (self.folder / "k.cu").write_text("""#include <cub/cub.cuh>
+            namespace ops {
+            constexpr float floor_value = 0;
+            template <typename T> __device__ T larger(T a, T b) { return a > b ? a : b; }
+            __global__ void reduce(float *p) { cub::BlockReduce<float, 32> r; unknown(r); }
+            __device__ float f(float x) { return larger(x, floor_value); }
+            }""")
+        self.actprec("--fn relu --fmt fp16 --source k.cu:ops::f --max-ulp 0")
+
+
+class Refusals(Case):
+    def test_libraries_that_are_not_imitated(self):
+        for code in "jax.nn.gelu(x)", "jnp.tanh(x)", "np.exp(x)", "tf.nn.gelu(x)", "keras.ops.exp(x)", "mx.exp(x)":
+            self.refused("--fn gelu --impl", "actprec.sweep", more=[code])
+
+    def test_exp_of_a_float_in_no_known_language(self):
+        self.refused("--def exp(x) --impl", "ambiguous", more=["float f(float x) { return exp(x); }"])
+
+    def test_code_alone_is_its_own_definition(self):
+        row = self.row("--fmt fp16 --order value --compute native --impl log(1+exp(x))")
+        self.assertEqual(row["classes"]["spurious_nonfinite"]["ranges"], [[11.09375, 65504]])
+
+
+main()
