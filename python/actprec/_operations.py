@@ -56,6 +56,13 @@ def _power(given: Arguments) -> str:
     return products.get(given["exponent"], "{self}**{exponent}")
 
 
+def _log_sigmoid_backward(given: Arguments) -> str:
+    """The CPU's forward kernel leaves z in a buffer of the input's type."""
+    stored = {torch.float16: "fp16", torch.bfloat16: "bf16"}.get(given["self"].dtype) if given["self"].is_cpu else None
+    z = f"{stored}(exp(-abs({{self}})))" if stored else "exp(-abs({self}))"
+    return f"z={z};" + "w={z}/(1+{z}); {grad_output}*where({self}<0,1-{w},{w})"
+
+
 FUNCTIONS = (
     "abs atan ceil cos cosh erf erfc exp exp2 expm1 floor log log1p log2 relu rsqrt sigmoid sin sinh sqrt tanh trunc"
 )
@@ -122,10 +129,14 @@ RULES: dict[str, Rule] = {
     **{f"{name}_backward": Rule(f"{name}_backward({{grad_output}},{{output}})") for name in ("sigmoid", "tanh")},
     **{
         f"{name}_backward": Rule(f"{name}_backward({{grad_output}},{{self}})")
-        for name in ("silu", "mish", "log_sigmoid", "hardsigmoid", "hardswish")
+        for name in ("silu", "mish", "hardsigmoid", "hardswish")
     },
     "gelu_backward": Rule(lambda given: f"gelu_backward({{grad_output}},{{self}},'{given['approximate']}')"),
-    "softplus_backward": Rule(_plain("softplus_backward({grad_output},{self},{beta})", threshold=20)),
+    # These two depend on more than the program's rule knows: a threshold, and the device.
+    "softplus_backward": Rule(
+        "z=exp({self}*{beta}); where({self}*{beta}>{threshold},{grad_output},{grad_output}*{z}/({z}+1))", fused=True
+    ),
+    "log_sigmoid_backward": Rule(_log_sigmoid_backward, fused=True),
 }
 
 # These change only the shape, if the result is contiguous and as large.

@@ -43,7 +43,7 @@ class Installed(unittest.TestCase):
         self.assertEqual(version, f"{VERSION}\n")
         printed = self.output_of("env/bin/python", shutil.copy(ROOT / "python/examples/tour.py", self.folder))
         self.assertIn("NaN", printed)
-        self.assertRegex(printed, r"The first to overflow: \d\.(up|down)")
+        self.assertRegex(printed, r"The first to overflow: \d/pow")
 
     def test_from_the_wheel(self):
         self.install_and_use(WHEEL)

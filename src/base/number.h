@@ -23,6 +23,9 @@ bool number_parse(const char *string, double *value);
 /* The whole string as decimal digits. */
 bool count_parse(const char *string, uint64_t *count);
 
+/* 2^64 over the golden ratio: multiplying by it spreads near keys over the high bits (Fibonacci hashing). */
+#define HASH_MULTIPLIER UINT64_C(0x9E3779B97F4A7C15)
+
 static inline uint64_t bits_of(double value)
 {
     uint64_t bits;

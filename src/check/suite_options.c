@@ -97,9 +97,10 @@ bool suite_arguments(const char *suite_path, const struct suite_check *check, st
                      struct error *error)
 {
     *arguments = (struct arguments){.command = &sweep_command};
-    for (size_t i = 0; i < check->keys.count; i++)
-        if (command_of(check->keys.items[i]))
-            arguments->command = command_of(check->keys.items[i]);
+    for (size_t i = 0; i < check->keys.count; i++) {
+        const struct command *const named = command_of(check->keys.items[i]);
+        arguments->command = named ? named : arguments->command;
+    }
     bool ok = true;
     for (size_t i = 0; ok && i < check->keys.count; i++) {
         const char *const key = check->keys.items[i], *const text = check->values.items[i];

@@ -120,7 +120,7 @@ static void add_outcome(struct text *text, const struct explanation *explanation
 static void add_step_row(struct table *table, const struct explanation *explanation, size_t index)
 {
     const struct explained_step *const step = &explanation->steps[index];
-    const bool blamed = step == explanation->culprit, fits = strlen(step->text) <= STEP_TEXT_WIDTH;
+    const bool fits = strlen(step->text) <= STEP_TEXT_WIDTH, blamed = step == explanation->culprit;
     const enum tone usual = step->feeds_result ? TONE_PLAIN : TONE_FAINT, tone = blamed ? TONE_BAD : usual;
     const struct digits error = isnan(step->exact) ? (struct digits){"-"} : digits_rounded(step->relative_error, 2);
     table_end_row(table);

@@ -90,16 +90,17 @@ static bool is_toolkit_folder(const char *folder)
 /* The folder of the flag at `index`, if that is an -I. A toolkit's own is passed over. */
 static const char *included_folder(const struct words *flags, size_t index)
 {
-    if (strncmp(flags->items[index], "-I", 2) != 0)
+    const char *const flag = flags->items[index];
+    if (!flag || strncmp(flag, "-I", 2) != 0)
         return NULL;
-    const char *const folder =
-        flags->items[index][2] || index + 1 == flags->count ? flags->items[index] + 2 : flags->items[index + 1];
+    const char *const folder = flag[2] || index + 1 == flags->count ? flag + 2 : flags->items[index + 1];
     return is_toolkit_folder(folder) ? NULL : folder;
 }
 
 static bool follow(struct search *search, const char *includer, const char *name, bool quoted, struct error *error)
 {
-    if (quoted && look_in(search, includer, (size_t)(strrchr(includer, '/') - includer), name))
+    const char *const slash = strrchr(includer, '/');
+    if (quoted && slash && look_in(search, includer, (size_t)(slash - includer), name))
         return true;
     for (size_t i = 0; i < search->flags->count; i++) {
         const char *const folder = included_folder(search->flags, i);

@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "emit/emit.h"
 #include "list/words.h"
+#include "numerics/expr/derive.h"
 #include "report/report.h"
 
 #include <stdlib.h>
@@ -26,9 +27,9 @@ static bool read_functions(const char *const text[OPTION_COUNT], bool everything
     struct text all = {0};
     for (size_t i = 0; i < catalog_size; i++)
         text_printf(&all, "%s%s", i ? "," : "", catalog[i].name);
-    const struct function_choice choice = {.fn = everything ? text_string(&all) : text[OPTION_FN],
-                                           .param = text[OPTION_PARAM]};
-    const bool ok = !choice.fn || function_list_select(&choice, functions, error);
+    const struct function_choice choice = {
+        .fn = everything ? text_string(&all) : text[OPTION_FN], .def = text[OPTION_DEF], .param = text[OPTION_PARAM]};
+    const bool ok = (!choice.fn && !choice.def) || function_list_select(&choice, functions, error);
     text_free(&all);
     return ok;
 }
@@ -55,29 +56,44 @@ static bool check_variant(const struct function_list *functions, const char *var
 
 static bool read_language(const struct job *job, enum language *language, struct error *error)
 {
-    static const char *const languages[] = {[LANGUAGE_C] = "c", [LANGUAGE_TORCH] = "torch"};
     char *const *const value = job->arguments->value;
-    size_t index;
-    if (!name_choose(value[OPTION_EMIT], "language", languages, COUNT_OF(languages), &index, error))
-        return fail_within(error, "--emit");
-    *language = (enum language)index;
-    return (value[OPTION_FN] && !value[OPTION_FMT] && !job_writes_data(job)) ||
-           fail_input(
-               error,
-               "--emit needs --fn, and takes no --fmt, --json or --csv: what has no type in the code is in fp32");
+    return language_parse(value[OPTION_EMIT], language, error) &&
+           (((value[OPTION_FN] || value[OPTION_DEF]) && !value[OPTION_FMT] && !job_writes_data(job)) ||
+            fail_input(error, "--emit needs --fn or --def, and takes no --fmt, --json or --csv: what has no type in "
+                              "the code is in fp32"));
+}
+
+static bool compile_routines(const struct list_record *record, const char *impl, const char *grad_impl,
+                             struct routines *routines, struct error *error)
+{
+    /* No order names the gradient in v, so that comes from the value. */
+    static const enum order orders[INPUT_COUNT] = {ORDER_GRAD, ORDER_GRAD_UP, ORDER_VALUE};
+    const struct arithmetic fp32 = {.kind = ARITHMETIC_FORMAT, .format = format_named("fp32")};
+    bool ok = true;
+    for (int k = -1; ok && k < INPUT_COUNT && k < function_input_count(routines->function); k++) {
+        struct implementation code;
+        ok = function_implement(routines->function, k < 0 ? ORDER_VALUE : orders[k], impl, grad_impl, &code, error);
+        if (ok && k == INPUT_V)
+            code.formula.root = expr_autograd(code.formula.expr, code.formula.root, INPUT_V);
+        if (ok)
+            *(k < 0 ? &routines->value : &routines->gradient[k]) =
+                routine_compile(&code.formula, record->language, &fp32, &fp32.format, record->caches);
+        implementation_free(&code);
+    }
+    return ok;
 }
 
 static bool compile_code(const char *const text[OPTION_COUNT], struct list_record *record, struct words *notes,
                          struct error *error)
 {
-    const struct format in = record->language == LANGUAGE_C ? format_named("fp32") : caller_format();
     record->caches = piece_caches_new();
     record->routines = allocate(record->functions.count, sizeof *record->routines);
     bool ok = true;
     const char *const impl = text[OPTION_IMPL], *const grad_impl = text[OPTION_GRAD_IMPL];
     for (size_t i = 0; ok && i < record->functions.count; i++) {
         const struct function *const function = &record->functions.items[i];
-        ok = routines_compile(function, impl, grad_impl, &in, record->caches, &record->routines[i], error) &&
+        record->routines[i].function = function;
+        ok = compile_routines(record, impl, grad_impl, &record->routines[i], error) &&
              function_review_code(function, impl, grad_impl, notes, error);
     }
     return ok;
@@ -93,13 +109,12 @@ static bool list_variants(struct list_record *record, struct error *error)
 
 static bool show_code(struct report *report, const struct list_record *record, struct error *error)
 {
-    struct text_stream memory;
-    const bool ok =
-        emit_code(text_stream_open(&memory), record->language, record->routines, record->functions.count, error);
-    char *const code = text_stream_close(&memory);
+    char *const code = emit_code(record->language, record->routines, record->functions.count, "", error);
+    if (!code)
+        return false;
     report_code(report, code);
     free(code);
-    return ok;
+    return true;
 }
 
 static json_t *function_at(const void *record, size_t index)
@@ -117,11 +132,14 @@ static bool run(struct job *job, struct error *error)
     const struct arguments *const arguments = job->arguments;
     struct list_record *const record = job->record;
     const bool emits = arguments->value[OPTION_EMIT] != NULL;
-    if (arguments->value[OPTION_SOURCE] && !(emits && arguments->python_code))
-        return fail_input(error, "--source: list takes only a .py file, and only with --emit");
+    if ((arguments->value[OPTION_SOURCE] && !(emits && arguments->python_code)) ||
+        (arguments->value[OPTION_GRAD_SOURCE] && !(emits && arguments->python_gradient)))
+        return fail_input(error, "--source and --grad-source: list takes only a .py file, and only with --emit");
     const char *text[OPTION_COUNT];
     arguments_lend(arguments, text);
-    record->everything = !text[OPTION_FN] && !text[OPTION_FMT];
+    if (text[OPTION_DEF] && !emits)
+        return fail_input(error, "--def: list takes a formula only to print it as code; add --emit");
+    record->everything = !text[OPTION_FN] && !text[OPTION_DEF] && !text[OPTION_FMT];
     record->variant = text[OPTION_IMPL] && !names_equal(text[OPTION_IMPL], "all") ? text[OPTION_IMPL] : NULL;
     if (!read_functions(text, record->everything, &record->functions, error) ||
         !read_formats(text[OPTION_FMT], record->everything, &record->formats, error))

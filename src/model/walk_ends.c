@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "model/bounds/channels.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* GELU is never below this, nor steeper than that. */
@@ -80,6 +81,7 @@ struct channel *walk_embedding(struct model_walk *walk, const struct stored_embe
     struct stage_result *const result = record_embedding(walk, embedding->module, stream);
     for (const struct slice *table = embedding->added;
          table < embedding->added + COUNT_OF(embedding->added) && table->tensor; table++) {
+        assert(stream);
         struct channel *const added = table_channels(table, 1, storing);
         for (size_t k = 0; k < width; k++)
             stream[k] = channel_sum(stream[k], added[k]);

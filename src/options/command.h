@@ -32,7 +32,8 @@ struct command {
 
 /* Each is defined in its job's folder. */
 extern const struct command sweep_command, table_command, list_command, explain_command, inputs_command, plot_command,
-    report_command, check_command, merge_command, tensor_command, compare_command, depth_command, model_command;
+    report_command, check_command, merge_command, tensor_command, compare_command, depth_command, model_command,
+    fix_command;
 
 /* Checks that the outputs can be written, then does the work. Free the job on failure too. */
 bool job_run(const struct arguments *arguments, struct progress *progress, struct job *job, struct error *error);

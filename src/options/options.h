@@ -92,6 +92,7 @@ enum command_id {
     COMMAND_COMPARE,
     COMMAND_DEPTH,
     COMMAND_MODEL,
+    COMMAND_FIX,
     COMMAND_COUNT
 };
 

@@ -37,11 +37,6 @@ static struct advice try_formula(const struct run_options *options, struct row_s
     return advice;
 }
 
-static bool is_sound(const struct advice *advice)
-{
-    return !advice->faults && advice->max_ulp <= 1;
-}
-
 /* Rounding may cost up to 1 ULP where there were no results to measure; beyond that, a larger error is never better. */
 static bool is_better(const struct advice *other, const struct advice *best)
 {
@@ -68,21 +63,21 @@ static struct advice advice_for(const struct sweep *sweep, const struct run_opti
     }
     struct row_spec trial = row_within(spec, best.span);
     /* "stable" is the second variant, and goes first so that it wins ties. */
-    for (size_t i = 0; i < function_variant_count(spec->function) && !is_sound(&best); i++) {
+    for (size_t i = 0; i < function_variant_count(spec->function) && !advice_is_sound(&best); i++) {
         const char *const name = function_variant(spec->function, i < 2 ? 1 - i : i).name;
         if (strcmp(name, spec->implementation.name) == 0)
             continue;
         const struct advice other = try_formula(options, trial, name, NULL);
         best = is_better(&other, &best) ? other : best;
     }
-    if (is_sound(&best) || has_fp32_arithmetic(spec))
+    if (advice_is_sound(&best) || has_fp32_arithmetic(spec))
         return best;
     /* No formula may be sound in narrow arithmetic; widening it is then the remedy. */
     trial.arithmetic.kind = ARITHMETIC_FORMAT;
     trial.arithmetic.format = format_named("fp32");
     struct advice widened = try_formula(options, trial, "stable", NULL);
     widened.in_fp32 = true;
-    return is_sound(&widened) ? widened : best;
+    return advice_is_sound(&widened) ? widened : best;
 }
 
 void sweep_advise(struct sweep *sweep, const struct row_findings *findings)

@@ -34,6 +34,11 @@ struct advice {
     bool in_fp32; /* it needs fp32 arithmetic too, which the row does not have */
 };
 
+static inline bool advice_is_sound(const struct advice *advice)
+{
+    return !advice->faults && advice->max_ulp <= 1;
+}
+
 /* Some results near zero underflow at every scale, so a window tolerates this share of them. */
 #define WINDOW_UNDERFLOW 0.01
 

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "cli/command_line.h"
 #include "sweep/gate/rules.h"
+#include "sweep/sweep.h"
 #include "tensor/gate.h"
 #include "tensor/recipe.h"
 

@@ -1,6 +1,8 @@
 /* A part of a sweep is either refused, or joins into rows that can be written. */
+#include "report/write/writers.h"
 #include "sweep/fields.h"
 #include "sweep/shards/merge.h"
+#include "sweep/words/report.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -20,11 +22,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         FILE *nowhere = fopen("/dev/null", "we");
         if (!nowhere)
             abort();
-        json_decref(sweep_json(&merger.sweep));
+        struct report report = {.lists_all = true};
         const struct row_findings findings = findings_of(&merger.sweep);
-        struct sweep_report report = sweep_report_of(&merger.sweep, &findings, NULL);
-        sweep_write_text(nowhere, &report, LIST_ALL);
-        sweep_report_free(&report);
+        report_rows(&report, sweep_rows(&merger.sweep));
+        sweep_report(&report, &merger.sweep, &findings, NULL);
+        write_json(nowhere, &report, NULL);
+        write_text(nowhere, &report);
+        report_free(&report);
         free(findings.items);
         fclose(nowhere);
     }

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 NUMERICS = "format syntax expr exact catalog stats vector reference emulation".split()
-JOBS = "sweep explain emit list compare depth tensor model check".split()
+JOBS = "sweep explain emit list fix compare depth tensor model check".split()
 LAYERS = ["base", *NUMERICS, "arrays", "kernels", "report", "options", *JOBS, "api", "cli"]
 
 

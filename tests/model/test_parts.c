@@ -92,7 +92,7 @@ TEST(sums_by_panels_match_plain_loops)
     for (size_t n = 0; n < COUNT_OF(outputs); n++) {
         double weights[UNITS], wanted[3] = {0};
         for (size_t j = 0; j < UNITS; j++) {
-            const double entry = (outputs[n] < WIDTH ? 1 : -1) * matrix32_row(block.out, outputs[n] % WIDTH)[j];
+            const double entry = (outputs[n] < WIDTH ? 1.0 : -1.0) * matrix32_row(block.out, outputs[n] % WIDTH)[j];
             weights[j] =
                 entry > 0 ? entry * weighting.factors[SIDE_POSITIVE][j] : -entry * weighting.factors[SIDE_NEGATIVE][j];
         }

@@ -8,6 +8,7 @@ import unittest
 import torch
 import torch.nn.functional as F
 from torch import nn
+from torch.utils._python_dispatch import TorchDispatchMode
 
 import actprec
 from actprec import _program
@@ -52,6 +53,17 @@ NEARLY_EXACT = {
 }
 
 
+class Unfused(TorchDispatchMode):
+    """The gradients of tanh and sigmoid step by step, as a GPU computes them. The CPU fuses the steps."""
+
+    def __torch_dispatch__(self, function, kinds, args=(), kwargs=None):
+        if function is torch.ops.aten.tanh_backward.default:
+            return args[0] * (1 - args[1] * args[1])
+        if function is torch.ops.aten.sigmoid_backward.default:
+            return args[0] * (1 - args[1]) * args[1]
+        return function(*args, **(kwargs or {}))
+
+
 def explain(*arguments, **options):
     with contextlib.redirect_stderr(io.StringIO()):
         return actprec.explain(*arguments, **options).rows[0]
@@ -65,8 +77,10 @@ def share_that_differs(function, fmt, order):
     lines = list(csv.reader(_program.run([*words, f"--{option}={formula}", "--threads=1"]).results.splitlines()))[1:]
     x, traced = torch.tensor([[float(line[0]), float(line[1])] for line in lines]).to(TYPES[fmt]).T
     x = x.contiguous().requires_grad_()
-    y = (function.to(x.dtype) if isinstance(function, nn.Module) else function)(x.clone())
-    real = y if order == "value" else torch.autograd.grad(y, x, torch.ones_like(y))[0]
+    # On processors with bf16 instructions, oneDNN brings a GELU of its own that flushes subnormal results.
+    with Unfused(), torch.backends.mkldnn.flags(enabled=False):
+        y = (function.to(x.dtype) if isinstance(function, nn.Module) else function)(x.clone())
+        real = y if order == "value" else torch.autograd.grad(y, x, torch.ones_like(y))[0]
     return 1 - torch.isclose(real.to(x.dtype), traced, 0, 0, equal_nan=True).double().mean().item()
 
 

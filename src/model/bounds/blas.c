@@ -13,7 +13,7 @@ enum { ROW_MAJOR = 101, AS_STORED = 111, TRANSPOSED = 112 };
 
 #define GEMM(integer, real)                                                                                            \
     (int order, int a_layout, int b_layout, integer rows, integer columns, integer terms, real a_factor,               \
-     const real *a, integer a_stride, const real *b, integer b_stride, real c_factor, real *c, integer c_stride)
+     const real *a, integer a_stride, const real *b, integer b_stride, real c_factor, real c[], integer c_stride)
 
 static const char *const libraries[] = {
     "libopenblas.so.0", "libopenblas.so.3", "libopenblas.0.dylib",

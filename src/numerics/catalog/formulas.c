@@ -11,6 +11,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 static node_id incoming_gradient(const struct function *function, struct expr *expr)
 {
@@ -219,15 +220,26 @@ struct formula function_correctly_rounded(const struct function *function)
     return (struct formula){scope.expr, scope_apply_up(&scope, root)};
 }
 
+/* A row shows autograd's gradient as auto(CODE), and that can be given back. Returns CODE, which the caller frees. */
+static char *differentiated_code(const char *grad_impl)
+{
+    const char *code = grad_impl ? name_after(grad_impl, "auto(") : NULL;
+    code = code || !grad_impl ? code : name_after(grad_impl, "backward(");
+    return code && *code && code[strlen(code) - 1] == ')' ? copy_bytes(code, strlen(code) - 1) : NULL;
+}
+
 bool function_implement(const struct function *function, enum order order, const char *impl, const char *grad_impl,
                         struct implementation *implementation, struct error *error)
 {
     struct scope scope = scope_open(function);
     *implementation = (struct implementation){.formula.expr = scope.expr};
-    if (!implement(function, order, impl, grad_impl, &scope, implementation, error))
-        return false;
-    implementation->formula.root = scope_apply_up(&scope, implementation->formula.root);
-    return true;
+    char *const inner = order == ORDER_VALUE ? NULL : differentiated_code(grad_impl);
+    const bool ok =
+        implement(function, order, inner ? inner : impl, inner ? "auto" : grad_impl, &scope, implementation, error);
+    if (ok)
+        implementation->formula.root = scope_apply_up(&scope, implementation->formula.root);
+    free(inner);
+    return ok;
 }
 
 void implementation_free(struct implementation *implementation)

@@ -8,9 +8,6 @@
 
 const char *const input_names[INPUT_COUNT] = {"x", "u", "v"};
 
-/* 2^64 over the golden ratio: multiplying by it spreads near keys over the high bits (Fibonacci hashing). */
-#define HASH_MULTIPLIER UINT64_C(0x9E3779B97F4A7C15)
-
 static const unsigned own_dependence[OP_COUNT] = {
     [OP_SEED] = DEPENDS_ON_SEED,  [OP_INF] = DEPENDS_ON_INFINITY,          [OP_CONVERT] = DEPENDS_ON_TYPE,
     [OP_WIDEN] = DEPENDS_ON_TYPE, [OP_CONVERT_TO_INPUT] = DEPENDS_ON_TYPE,

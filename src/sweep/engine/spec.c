@@ -21,6 +21,12 @@ double row_x(const struct row_spec *spec, uint64_t position)
     return inputs_value(spec->inputs, position);
 }
 
+bool row_can_be_repaired(const struct row_spec *spec)
+{
+    return spec->input_count == 1 && (spec->order == ORDER_VALUE || spec->order == ORDER_GRAD) &&
+           format_width(&spec->format) <= 16 && format_width(&spec->inputs->format) <= 16;
+}
+
 size_t row_special_inputs(const struct row_spec *spec, double x[SPECIAL_INPUTS])
 {
     const enum specials specials = spec->inputs->format.specials;

@@ -38,6 +38,8 @@ struct row_spec row_within(const struct row_spec *spec, struct span span);
 /* What the segments cover: the positions of x, or the sample numbers. */
 struct span row_extent(const struct row_spec *spec);
 double row_x(const struct row_spec *spec, uint64_t position);
+/* Whether `actprec fix` takes such a row: few enough inputs to try each of many formulas on them all. */
+bool row_can_be_repaired(const struct row_spec *spec);
 /* Lists the infinities and NaN of the input format, and returns how many there are. */
 size_t row_special_inputs(const struct row_spec *spec, double x[SPECIAL_INPUTS]);
 

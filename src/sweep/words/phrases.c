@@ -102,9 +102,9 @@ void add_window(struct text *text, const struct window *window)
                     digits_rounded(window->hi, 3).text);
 }
 
-void add_row_options(struct text *text, const struct sweep *sweep, const struct row_spec *spec)
+static void choose_row_options(const struct sweep *sweep, const struct row_spec *spec,
+                               const char *options[OPTION_COUNT])
 {
-    const char *options[OPTION_COUNT];
     for (enum option option = 0; option < OPTION_COUNT; option++)
         options[option] = option_has(option, SELECTS_ROW) ? sweep->request.text[option] : NULL;
     const bool has_arithmetic = !spec->native && spec->arithmetic.kind != ARITHMETIC_EXTERNAL;
@@ -127,6 +127,21 @@ void add_row_options(struct text *text, const struct sweep *sweep, const struct 
         options[OPTION_ORDER] = options[OPTION_GRAD_IMPL] = options[OPTION_INCOMING] = NULL;
     if (spec->order == ORDER_VALUE || spec->source)
         options[OPTION_GRAD_SOURCE] = NULL;
+}
+
+void add_fix_options(struct text *text, const struct sweep *sweep, const struct row_spec *spec)
+{
+    const char *options[OPTION_COUNT];
+    choose_row_options(sweep, spec, options);
+    options[OPTION_COMPUTE] = options[OPTION_INCOMING] = NULL;
+    options[OPTION_RANGE] = sweep->request.text[OPTION_RANGE];
+    options_spell(text, options);
+}
+
+void add_row_options(struct text *text, const struct sweep *sweep, const struct row_spec *spec)
+{
+    const char *options[OPTION_COUNT];
+    choose_row_options(sweep, spec, options);
     options_spell(text, options);
     if (spec->stored.source)
         text_printf(text, " %s", spec->stored.source->description);

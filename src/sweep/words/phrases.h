@@ -32,5 +32,8 @@ void add_window(struct text *text, const struct window *window);
 
 /* The options that select this one row, quoted for a shell. */
 void add_row_options(struct text *text, const struct sweep *sweep, const struct row_spec *spec);
+/* Those that `actprec fix` takes. The arithmetic is left to its default, fp32, in which most formulas can be repaired.
+ */
+void add_fix_options(struct text *text, const struct sweep *sweep, const struct row_spec *spec);
 
 #endif

@@ -328,5 +328,9 @@ char *finding_remedy(const struct sweep *sweep, const struct row_finding *findin
         for (int k = 0; k < spec->input_count && k < INPUT_COUNT; k++)
             text_printf(&text, "%s%s", k ? "," : " --at ", input_digits(spec, example.input[k]).text);
     }
+    if (row_can_be_repaired(spec) && !(finding->row->advice.variant && advice_is_sound(&finding->row->advice))) {
+        text_printf(&text, "%s$ actprec fix", text.length ? "\n" : "");
+        add_fix_options(&text, sweep, spec);
+    }
     return text_take(&text);
 }

@@ -165,7 +165,7 @@ static void tell_overflow(struct paragraph *paragraph, struct told_finding *firs
         tell(paragraph, first, NEED_ALWAYS);
     struct words starts = list_starts(paragraph, first);
     const size_t told = first->in_summary ? 0 : 1;
-    if (told) {
+    if (told && starts.count) {
         const enum order order = first->worst->row->spec->order;
         text_printf(begin(paragraph, NEED_ALWAYS), "%s %s%s%.100s overflows %s.",
                     first->worst->weighed ? "Overflow is remote: the" : "The",

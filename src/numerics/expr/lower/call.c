@@ -331,7 +331,7 @@ static bool call_backward_kernel(struct lowering *lowering, struct value callee,
     struct callee found = {0};
     char name[LONGEST_NAME];
     snprintf(name, sizeof name, "%.*s", ending ? (int)(ending - callee.token->text) : 0, callee.token->text);
-    const bool known = *name && strcmp(ending, "_backward") == 0 && arguments->count >= 2 && !arguments->items->name &&
+    const bool known = ending && strcmp(ending, "_backward") == 0 && arguments->count >= 2 && !arguments->items->name &&
                        word_among(name, "sigmoid tanh gelu silu mish softplus log_sigmoid hardswish hardsigmoid") &&
                        callee.library & (LIBRARY_FORMULA | LIBRARY_TORCH) &&
                        find_callee(lowering, name, callee.library, &found);
