@@ -80,7 +80,7 @@ $(FUZZERS:%=fuzz-%): fuzz-%: fuzzers
 # The tests against the real libraries. Unless $(TORCH_PYTHON) has them, they are installed into $(TORCH_PREFIX), from
 # conda-forge and from their makers' wheels; and so is nvcc, unless it is on the PATH.
 TORCH_PREFIX ?= $(BUILD)/torch
-TORCH_SCRIPTS := tests/model/against_transformers.py tests/torch/check_emit.py tests/cli/against_nvcc.py \
+TORCH_SCRIPTS := tests/model/against_transformers.py $(wildcard tests/torch/*.py) tests/cli/against_nvcc.py \
 	$(addprefix tests/syntax/,torch_programs.py triton_programs.py other_libraries.py)
 TORCH_TESTS := $(TORCH_SCRIPTS) torch-package torch-installed
 

@@ -29,8 +29,8 @@ Every one-input function of the catalogue, over every input of four formats. Eac
 do it: the `common` formula in fp32 arithmetic, rounded once to the format. Chances are for standard normal inputs.
 `make reports` rebuilds this folder, and the tables come from `actprec {sweep}`.
 
-See also [choosing an activation](choosing.md), [a trial on real tensors](real-activations.md) and
-[real models](models.md).
+See also [choosing an activation](choosing.md), [a trial on real tensors](real-activations.md),
+[real checkpoints](models.md), [live models](live.md) and [repaired formulas](fix.md).
 
 {sqrelu_saturation}
 

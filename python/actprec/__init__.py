@@ -5,7 +5,7 @@ Keywords are the program's long options, with `_` for `-`, `in_` for `in` and `d
 """
 
 from . import _program
-from ._commands import assert_precise, explain, model, sweep, tensor
+from ._commands import assert_precise, explain, fix, model, sweep, tensor
 from ._errors import InputError, ProgramError
 from ._picture import Picture
 from ._report import Report
@@ -20,6 +20,7 @@ __all__ = [
     "Watch",
     "assert_precise",
     "explain",
+    "fix",
     "model",
     "sweep",
     "tensor",

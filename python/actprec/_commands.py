@@ -37,6 +37,12 @@ def _take_kernel(options: dict[str, Any]) -> Kernel | None:
     return Kernel(_frameworks.choose(function, framework, device), incoming, is_derivative)
 
 
+def _traceable(kernel: Kernel) -> _frameworks.Torch:
+    if not isinstance(kernel.framework, _frameworks.Torch):
+        raise InputError(f"only PyTorch code can be traced into a formula, not {kernel.name}; give its formula as text")
+    return kernel.framework
+
+
 def sweep(fn: object = None, fmt: object = None, impl: str | Function | None = None, **options: Any) -> Report:
     """Compares `impl` with the correctly rounded `fn` on every input of the format `fmt`.
 
@@ -79,11 +85,29 @@ def explain(
     if kernel is None:
         with Call("explain") as call:
             return call.report(options)
-    if not isinstance(kernel.framework, _frameworks.Torch):
-        raise InputError(f"explain traces only PyTorch code, not {kernel.name}; give its formula as text")
+    framework = _traceable(kernel)
     from . import _explain
 
-    return _explain.traced(kernel, kernel.framework, options)
+    return _explain.traced(kernel, framework, options)
+
+
+def fix(fn: object = None, fmt: object = None, impl: str | Function | None = None, **options: Any) -> Report:
+    """Finds short formulas for the value and the gradient that are within `max_ulp` on every input of `fmt`.
+
+    Each row has its `formula`. With `emit="torch"`, or "c", "cuda" or "triton", `report.code` has them as code.
+    A PyTorch callable or module is traced, and is its own definition unless `fn` or `def_` gives one.
+    """
+    order = spell(options.pop("order", None) or "value,grad", "order")
+    wants_gradient = order.lower() != "value"
+    options = {"fn": fn, "fmt": fmt, "impl": impl, **options, "order": "grad" if wants_gradient else "value"}
+    kernel = _take_kernel(options)
+    if kernel is not None:
+        framework = _traceable(kernel)
+        from . import _explain
+
+        options |= _explain.formulas_of(kernel, framework, options, options["order"], "x")
+    with Call("fix") as call:
+        return call.report(options | {"order": order})
 
 
 def tensor(x: object, fn: object = None, fmt: object = None, **options: Any) -> Report:

@@ -25,7 +25,7 @@ def _input_format(options: dict[str, Any]) -> str:
     """The program's own name for it."""
     given = options.get("in_") or options["fmt"]
     if given is None:
-        raise InputError("explain needs one format, as in fmt='fp16'")
+        raise InputError("name one format, as in fmt='fp16'")
     rows = json.loads(_program.run(["list", "--json", f"--fmt={spell(given, 'fmt')}"]).results)["results"]
     return str(rows[0]["name"])
 
@@ -58,13 +58,16 @@ def _note_difference(kernel: Kernel, row: dict[str, Any], names: str) -> None:
         )
 
 
+def formulas_of(kernel: Kernel, framework: Torch, options: dict[str, Any], order: str, names: str) -> dict[str, str]:
+    """The code as the options `impl` and `grad_impl` would spell it."""
+    return kernel.in_type_of(_input_format(options), lambda dtype: _formulas(kernel, framework, dtype, order, names))
+
+
 def traced(kernel: Kernel, framework: Torch, options: dict[str, Any]) -> Report:
     if options["at"] is None:
         raise InputError("explain needs an input, as in at=-5")
     names = "xuv"[: spell(options["at"], "at").count(",") + 1]
-    formulas = kernel.in_type_of(
-        _input_format(options), lambda dtype: _formulas(kernel, framework, dtype, options["order"], names)
-    )
+    formulas = formulas_of(kernel, framework, options, options["order"], names)
     with Call("explain") as call:
         # Every step has its own type. This arithmetic only leaves the input as it is.
         report = call.report({**options, **formulas, "compute": options.get("compute") or "fp32"})

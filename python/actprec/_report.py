@@ -76,6 +76,11 @@ class Report:
         """Of `model(..., fix=DIR)`: the `residual_scale`, the tensors that were `changed`, and the `weight_error`."""
         return self.document.get("fix")
 
+    @property
+    def code(self) -> str | None:
+        """Of a `fix` with `emit=`: the repaired formulas as code."""
+        return self.document.get("code")
+
     def to_pandas(self) -> pd.DataFrame:
         """A line for each row. Nested fields become columns such as `ulp.max`, and "inf" and "nan" become numbers."""
         import pandas as pd

@@ -37,4 +37,23 @@ DEVELOPMENT = {
 }
 
 # These were written once the rules and the search were frozen, and neither has been changed for them.
-HELD_OUT = {}
+HELD_OUT = {
+    "SwiGLU's gate, beta 2": "x*exp(2*x)/(exp(2*x)+1)",
+    "Smish": "x*tanh(log(1+exp(x)/(1+exp(x))))",
+    "Phish": "x*tanh(0.5*x*(1+erf(x/sqrt(2))))",
+    "Gompertz linear unit": "x*exp(-exp(-x))",
+    "ELiSH": "where(x>=0,x,exp(x)-1)/(1+exp(-x))",
+    "CELU, alpha 0.5": "max(x,0)+min(0,0.5*(exp(x/0.5)-1))",
+    "ISRLU": "where(x>=0,x,x/sqrt(1+3*x*x))",
+    "soft clip": "(log(1+exp(4*x))-log(1+exp(4*(x-1))))/4",
+    "smooth absolute value": "sqrt(x*x+0.01)-0.1",
+    "Cauchy loss": "log(1+x*x)",
+    "Welsch loss": "1-exp(-x*x/2)",
+    "Geman-McClure loss": "x*x/(1+x*x)",
+    "normal CDF": "0.5+0.5*erf(x/sqrt(2))",
+    "sech": "2/(exp(x)+exp(-x))",
+    "symexp": "where(x>0,exp(x)-1,1-exp(-x))",
+    "arctangent gate": "x*(atan(x)/pi+0.5)",
+    "squared softplus": "log(1+exp(x))^2",
+    "Gudermannian": "2*atan(exp(x))-pi/2",
+}

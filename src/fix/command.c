@@ -39,10 +39,6 @@ static bool run(struct job *job, struct error *error)
     const struct arguments *const arguments = job->arguments;
     struct fix_record *const record = job->record;
     struct fix *const fix = &record->fix;
-    if ((arguments->value[OPTION_SOURCE] && !arguments->python_code) ||
-        (arguments->value[OPTION_GRAD_SOURCE] && !arguments->python_gradient))
-        return fail_input(error, "--source and --grad-source: fix reads only a .py file; paste a C or CUDA function "
-                                 "into --impl, or name it with --fn or --def");
     struct rules rules;
     enum language language = LANGUAGE_C;
     const char *text[OPTION_COUNT];

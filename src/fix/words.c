@@ -145,6 +145,7 @@ static json_t *row_at(const void *record, size_t index)
     const struct judged_formula *const result = outcome_result(outcome);
     json_t *const row = row_json(&result->sweep, result->sweep.rows), *const regimes = json_array();
     json_t *const before = row_json(&outcome->before.sweep, outcome->before.sweep.rows);
+    json_object_set(json_object_get(before, "ulp"), "bias", json_object_get(before, "ulp.bias"));
     for (int k = 0; k < outcome->repair.regime_count; k++)
         json_array_append_new(regimes, json_pack("{s:s?, s:s}", "condition", outcome->repair.regimes[k].condition,
                                                  "formula", outcome->repair.regimes[k].formula));

@@ -132,13 +132,10 @@ static bool run(struct job *job, struct error *error)
     const struct arguments *const arguments = job->arguments;
     struct list_record *const record = job->record;
     const bool emits = arguments->value[OPTION_EMIT] != NULL;
-    if ((arguments->value[OPTION_SOURCE] && !(emits && arguments->python_code)) ||
-        (arguments->value[OPTION_GRAD_SOURCE] && !(emits && arguments->python_gradient)))
-        return fail_input(error, "--source and --grad-source: list takes only a .py file, and only with --emit");
+    if (!emits && (arguments->value[OPTION_SOURCE] || arguments->value[OPTION_GRAD_SOURCE] || arguments->value[OPTION_DEF]))
+        return fail_input(error, "list takes --def, --source and --grad-source only to print them as code; add --emit");
     const char *text[OPTION_COUNT];
     arguments_lend(arguments, text);
-    if (text[OPTION_DEF] && !emits)
-        return fail_input(error, "--def: list takes a formula only to print it as code; add --emit");
     record->everything = !text[OPTION_FN] && !text[OPTION_DEF] && !text[OPTION_FMT];
     record->variant = text[OPTION_IMPL] && !names_equal(text[OPTION_IMPL], "all") ? text[OPTION_IMPL] : NULL;
     if (!read_functions(text, record->everything, &record->functions, error) ||

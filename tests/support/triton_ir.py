@@ -24,14 +24,14 @@ OPERATIONS = {
 }
 
 
-def compile_kernel(folder, text, name, signature, constants):
+def compile_kernel(folder, text, name, signature, constants, stage="ttir", **options):
     path = folder / f"kernel{len(list(folder.glob('kernel*.py')))}.py"
     path.write_text(PRELUDE + text + "\n")
     spec = importlib.util.spec_from_file_location(path.stem, path)
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     source = triton.compiler.ASTSource(getattr(module, name), {**signature, **dict.fromkeys(constants, "constexpr")}, constants)
-    return triton.compile(source, target=GPUTarget("cuda", 80, 32)).asm["ttir"]
+    return triton.compile(source, target=GPUTarget("cuda", 80, 32), options=options).asm[stage]
 
 
 def constant(text, dtype):

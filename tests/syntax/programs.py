@@ -164,6 +164,7 @@ class Triton(Python):
     constants = ["0.5", "2.0", "-1.5", "3", "0.3", "1.702"]
     values = ["@ + @", "(@ - @)", "@ * @", "(@) / (1 + tl.abs(@))", "(@) / #", "(@) * #", "(# + @)", "(# - @)", "-@",
               "tl.sigmoid((@).to(tl.float32))", "tl.exp(-tl.abs((@).to(tl.float32)))", "tl.maximum(@, #)",
+              "tl.minimum(@, @, propagate_nan=tl.PropagateNan.ALL)",
               "tl.minimum(tl.sqrt((@).to(tl.float32)), @)", "tl.where(§, @, @)", "tl.where(§, @, #)", "(§) * (@)",
               "(§) * 0.1 * (@)", "tl.where(§, 1.0, 0.1) * (@)", "libdevice.tanh((@).to(tl.float32))", "(@).to(tl.float32)",
               "(@).to(tl.float32).to(source.dtype.element_ty)", "(@).to((@).dtype)", "tl.clamp(@, -0.3, 1.7)",

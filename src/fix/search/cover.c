@@ -394,6 +394,8 @@ static void check_entry(struct covering *covering, struct entry *entry)
 {
     pool_check(covering->pool, entry->candidate);
     list_failures(covering, entry);
+    if (pool_is_full(covering->pool))
+        covering->last_work = covering->pool->work;
 }
 
 /* Returns how many it had to check. */

@@ -27,6 +27,14 @@ void pool_free(struct pool *pool)
     probe_free(pool->on_all);
 }
 
+bool pool_is_full(const struct pool *pool)
+{
+    /* In bytes, with what the tables beside each take. */
+    enum { OF_A_TERM = 200, OF_A_STEP = 80, OF_A_CANDIDATE = 900, MOST = 230 << 20 };
+    return pool->steps->terms->count * OF_A_TERM + pool->steps->graph->count * OF_A_STEP + pool->count * OF_A_CANDIDATE +
+               pool->checked_count * pool->target->count > MOST;
+}
+
 /* A rule that holds in part is trusted where its result passes, and from there on for as long as the parent holds and
  * fails: an overflow that is still to be mended says nothing against the rule. */
 static void find_where_it_holds(const struct pool *pool, struct candidate *candidate)
@@ -110,6 +118,7 @@ void pool_check(struct pool *pool, struct candidate *candidate)
     const struct target *const target = pool->target;
     const size_t stride = candidate->checked || target->count <= MOST_SAMPLES ? 1 : 17;
     candidate->is_sure = stride == 1;
+    pool->checked_count += !candidate->checked;
     if (!candidate->checked)
         candidate->checked = allocate(target->count, sizeof *candidate->checked);
     for (size_t k = 0; !candidate->is_sure && k < target->sample_count; k++)

@@ -54,11 +54,15 @@ struct pool {
     bool *is_tried; /* by node */
     size_t node_count;
     int best[MOST_SAMPLES]; /* the least of grade * MOST_OPERATIONS + cost */
+    size_t checked_count;
     uint64_t work;
 };
 
 struct pool pool_new(const struct target *target, struct steps *steps);
 void pool_free(struct pool *pool);
+
+/* Whether it has taken all the memory that a search may. */
+bool pool_is_full(const struct pool *pool);
 
 /* NULL if it is there already, is too large, or holds nowhere. */
 struct candidate *pool_add(struct pool *pool, term_id term, int schedule, struct origin origin);

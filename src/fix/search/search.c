@@ -13,7 +13,7 @@
 
 /* Work is counted in values computed, of which one core does about 300 million a second. */
 static const uint64_t work_of_a_round = 60000000, work_of_a_cover = 250000000, work_of_a_term = 12;
-enum { MOST_ROUNDS = 3, MOST_TERMS = 1000000, MOST_HINTS = 12, MOST_GAPS = 3 };
+enum { MOST_ROUNDS = 3, MOST_HINTS = 12, MOST_GAPS = 3 };
 
 /* Turns go to the short formulas that hold at the neediest input, to those that are accurate on many inputs, and to
  * those that hold everywhere. The figures are how many operations it is worth to pass, or to hold, on every sample. */
@@ -202,7 +202,7 @@ static void run_round(struct search *search)
     const uint64_t last = search->pool.work + work_of_a_round;
     progress_expect(search->progress, work_of_a_round);
     for (struct candidate *next;
-         search->pool.work < last && search->terms.count < MOST_TERMS && (next = next_to_expand(search));) {
+         search->pool.work < last && !pool_is_full(&search->pool) && (next = next_to_expand(search));) {
         const uint64_t before = search->pool.work;
         expand(search, next);
         progress_advance(search->progress, (search->pool.work < last ? search->pool.work : last) - before);

@@ -165,6 +165,16 @@ struct value handle_extremum(struct lowering *lowering, struct call *call)
     return apply_op(lowering, call->name, call->builtin->op, call->arguments);
 }
 
+struct value handle_triton_extremum(struct lowering *lowering, struct call *call)
+{
+    const struct value choice = call->arguments[2];
+    const bool passes_nan = choice.kind != VALUE_NONE && token_is(choice.token, "ALL");
+    if (choice.kind != VALUE_NONE && !passes_nan && !token_is(choice.token, "NONE"))
+        return refuse(lowering, call->name, "write propagate_nan as tl.PropagateNan.ALL or tl.PropagateNan.NONE");
+    const enum op passing = call->builtin->op == OP_FMAX ? OP_MAX : OP_MIN;
+    return apply_op(lowering, call->name, passes_nan ? passing : call->builtin->op, call->arguments);
+}
+
 struct value handle_clamp(struct lowering *lowering, struct call *call)
 {
     struct value *const arguments = call->arguments;

@@ -32,7 +32,7 @@ static const struct {
     {"libdevice", LIBRARY_TRITON, DEVICE_LIBRARY},
     {"ops aten", LIBRARY_TORCH, 0},
     {"special math", FRAMEWORKS, 0},
-    {"language extra cuda hip", LIBRARY_TRITON, 0},
+    {"language extra cuda hip PropagateNan", LIBRARY_TRITON, 0},
     {"cuda compat std", LIBRARY_CUDA, 0},
 };
 
@@ -47,6 +47,8 @@ static const struct {
     {"tau", "2*pi", LIBRARY_PYTHON, TYPE_DOUBLE},
     {"True true", "1", ANY_LIBRARY, TYPE_BOOL},
     {"False false", "0", ANY_LIBRARY, TYPE_BOOL},
+    {"ALL", "1", LIBRARY_TRITON, TYPE_BOOL},
+    {"NONE", "0", LIBRARY_TRITON, TYPE_BOOL},
     {"INFINITY HUGE_VALF CUDART_INF_F", "inf", C_LIBRARIES, TYPE_FLOAT},
     {"HUGE_VAL", "inf", C_LIBRARIES, TYPE_DOUBLE},
     {"FLT_MAX", "0x1.fffffep127", C_LIBRARIES, TYPE_FLOAT},

@@ -19,6 +19,13 @@ static bool needs_32_bits(enum op op)
     return op_is(op, FAMILY_TRANSCENDENTAL) || op_is(op, FAMILY_TO_INTEGER) || op == OP_SQRT || op == OP_POW;
 }
 
+/* A condition leaves fp16 as it is, and makes bf16 fp32. So does a value in fp16 under the usual rule for types. */
+static enum number_type widened_by_integer(struct lowering *lowering, struct value *operand, enum number_type type)
+{
+    *operand = convert(lowering, *operand, type_value(operand->token, TYPE_HALF));
+    return type == TYPE_HALF ? TYPE_HALF : type == TYPE_BFLOAT ? TYPE_FLOAT : TYPE_OTHER;
+}
+
 /* A Python number takes the type of the tensor that it meets, and fp16 wins over bf16. */
 enum number_type unify_in_triton(struct lowering *lowering, enum op op, struct value *operands, int count,
                                  enum number_type type)
@@ -35,6 +42,8 @@ enum number_type unify_in_triton(struct lowering *lowering, enum op op, struct v
             *operand = convert(lowering, *operand, type_value(operand->token, TYPE_FLOAT));
         else if (type == TYPE_HALF && operand->type == TYPE_BFLOAT)
             *operand = convert(lowering, *operand, type_value(operand->token, TYPE_HALF));
+        else if (operand->tensor && operand->type <= TYPE_INTEGER && model && type < TYPE_FLOAT)
+            type = widened_by_integer(lowering, operand, type);
         else if (is_constant && model && type < TYPE_FLOAT && !needs_32_bits(op) &&
                  !is_short_literal(lowering, *operand))
             operand->node = expr_op2(lowering->expr, OP_CONVERT_LIKE, operand->node, model->node);
