@@ -6,7 +6,7 @@ PACKAGES += libopenblas0-pthread
 # Alone, `make deps` prepares for anything.
 ifneq ($(filter-out all demo install,$(or $(filter-out deps,$(MAKECMDGOALS)),test)),)
 PACKAGES += g++ pkg-config libcmocka-dev python3 python3-numpy python3-venv parallel clang clang-format clang-tidy \
-	dpkg-dev groff-base
+	dpkg-dev groff-base libsimde-dev
 endif
 ifneq ($(filter fuzz%,$(MAKECMDGOALS)),)
 PACKAGES += libclang-rt-dev

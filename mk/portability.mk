@@ -7,7 +7,30 @@ MUSL_LIBRARIES ?= $(BUILD)/musl-libraries
 ZIG_TOOLS ?= $(BUILD)/zig-tools
 ARM_BUILD := $(BUILD)/arm
 
-.PHONY: test-arm test-posix test-conda test-musl check-macos
+.PHONY: test-avx512 test-arm test-posix test-conda test-musl check-macos
+
+# The AVX-512 files are compiled again without those instructions, and the choice of loops is told that they can be run.
+SIMDE_BUILD := $(BUILD)/simde
+SIMDE_OBJECTS := $(patsubst %.c,$(SIMDE_BUILD)/%.o,$(filter %_avx512.c %/vector/lanes.c,$(SOURCES)))
+SIMDE_TESTS := $(addprefix $(SIMDE_BUILD)/tests/,format/test_format exact/test_balls engine/test_agreement \
+	engine/test_tensor_activator)
+
+$(SIMDE_OBJECTS): $(SIMDE_BUILD)/%.o: %.c $(BUILD)/%.o tests/portability/simde/immintrin.h
+	@mkdir -p $(@D)
+	$(call brief,CC) $(filter-out $(ISA) $(WARNINGS),$(COMPILE)) -Wno-psabi -Itests/portability/simde -D__AVX512DQ__ \
+	    '-D__builtin_cpu_supports(set)=!__builtin_strcmp(set, "avx512dq")' -c $< -o $@
+
+$(SIMDE_BUILD)/actprec: $(BUILD)/src/cli/main.o $(SIMDE_OBJECTS) $(PARTS)
+	$(call brief,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+test-avx512: $(SIMDE_BUILD)/actprec $(SIMDE_TESTS:%=%.run) ## run the AVX-512 loops on any x86-64 processor, through SIMDe
+	$(TEST_ENVIRONMENT) ACTPREC=$(abspath $<) python3 tests/portability/same_bytes.py
+
+$(SIMDE_TESTS:%=%.run): $(SIMDE_BUILD)/%.run: $(BUILD)/%.o $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c)) \
+	    $(SIMDE_OBJECTS) $(PARTS)
+	@mkdir -p $(@D)
+	$(call brief,LINK) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lcmocka -o $(@:.run=)
+	$(@:.run=)
 
 test-posix: | $(AFTER_DEPS) ## run the tests with the POSIX fallback of every Linux call
 	ACTPREC_PLATFORM=posix $(MAKE) BUILD=$(BUILD)/posix CPPFLAGS=-DACTPREC_POSIX_ONLY $(PORTABLE_GOALS)

@@ -179,3 +179,11 @@ void tensor_read_floats(const struct tensor *tensor, uint64_t first, size_t n, f
             values[done + i] = (float)exact[i];
     }
 }
+
+const float *tensor_view_floats(const struct tensor *tensor, uint64_t first, size_t n, float *buffer)
+{
+    if (holds_native_floats(tensor) && (uintptr_t)tensor->data % _Alignof(float) == 0)
+        return (const float *)(const void *)tensor->data + first;
+    tensor_read_floats(tensor, first, n, buffer);
+    return buffer;
+}

@@ -43,6 +43,8 @@ uint64_t tensor_row_length(const struct tensor *tensor);
 void tensor_read(const struct tensor *tensor, uint64_t first, size_t n, double *values);
 /* The same, with doubles rounded to the nearest float. */
 void tensor_read_floats(const struct tensor *tensor, uint64_t first, size_t n, float *values);
+/* The same elements where they lie, if they are floats there, or else in `buffer`. */
+const float *tensor_view_floats(const struct tensor *tensor, uint64_t first, size_t n, float *buffer);
 /* Their bit patterns. */
 void tensor_read_codes(const struct tensor *tensor, uint64_t first, size_t n, uint64_t *codes);
 

@@ -277,8 +277,11 @@ static bool rounding_term(enum language language, const struct code_term *term, 
         ok = is_c_family(language) ? add_c_rounding(&text, term, format)
                                    : add_python_rounding(&text, language, term, format);
     *result = (struct code_term){text_take(&text), BINDS_ATOM, kind_of(format), false};
-    return ok || fail_input(error, "--emit cannot spell a rounding to %s in %s; take it out of the formula",
-                            format->name, is_c_family(language) ? "C" : language == LANGUAGE_TORCH ? "PyTorch" : "Triton");
+    return ok ||
+           fail_input(error, "--emit cannot spell a rounding to %s in %s; take it out of the formula", format->name,
+                      is_c_family(language)        ? "C"
+                      : language == LANGUAGE_TORCH ? "PyTorch"
+                                                   : "Triton");
 }
 
 /* A step in a narrow format is computed in fp32 and then rounded, as hardware does it. */

@@ -11,6 +11,7 @@
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <wchar.h>
 
 enum { MOST_JUDGED = 1 << 16, PROBES = 256, FIRST_FILLER = 0xff, SECOND_FILLER = 0xfe };
 
@@ -144,6 +145,14 @@ static size_t find_filler(const struct kernel_call *call, unsigned char filler, 
                                                                                    start + call->batch.n * size;
     unsigned char element[sizeof(double)];
     memset(element, filler, size);
+    /* A filler's byte is common in floats, so they are searched whole. */
+    _Static_assert(sizeof(wchar_t) == sizeof(float), "wmemchr searches floats");
+    if (size == sizeof(wchar_t)) {
+        const wchar_t *const words = (const void *)start, *const found =
+                                                              wmemchr(words + first, (wchar_t)(filler * 0x01010101U),
+                                                                      call->batch.n - first);
+        return found ? (size_t)(found - words) : call->batch.n;
+    }
     for (const unsigned char *at = start + first * size; (at = memchr(at, filler, (size_t)(end - at)));) {
         const size_t i = (size_t)(at - start) / size;
         if (memcmp(start + i * size, element, size) == 0)

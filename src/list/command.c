@@ -132,7 +132,8 @@ static bool run(struct job *job, struct error *error)
     const struct arguments *const arguments = job->arguments;
     struct list_record *const record = job->record;
     const bool emits = arguments->value[OPTION_EMIT] != NULL;
-    if (!emits && (arguments->value[OPTION_SOURCE] || arguments->value[OPTION_GRAD_SOURCE] || arguments->value[OPTION_DEF]))
+    if (!emits &&
+        (arguments->value[OPTION_SOURCE] || arguments->value[OPTION_GRAD_SOURCE] || arguments->value[OPTION_DEF]))
         return fail_input(error, "list takes --def, --source and --grad-source only to print them as code; add --emit");
     const char *text[OPTION_COUNT];
     arguments_lend(arguments, text);

@@ -4,20 +4,12 @@
 #include "numerics/expr/types.h"
 #include "sweep/conclude.h"
 
-static bool computes_in_fp64(const struct row_spec *spec)
-{
-    return spec->implementation.text &&
-           (format_is_fp64(&spec->arithmetic.format) || formula_traits(&spec->implementation.formula).uses_fp64);
-}
-
 #include <math.h>
 #include <stdlib.h>
 
 void sweep_announce(const struct sweep *sweep)
 {
     for (size_t i = 0; i < sweep->row_count; i++) {
-        if (sweep->run.progress && computes_in_fp64(&sweep->specs[i]))
-            sweep->run.progress->remark = "fp64 steps are slow; see --source";
         progress_expect(sweep->run.progress,
                         row_work(&sweep->specs[i]) / (sweep->run.shard ? sweep->run.shard_count : 1));
     }

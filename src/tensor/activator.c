@@ -12,7 +12,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { NARROW_BITS = 16, RECENT_BITS = 8 };
+enum { FIRST_CELLS = 1 << 12, NARROW_BITS = 16, RECENT_BITS = 8 };
 enum { SLOT_UNSEEN, SLOT_NO_POLYNOMIAL, FIRST_FREE_SLOT };
 
 struct memo {
@@ -33,7 +33,7 @@ struct activator {
     size_t cell_count;
     uint32_t slot[CELLS];
     uint32_t headroom[CELLS]; /* that of the cell's largest result, or less */
-    float above[LANE_ARRAY], below[LANE_ARRAY];
+    float elements[CHUNK];    /* those that cannot be read where they lie */
     /* What the reference gave lately. Real tensors repeat zero above all. */
     struct {
         bool known;
@@ -50,8 +50,9 @@ struct activator *activator_new(struct piece_cache *cache, const struct lanes *l
         activator->reference = fast_reference_new(cache, INPUT_X, &activator->fp32, &activator->fp32, lanes);
     activator->lanes = lanes;
     activator->table.slot = activator->slot;
+    activator->table.cells = allocate_aligned(cache ? FIRST_CELLS : FIRST_FREE_SLOT, sizeof *activator->table.cells);
     while (activator->cell_count < FIRST_FREE_SLOT)
-        APPEND(activator->table.cells, activator->cell_count, (struct cell_polynomial){.field[CELL_DOUBT] = INFINITY});
+        activator->table.cells[activator->cell_count++].field[CELL_DOUBT] = INFINITY;
     return activator;
 }
 
@@ -83,7 +84,7 @@ static struct cell_polynomial polynomial_of(struct piece local, float ceiling)
     /* The bound would hide the sign of a value that rounds to zero. */
     if (local.sign && ceiling == 0)
         return (struct cell_polynomial){{local.sign * LEAST_KNOWN_ERROR}};
-    local_economize(&local);
+    local_truncate(&local, CELL_TERMS);
     struct cell_polynomial cell = {.field[CELL_DOUBT] = local.bound};
     double unit = 1;
     for (int k = 0; k < local.terms; k++, unit *= copysign(2 / (double)LAST_OFFSET, local.lo))
@@ -105,7 +106,14 @@ static void meet_cell(struct activator *activator, uint32_t number)
     const float ceiling = (float)fmax(fabs(values.lo), fabs(values.hi));
     activator->headroom[number] = headroom_of(ceiling);
     activator->slot[number] = (uint32_t)activator->cell_count;
-    APPEND(activator->table.cells, activator->cell_count, polynomial_of(local, ceiling));
+    const size_t count = activator->cell_count++;
+    if (count >= FIRST_CELLS && (count & (count - 1)) == 0) { /* realloc would not keep the alignment */
+        struct cell_polynomial *const cells = allocate_aligned(2 * count, sizeof *cells);
+        memcpy(cells, activator->table.cells, count * sizeof *cells);
+        free(activator->table.cells);
+        activator->table.cells = cells;
+    }
+    activator->table.cells[count] = polynomial_of(local, ceiling);
 }
 
 static float from_reference(struct activator *activator, uint32_t bits)
@@ -139,36 +147,22 @@ static float function_at(struct activator *activator, float x)
     return from_reference(activator, bits_of_float(x));
 }
 
-/* Doubts are few, so they are sought a group of lanes at a time. */
-static void settle_doubts(struct activator *activator, const float *x, size_t n)
+/* The loop reads whole groups of lanes, so the last few values go singly. Its runs are short, so that few have a doubt
+ * to be looked for. */
+static void apply(struct activator *activator, const float *x, float *results, size_t n)
 {
-    float *const below = activator->below, *const above = activator->above;
-    for (size_t group = 0; group < n; group += LANE_GROUP) {
-        uint32_t differences = 0;
-        for (size_t lane = 0; lane < LANE_GROUP; lane++)
-            differences |= bits_of_float(below[group + lane]) ^ bits_of_float(above[group + lane]);
-        for (size_t i = group; differences && i < group + LANE_GROUP; i++)
-            if (bits_of_float(below[i]) != bits_of_float(above[i]))
-                below[i] = function_at(activator, x[i]);
-    }
-}
-
-/* The loop reads whole groups of lanes, so the last few values go singly. */
-static void apply(struct activator *activator, float *values, size_t n)
-{
-    if (!activator->reference)
-        return;
+    enum { RUN = 128 };
     const size_t whole = n / LANE_GROUP * LANE_GROUP;
-    float *const below = activator->below, *const above = activator->above;
-    for (size_t done = 0; done < whole; done += BLOCK) {
-        const size_t count = size_min(BLOCK, whole - done);
-        activator->lanes->evaluate_cells(&activator->table, values + done, below, above, count);
-        if (memcmp(below, above, count * sizeof *values) != 0)
-            settle_doubts(activator, values + done, count);
-        memcpy(values + done, below, count * sizeof *values);
+    for (size_t first = 0; first < whole; first += RUN) {
+        const size_t end = size_min(first + RUN, whole);
+        const bool is_certain =
+            activator->lanes->evaluate_cells(&activator->table, x + first, results + first, end - first);
+        for (size_t i = first; !is_certain && i < end; i++)
+            if (isnan(results[i]))
+                results[i] = function_at(activator, x[i]);
     }
     for (size_t i = whole; i < n; i++)
-        values[i] = function_at(activator, values[i]);
+        results[i] = function_at(activator, x[i]);
 }
 
 static struct memo *memo_for(struct activator *activator, const struct format *format)
@@ -194,10 +188,12 @@ static void run_narrow(struct activator *activator, const struct tensor *tensor,
         if (!memo->known[code]) {
             memo->known[code] = true;
             memo->new_codes[unknown] = code;
-            results[unknown++] = (float)format_decode(&tensor->format, code);
+            (activator->reference ? activator->elements : results)[unknown++] =
+                (float)format_decode(&tensor->format, code);
         }
     }
-    apply(activator, results, unknown);
+    if (activator->reference)
+        apply(activator, activator->elements, results, unknown);
     for (size_t i = 0; i < unknown; i++)
         memo->result[memo->new_codes[i]] = results[i];
     for (size_t i = 0; i < n; i++)
@@ -206,12 +202,12 @@ static void run_narrow(struct activator *activator, const struct tensor *tensor,
 
 void activator_run(struct activator *activator, const struct tensor *tensor, uint64_t first, size_t n, float *results)
 {
-    if (8 * tensor->width <= NARROW_BITS) {
+    if (8 * tensor->width <= NARROW_BITS)
         run_narrow(activator, tensor, first, n, results);
-    } else {
+    else if (activator->reference)
+        apply(activator, tensor_view_floats(tensor, first, n, activator->elements), results, n);
+    else
         tensor_read_floats(tensor, first, n, results);
-        apply(activator, results, n);
-    }
 }
 
 /* The first element from `i` on whose cell could exceed the result that has been reached; n if there is none. */
@@ -233,12 +229,12 @@ size_t activator_run_largest(struct activator *activator, const struct tensor *t
         activator_run(activator, tensor, first, n, results);
         return n;
     }
-    tensor_read_floats(tensor, first, n, results);
+    const float *const x = tensor_view_floats(tensor, first, n, activator->elements);
     uint32_t reached = headroom_of(0);
     size_t kept = 0;
-    for (size_t i = next_candidate(activator, results, 0, n, reached); i < n;
-         i = next_candidate(activator, results, i + 1, n, reached)) {
-        const float result = function_at(activator, results[i]);
+    for (size_t i = next_candidate(activator, x, 0, n, reached); i < n;
+         i = next_candidate(activator, x, i + 1, n, reached)) {
+        const float result = function_at(activator, x[i]);
         if (isfinite(result) && headroom_of(fabsf(result)) <= reached) {
             reached = headroom_of(fabsf(result));
             results[kept++] = result;

@@ -51,17 +51,18 @@ static const struct sweep_row {
     {"fp32: the C library's tanhf", "--fn tanh --fmt fp32 --kernel libm.so.6:tanhf --shard 1/3", FP32_INPUTS / 3,
      LOOP_TANH_SCALAR, 1.5},
     {"fp32: a trivial array kernel",
-     "--def 0.3*x --fmt fp32 --range 0x1p-40:0x1p40 --source tests/bench/kernels/scale.c:scale", 80 * 0x1p23,
+     "--fn sqrelu --fmt fp32 --range 0x1p-40:0x1p40 --source tests/bench/kernels/sqrelu.c:sqrelu", 80 * 0x1p23,
      LOOP_SILU_SCALAR, 15},
-    {"fp32: gelu in fp64, 1 to 1.5", "--fn gelu --fmt fp32 --compute fp64 --range 1:1.5", 2 * 0x1p22, LOOP_SILU_SCALAR, 0.5},
+    {"fp32: gelu in fp64, 1 to 1.5", "--fn gelu --fmt fp32 --compute fp64 --range 1:1.5", 2 * 0x1p22, LOOP_SILU_SCALAR,
+     0.5},
     {"narrow formats: --fn all", "--fn all", 20 * 4 * NARROW_INPUTS, LOOP_SILU_MPFR, 8},
     {"bf16: log(1-sigmoid(x))", "--def 'log(1-sigmoid(x))' --fmt bf16", 4 * BF16_INPUTS, LOOP_SILU_MPFR, 0.3},
     {"fp16 pairs: swiglu", "--fn swiglu --fmt fp16 --order value --compute fp32", FP16_INPUTS *FP16_INPUTS,
      LOOP_SILU_SCALAR, 15},
     {"bf16 pairs: x*erf(x*u+u)", "--def 'x*erf(x*u+u)' --fmt bf16 --order value --compute fp32 --shard 1/17",
      BF16_INPUTS *BF16_INPUTS / 17, LOOP_SILU_SCALAR, 1},
-    {"bf16 pairs: the same with its gradient, 0.25 to 4", "--def 'x*erf(x*u+u)' --fmt bf16 --compute fp32 --range 0.25:4",
-     2 * 513 * BF16_INPUTS, LOOP_SILU_SCALAR, 2},
+    {"bf16 pairs: the same with its gradient, 0.25 to 4",
+     "--def 'x*erf(x*u+u)' --fmt bf16 --compute fp32 --range 0.25:4", 2 * 513 * BF16_INPUTS, LOOP_SILU_SCALAR, 2},
 };
 
 static const char *program, *scratch_file, *wanted;
@@ -194,8 +195,9 @@ static int lower_first(const void *a, const void *b)
 
 static void bench_fix(void)
 {
-    static const char *const formulas[] = {"log(1+exp(x))",      "log(cosh(x))", "x*tanh(log(1+exp(x)))",   "x-tanh(x)",
-                                           "(x+sqrt(x*x+4))/2", "x*exp(x)/(1+exp(x))", "0.5*x*(1+erf(x/sqrt(2)))"};
+    static const char *const formulas[] = {
+        "log(1+exp(x))",     "log(cosh(x))",        "x*tanh(log(1+exp(x)))",   "x-tanh(x)",
+        "(x+sqrt(x*x+4))/2", "x*exp(x)/(1+exp(x))", "0.5*x*(1+erf(x/sqrt(2)))"};
     const char *work = "fix: the median of 7 formulas, value and gradient";
     if (!is_wanted(work))
         return;

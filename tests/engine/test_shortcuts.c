@@ -51,7 +51,7 @@ static void assert_shortcut(const struct example *example, const struct sweep *s
     struct worker *worker = worker_new(&job);
     const uint64_t first = position_of(sweep, example->x) + 1;
     const double lo = row_x(spec, first), hi = row_x(spec, size_min(first + 2100, spec->inputs->count - 1));
-    bool taken = shortcut == MIRRORED ? job_is_odd(&job) : worker_plan(worker, lo, hi);
+    bool taken = shortcut == MIRRORED ? job_symmetry(&job).is_odd : worker_plan(worker, lo, hi);
     if (shortcut == ESTIMATED)
         taken = worker_estimator(worker, 2101, &(struct estimator){0}, &(struct bounds){0});
     if (shortcut == REPEATED)
@@ -214,6 +214,12 @@ TEST(mirrored_pairs)
         {"x*u", "x*(u+0.01)", "e4m3", 0, false},
         {"x*u+x", "x*u", "e4m3", 0, false},
         {"x*u", "x*u*(u>0)", "e4m3", 0, false},
+        {"x*erf(x*u+u)", "x*erf(x*u+u)", "e4m3", 0, true},
+        {"u*exp(-u*u)*cos(x*u)", "u*exp(-u*u)*cos(x*u)+tanh(u)*abs(u)/9", "e4m3", 0, true},
+        {"x*u", "x*exp(u)", "e4m3", 0, false},
+        {"x*u", "x*u*erf(u)", "e4m3", 0, false},
+        /* The difference is +0 for either sign of u, so the product is a zero of u's sign. */
+        {"x*u", "u*tanh(1/((u-u)*u))", "e4m3", 0, false},
     };
     for (const struct example *example = examples; example < examples + COUNT_OF(examples); example++) {
         struct sweep sweep;
@@ -258,6 +264,35 @@ TEST(casts_in_a_definition_of_pairs)
                                                 [OPTION_ORDER] = "value"}},
                       &sweep);
         compare_around(&sweep, position_of(&sweep, 6.5), 0);
+        sweep_free(&sweep);
+    }
+}
+
+/* Each formula cancels enough for the last bits of a double to show in the float, so that some brackets stay open. */
+TEST(brackets_in_fp64)
+{
+    static const char *const formulas[] = {"(exp(x)-1-x)/(x*x)",
+                                           "(1+erf(-5-x))*1e12",
+                                           "log(1+x)/x-1",
+                                           "1/(cosh(x)-1-x*x/2)",
+                                           "max(tanh(x)-x,-1e-12)",
+                                           "abs(sin(x)-x)+(exp(x)>1+x)",
+                                           "sqrt(exp(x)-1-x)",
+                                           "exp(1e9*(sinh(x)-x)).float()*x",
+                                           "(exp(x)-1-x)^1.5-exp2(x)*0",
+                                           "where(expm1(x)-x-x*x/2>0,sigmoid(x)-0.5,log(x-x))"};
+    static const double inputs[] = {0, 1e-8, 3e-6, -2e-4, 0.7, 710, -745};
+    for (size_t i = 0; i < COUNT_OF(formulas); i++) {
+        struct sweep sweep;
+        prepare_sweep((struct request){.text = {[OPTION_DEF] = "x",
+                                                [OPTION_IMPL] = formulas[i],
+                                                [OPTION_FMT] = "fp32",
+                                                [OPTION_COMPUTE] = "fp64",
+                                                [OPTION_ORDER] = "value"}},
+                      &sweep);
+        for (size_t k = 0; k < COUNT_OF(inputs); k++)
+            compare_with_visit(&sweep, inputs[k], row_x(sweep.specs, position_of(&sweep, inputs[k]) + 600),
+                               ENGINE_MPFR);
         sweep_free(&sweep);
     }
 }
@@ -410,6 +445,7 @@ int main(int argc, char *argv[])
                                        cmocka_unit_test(sines_of_large_operands),
                                        cmocka_unit_test(repeated_binades),
                                        cmocka_unit_test(mirrored_pairs),
+                                       cmocka_unit_test(brackets_in_fp64),
                                        cmocka_unit_test(reversals_where_r_barely_moves),
                                        cmocka_unit_test(binades_of_a_factor),
                                        cmocka_unit_test(casts_in_a_definition_of_pairs),

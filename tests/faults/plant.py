@@ -57,7 +57,11 @@ FAULTS = [
     shortcut("roots_of_squares", RANGE, "rounds_to_nearest(step->format.rounding) && is_strictly", "is_strictly"),
     shortcut("roots_of_squares", RANGE, " && is_strictly_normal(&step->format, square)", ""),
     shortcut("mirrored_pairs", "sweep/shortcuts/symmetry.c", "format->rounding != ROUND_UP", "true"),
+    shortcut("mirrored_pairs", "sweep/shortcuts/symmetry.c", "[OP_DIV] = SECOND,", ""),
+    shortcut("mirrored_pairs", "sweep/shortcuts/symmetry.c", "[OP_ATAN] = {FIRST}", "[OP_EXP] = {FIRST}, [OP_ATAN] = {FIRST}"),
     shortcut("casts_in_a_definition_of_pairs", "sweep/shortcuts/symmetry.c", "node->op == OP_CAST &&", "false &&"),
+    shortcut("brackets_in_fp64", "numerics/emulation/bracket.c", "+ balls->hi[k]", "+ balls->lo[k]"),
+    shortcut("brackets_in_fp64", "numerics/reference/ball/evaluator.c", "out->hi[i] = width - out->lo[i]", "out->hi[i] = out->lo[i] = 0"),
     shortcut("binades_of_a_factor", "sweep/engine/worker.c", ".degree == 1", ".degree != 2"),
     shortcut(
         "sines_of_large_operands", "numerics/vector/loops/sine.h", "< 0x1p22", "< 0x1p30", "numerics/vector/lanes_portable.c"

@@ -31,8 +31,9 @@ bool pool_is_full(const struct pool *pool)
 {
     /* In bytes, with what the tables beside each take. */
     enum { OF_A_TERM = 200, OF_A_STEP = 80, OF_A_CANDIDATE = 900, MOST = 230 << 20 };
-    return pool->steps->terms->count * OF_A_TERM + pool->steps->graph->count * OF_A_STEP + pool->count * OF_A_CANDIDATE +
-               pool->checked_count * pool->target->count > MOST;
+    return pool->steps->terms->count * OF_A_TERM + pool->steps->graph->count * OF_A_STEP +
+               pool->count * OF_A_CANDIDATE + pool->checked_count * pool->target->count >
+           MOST;
 }
 
 /* A rule that holds in part is trusted where its result passes, and from there on for as long as the parent holds and

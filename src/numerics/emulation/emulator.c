@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "numerics/emulation/bracket.h"
 #include "numerics/emulation/range.h"
 
 #include <math.h>
@@ -13,6 +14,7 @@ struct planned {
     int32_t source;    /* the step whose lanes this one's are: itself, unless it only passes an operand on */
     int32_t last_user; /* NO_STEP if nothing needs it */
     const double *lanes;
+    double *high; /* of a scalar step: the other ends of its brackets */
 };
 
 struct emulator {
@@ -24,6 +26,8 @@ struct emulator {
     size_t scheduled;
     int32_t input; /* the step that reads the ranging input */
     double **arrays, **idle;
+    struct place place;
+    double *plain_values; /* for the lanes whose brackets do not close */
     size_t array_count, arrays_used, idle_count;
 };
 
@@ -37,8 +41,11 @@ struct emulator *emulator_new(const struct program *program, int32_t result, con
     emulator->steps = allocate(program->count, sizeof *emulator->steps);
     emulator->schedule = allocate(program->count, sizeof *emulator->schedule);
     emulator->idle = allocate(program->count, sizeof *emulator->idle);
-    for (size_t i = 0; i < program->count; i++)
+    emulator->plain_values = allocate(program->count, sizeof *emulator->plain_values);
+    for (size_t i = 0; i < program->count; i++) {
         emulator->steps[i].operation = operation_for(program, &program->steps[i], &emulator->scratch);
+        emulator->steps[i].high = program->steps[i].scalar ? allocate_aligned(LANE_ARRAY, sizeof(double)) : NULL;
+    }
     return emulator;
 }
 
@@ -46,8 +53,11 @@ void emulator_free(struct emulator *emulator)
 {
     if (!emulator)
         return;
-    for (size_t i = 0; i < emulator->program->count; i++)
+    for (size_t i = 0; i < emulator->program->count; i++) {
         operation_free(&emulator->steps[i].operation);
+        free(emulator->steps[i].high);
+    }
+    free(emulator->plain_values);
     for (size_t i = 0; i < emulator->array_count; i++)
         free(emulator->arrays[i]);
     piece_builder_free(&emulator->scratch.builder);
@@ -189,11 +199,41 @@ static void schedule(struct emulator *emulator, int32_t result)
 
 struct shape emulator_plan(struct emulator *emulator, const struct place *place, double lo, double hi)
 {
+    emulator->place = *place;
     find_ranges(emulator, place, lo, hi);
     const int32_t result = emulator->steps[emulator->result].source;
     schedule(emulator, result);
     const struct range *const range = &emulator->steps[result].range;
     return (struct shape){range_is_constant(range), range->lo, range->degree, range->slope};
+}
+
+static bool stays_bracketed(const struct emulator *emulator, const struct planned *planned)
+{
+    const struct step *const step = planned->operation.step;
+    return step->scalar && format_is_fp64(&step->format) && !range_is_constant(&planned->range) &&
+           planned->source != emulator->steps[emulator->result].source;
+}
+
+/* A step that leaves fp64 must be exact again, so a lane whose bracket is still open goes to the plain emulation. */
+static void run_scalar(struct emulator *emulator, struct planned *planned, const double *x, size_t n)
+{
+    struct brackets operand[MAX_OPERANDS];
+    for (int k = 0; k < MAX_OPERANDS; k++) {
+        const struct planned *const source = operand_of(emulator, planned->operation.step, k);
+        operand[k] = (struct brackets){source->lanes, stays_bracketed(emulator, source) ? source->high : source->lanes};
+    }
+    double *const low = (double *)planned->lanes;
+    bracket_run(&planned->operation, &emulator->scratch, operand, low, planned->high, n);
+    if (stays_bracketed(emulator, planned))
+        return;
+    for (size_t i = 0; i < n; i++) {
+        if (bits_of(low[i]) == bits_of(planned->high[i]) && !isnan(low[i]))
+            continue;
+        emulator->place.value[emulator->place.ranging] = x[i];
+        program_run(emulator->program, emulator->place.value, emulator->plain_values,
+                    &emulator->scratch.builder.centre);
+        low[i] = emulator->plain_values[planned->source];
+    }
 }
 
 const double *emulator_run(struct emulator *emulator, const double *x, size_t n)
@@ -206,8 +246,11 @@ const double *emulator_run(struct emulator *emulator, const double *x, size_t n)
         const struct planned *const first = operand_of(emulator, step, 0);
         const double *const operand[] = {first->lanes, operand_of(emulator, step, 1)->lanes,
                                          operand_of(emulator, step, 2)->lanes};
-        operation_run(&planned->operation, &emulator->scratch, operand, first->range.lo, first->range.hi,
-                      (double *)planned->lanes, n);
+        if (step->scalar)
+            run_scalar(emulator, planned, x, n);
+        else
+            operation_run(&planned->operation, &emulator->scratch, operand, first->range.lo, first->range.hi,
+                          (double *)planned->lanes, n);
     }
     return emulator->steps[emulator->steps[emulator->result].source].lanes;
 }

@@ -33,7 +33,7 @@ void operation_free(struct operation *operation)
     free(operation->cursor);
 }
 
-static double plain_result(struct operation *operation, struct scratch *scratch, const double operand[MAX_OPERANDS])
+double operation_on_mpfr(struct operation *operation, struct scratch *scratch, const double operand[MAX_OPERANDS])
 {
     bool repeated = operation->has_last;
     for (int k = 0; k < MAX_OPERANDS; k++)
@@ -50,7 +50,7 @@ static void from_plain(struct operation *operation, struct scratch *scratch, con
                        double *out, size_t n)
 {
     for (size_t i = 0; i < n; i++)
-        out[i] = plain_result(operation, scratch, (const double[]){operand[0][i], operand[1][i], operand[2][i]});
+        out[i] = operation_on_mpfr(operation, scratch, (const double[]){operand[0][i], operand[1][i], operand[2][i]});
 }
 
 /* For a function of `a` alone, or of `b` too. Zeros, infinities and NaN have rules that are not those of the reals. */
@@ -64,7 +64,7 @@ static void from_balls(struct operation *operation, struct scratch *scratch, con
                        rounding_accuracy, out, scratch->rest);
     for (size_t i = 0; i < n; i++)
         if (!isnormal(out[i]) || !isnormal(a[i]) || (b && !isnormal(b[i])))
-            out[i] = plain_result(operation, scratch, (const double[MAX_OPERANDS]){a[i], b ? b[i] : 0});
+            out[i] = operation_on_mpfr(operation, scratch, (const double[MAX_OPERANDS]){a[i], b ? b[i] : 0});
 }
 
 /* A float times so small a power of two is exact in a double. */
@@ -74,7 +74,7 @@ static void scale_by_powers(struct operation *operation, struct scratch *scratch
     for (size_t i = 0; i < n; i++)
         out[i] = fabs(b[i]) < (double)PROXY_EXPONENT / 2 && b[i] == (int)b[i]
                      ? a[i] * power_of_two((int)b[i])
-                     : plain_result(operation, scratch, (const double[MAX_OPERANDS]){a[i], b[i]});
+                     : operation_on_mpfr(operation, scratch, (const double[MAX_OPERANDS]){a[i], b[i]});
 }
 
 static bool has_polynomial(const struct piece *piece)
@@ -91,7 +91,7 @@ static void from_piece(struct operation *operation, struct scratch *scratch, con
     }
     if (!has_polynomial(piece)) {
         for (size_t i = 0; i < n; i++)
-            out[i] = plain_result(operation, scratch, (const double[MAX_OPERANDS]){a[i]});
+            out[i] = operation_on_mpfr(operation, scratch, (const double[MAX_OPERANDS]){a[i]});
         return;
     }
     if (scratch->lanes->approximate(piece, a, out, scratch->rest, scratch->margin, n) > piece->bound)
@@ -102,7 +102,7 @@ static void from_piece(struct operation *operation, struct scratch *scratch, con
             continue;
         const double doubt = piece_doubt(piece, out[i]);
         if (bits_of(format_round(format, out[i] - doubt)) != bits_of(format_round(format, out[i] + doubt)))
-            out[i] = plain_result(operation, scratch, (const double[MAX_OPERANDS]){a[i]});
+            out[i] = operation_on_mpfr(operation, scratch, (const double[MAX_OPERANDS]){a[i]});
     }
 }
 

@@ -27,6 +27,8 @@ struct operation {
 
 struct operation operation_for(const struct program *program, const struct step *step, struct scratch *scratch);
 void operation_free(struct operation *operation);
+/* One lane, by the plain emulation. */
+double operation_on_mpfr(struct operation *operation, struct scratch *scratch, const double operand[MAX_OPERANDS]);
 /* The first operand lies in [lo, hi], unless those are NaN. `out` is none of the operands. */
 void operation_run(struct operation *operation, struct scratch *scratch, const double *const operand[MAX_OPERANDS],
                    double lo, double hi, double *out, size_t n);

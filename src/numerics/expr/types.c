@@ -103,7 +103,6 @@ struct formula_traits formula_traits(const struct formula *formula)
     for (node_id id = 0; id <= root; id++) {
         const struct node *const node = &expr->nodes[id];
         traits.approximate_steps += uses[id] && node->op == OP_APPROX && node->depends;
-        traits.uses_fp64 |= uses[id] && node->op == OP_CONVERT && format_is_fp64(&expr->casts[node->detail]);
     }
     free(uses);
     expr_free(expr);

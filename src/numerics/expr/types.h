@@ -39,7 +39,7 @@ struct type *expr_types(const struct expr *expr, node_id root, const struct type
 
 struct formula_traits {
     size_t approximate_steps; /* equal ones count once */
-    bool typed, uses_fp64;
+    bool typed;
 };
 
 struct formula_traits formula_traits(const struct formula *formula);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum { OFFSET_BITS = 16, LAST_OFFSET = (1 << OFFSET_BITS) - 1, CELLS = 1 << (32 - OFFSET_BITS) };
-enum { CELL_TERMS = 5, CELL_DOUBT = CELL_TERMS, CELL_FIELDS }; /* the loop takes fields in pairs */
+enum { CELL_TERMS = 7, CELL_DOUBT = CELL_TERMS, CELL_FIELDS }; /* one line of the cache, taken in pairs */
 
 /* The coefficients, in a float's offset from the middle of the cell; then a bound on the error. */
 struct cell_polynomial {

@@ -82,6 +82,9 @@ struct lanes {
     double (*dot)(const double *a, const double *b, size_t n);
     void (*round)(const struct rounder *rounder, const double *in, double *out, size_t n);
     operation_loop *const *operations; /* by enum op; NULL where there is none */
+    /* The least and greatest results in fp64, given those of two operands, a's first. NaN where they are not known.
+     * False, with nothing done, for any operation but + - * /, a negation and a cast. */
+    bool (*bracket)(enum op op, const double *const ends[4], double *low, double *high, size_t n);
     /* Gives each lane an exact_result, which is certain where `margin` exceeds the piece's bound. Returns a number no
      * greater than any margin. */
     double (*approximate)(const struct piece *piece, const double *x, double *value, double *rest, double *margin,
@@ -91,8 +94,9 @@ struct lanes {
                              size_t n);
     /* The same for the sine or cosine of floats, which is in doubt from 2^22 on. */
     bool (*sine_rounded)(bool cosine, const struct rounder *rounder, const double *in, double *out, size_t n);
-    /* Each float's value less its cell's bound, and plus it, rounded to floats. */
-    void (*evaluate_cells)(const struct cell_table *table, const float *x, float *below, float *above, size_t n);
+    /* Each float's correctly rounded value, or NaN where its cell's bound leaves a doubt. Returns whether there is
+     * none. */
+    bool (*evaluate_cells)(const struct cell_table *table, const float *x, float *out, size_t n);
     /* n is a multiple of LANE_GROUP. Inputs are excused as by is_excused. */
     struct measurement (*measure)(const struct rounder *rounder, const double *y, const double *r, const double *rest,
                                   double atol, double *ulps, size_t n);

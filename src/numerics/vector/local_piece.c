@@ -75,25 +75,6 @@ void local_truncate(struct piece *local, int terms)
     }
 }
 
-/* The Chebyshev polynomials 16t^5 - 20t^3 + 5t and 32t^6 - 48t^4 + 18t^2 - 1 are at most 1 in magnitude. */
-void local_economize(struct piece *local)
-{
-    local_truncate(local, 7);
-    if (local->terms <= 5)
-        return;
-    double *const c = local->coefficient;
-    const double fifth = c[5] / 16, sixth = c[6] / 32,
-                 rounding = 4 * unit_roundoff * (fabs(c[0]) + local_steepness(local));
-    local->bound += (fabs(fifth) + fabs(sixth) + rounding) * safety;
-    c[0] += sixth;
-    c[1] -= 5 * fifth;
-    c[2] -= 18 * sixth;
-    c[3] += 20 * fifth;
-    c[4] += 48 * sixth;
-    c[5] = c[6] = 0;
-    local->terms = 5;
-}
-
 void local_shorten(struct piece *local, double tolerance)
 {
     int terms = local->terms;

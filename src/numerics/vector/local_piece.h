@@ -15,8 +15,6 @@ struct straight_line {
 struct piece piece_localize(const struct piece *piece, struct straight_line base, double lo, double hi);
 /* Drops all but so many terms, and adds the rest to the bound. */
 void local_truncate(struct piece *local, int terms);
-/* Leaves at most five terms, with about a sixteenth of the error of dropping the rest. */
-void local_economize(struct piece *local);
 /* Drops the highest terms while they come to no more than `tolerance`. */
 void local_shorten(struct piece *local, double tolerance);
 

@@ -4,6 +4,7 @@
 
 #include "numerics/vector/loops/approximate.h"
 #include "numerics/vector/loops/arrays.h"
+#include "numerics/vector/loops/bracket.h"
 #include "numerics/vector/loops/cells.h"
 #include "numerics/vector/loops/estimate.h"
 #include "numerics/vector/loops/measure.h"
@@ -15,6 +16,6 @@
     .ramp = ramp, .ramp_floats = ramp_floats, .widen = widen, .extent = extent, .leading_within = leading_within,      \
     .dot = dot, .round = round_lanes, .operations = operation_loops, .approximate = approximate,                       \
     .evaluate_rounded = evaluate_rounded, .sine_rounded = sine_rounded, .evaluate_cells = evaluate_cells,              \
-    .measure = measure, .estimate = estimate
+    .bracket = bracket, .measure = measure, .estimate = estimate
 
 #endif

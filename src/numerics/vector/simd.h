@@ -57,6 +57,18 @@ INLINE void store(double *to, vec v)
     memcpy(to, &v, sizeof v);
 }
 
+/* gcc would convert a wide vector by halves. */
+INLINE vec as_doubles(vec_float v)
+{
+#if WIDTH == 8
+    return _mm512_cvtps_pd(v);
+#elif WIDTH == 4
+    return _mm256_cvtps_pd(v);
+#else
+    return __builtin_convertvector(v, vec);
+#endif
+}
+
 INLINE void store_floats(float *to, vec v)
 {
     const vec_float floats = __builtin_convertvector(v, vec_float);
@@ -65,7 +77,9 @@ INLINE void store_floats(float *to, vec v)
 
 INLINE vec from_integers(vec_int integers)
 {
-#if WIDTH == 4
+#if WIDTH == 8
+    return _mm512_cvtepi32_pd((__m256i)integers);
+#elif WIDTH == 4
     return _mm256_cvtepi32_pd((__m128i)integers);
 #else
     return __builtin_convertvector(integers, vec);
@@ -75,7 +89,14 @@ INLINE vec from_integers(vec_int integers)
 /* Entries k and k + 1 of each lane's own row. */
 INLINE void load_pairs(const double *const row[WIDTH], size_t k, vec *first, vec *second)
 {
-#if WIDTH == 4
+#if WIDTH == 8
+    const vec even = _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu2_m128d(row[2] + k, row[0] + k)),
+                                        _mm256_loadu2_m128d(row[6] + k, row[4] + k), 1),
+              odd = _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu2_m128d(row[3] + k, row[1] + k)),
+                                       _mm256_loadu2_m128d(row[7] + k, row[5] + k), 1);
+    *first = _mm512_unpacklo_pd(even, odd);
+    *second = _mm512_unpackhi_pd(even, odd);
+#elif WIDTH == 4
     const vec even = _mm256_loadu2_m128d(row[2] + k, row[0] + k), odd = _mm256_loadu2_m128d(row[3] + k, row[1] + k);
     *first = _mm256_unpacklo_pd(even, odd);
     *second = _mm256_unpackhi_pd(even, odd);

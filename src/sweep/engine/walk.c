@@ -24,8 +24,10 @@ struct walker *walker_new(const struct row_spec *spec, const struct run_options 
     counter_start(&walker->counter, job, spec->inputs, options->atol);
     walker->finder = (struct reversal_finder){.reference = piece_cache_formula(spec->reference), .format = job->out};
     walker->counts_reversals = spec->input_count == 1 && (options->reversals || format_width(job->in) < 32);
-    walker->proportional = spec->input_count > 1 && spec->arithmetic.kind != ARITHMETIC_EXTERNAL && job_is_odd(job);
-    walker->mirrors = walker->proportional && inputs_are_symmetric(spec->inputs);
+    const bool may_mirror = spec->input_count > 1 && spec->arithmetic.kind != ARITHMETIC_EXTERNAL;
+    const struct symmetry symmetry = may_mirror ? job_symmetry(job) : (struct symmetry){false, false};
+    walker->proportional = symmetry.is_linear;
+    walker->mirrors = symmetry.is_odd && inputs_are_symmetric(spec->inputs);
     if (spec->arithmetic.kind == ARITHMETIC_EXTERNAL) {
         walker->batch_x = allocate(source_arity(spec->source) * MAX_BATCH, sizeof(float));
         walker->batch_y = allocate(MAX_BATCH, sizeof(float));

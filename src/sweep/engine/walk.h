@@ -15,8 +15,8 @@ struct walker {
     struct worker *worker;
     struct counter counter;
     bool counts_reversals;
-    bool proportional; /* to the last of several inputs, but for rounding; */
-    bool mirrors;      /* and its positive values weigh as the negative ones do */
+    bool proportional; /* to the last of several inputs, but for rounding */
+    bool mirrors;      /* it is odd in that input, whose positive values weigh as the negative ones do */
     struct reversal_finder finder;
     struct pattern *patterns; /* see repeat.c */
     float *batch_x, *batch_y; /* for a real kernel */

@@ -162,7 +162,8 @@ const double *worker_results(struct worker *worker, const double *x, const float
     if (!outside)
         return emulator_run(worker->emulator, x, n);
     worker->job.lanes->widen(outside, worker->y, n);
-    worker->job.lanes->round(&worker->rounder, worker->y, worker->y, n);
+    if (!worker->rounder.is_float)
+        worker->job.lanes->round(&worker->rounder, worker->y, worker->y, n);
     return worker->y;
 }
 

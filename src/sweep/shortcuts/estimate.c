@@ -30,8 +30,9 @@ static double add_estimate(struct walker *walker, const struct estimated_run *ru
 {
     struct counter *const counter = &walker->counter;
     const size_t n = span_length(block);
+    const float *const outside = walk_outside(walker, block.first);
     const double *const y =
-        worker_results(walker->worker, walk_inputs(walker, block.first, n), walk_outside(walker, block.first), n);
+        worker_results(walker->worker, outside ? NULL : walk_inputs(walker, block.first, n), outside, n);
     const struct estimate sums =
         walker->job->lanes->estimate(&run->estimator, (double)(block.first - run->span.first), y, counter->ulps, n);
     const double distance = (sums.ulp_max + run->estimator.doubt) * run->spacing;

@@ -4,8 +4,12 @@
 
 #include "sweep/engine/worker.h"
 
-/* If so, the two inputs have the same classes and errors, and r is even proportional to that input. Not for y from
- * outside. */
-bool job_is_odd(const struct row_job *job);
+struct symmetry {
+    bool is_odd;    /* so an input and its negative have the same classes and errors */
+    bool is_linear; /* r is even proportional to that input */
+};
+
+/* Not for y from outside. */
+struct symmetry job_symmetry(const struct row_job *job);
 
 #endif

@@ -17,18 +17,6 @@ INLINE vec_float load_elements(const float *from)
     return v;
 }
 
-/* gcc would convert a wide vector by halves. */
-INLINE vec as_doubles(vec_float v)
-{
-#if WIDTH == 8
-    return _mm512_cvtps_pd(v);
-#elif WIDTH == 4
-    return _mm256_cvtps_pd(v);
-#else
-    return __builtin_convertvector(v, vec);
-#endif
-}
-
 INLINE double group_total(const double lane[CAST_GROUP])
 {
     return ((lane[0] + lane[1]) + (lane[2] + lane[3])) + ((lane[4] + lane[5]) + (lane[6] + lane[7]));

@@ -35,7 +35,8 @@ struct ball_evaluator {
     unsigned varying;
     double fixed[INPUT_COUNT];
     const double *const *input;
-    size_t given, n; /* lanes, and as many rounded up for the loops */
+    const double *up_to; /* if not NULL, x is any doubles, from those of `input` to these */
+    size_t given, n;     /* lanes, and as many rounded up for the loops */
     uint64_t fix_round, strip_round;
     struct ball_node *nodes;
 };
@@ -84,9 +85,16 @@ static struct result input(struct ball_evaluator *e, const struct node *node, st
     memcpy(out->head, values, e->given * sizeof *values);
     for (size_t i = e->given; i < e->n; i++)
         out->head[i] = values[0];
+    for (size_t i = 0; e->up_to && i < e->n; i++) {
+        const double width = e->up_to[i < e->given ? i : 0] - out->head[i];
+        out->lo[i] = -width * 0x1p-10; /* a tail leaves its ends out */
+        out->hi[i] = width - out->lo[i];
+    }
     const struct lane_signs infinite = e->loops->beyond(out, DBL_MAX, e->n);
     for (lane_set left = infinite.negative | infinite.positive; left;)
         out->head[take_lane(&left)] = NAN;
+    if (e->up_to)
+        e->loops->settle(out, e->n);
     return (struct result){out, 0};
 }
 
@@ -333,6 +341,14 @@ const struct ball_strip *ball_evaluator_strip(struct ball_evaluator *e, const do
     const struct result result = result_if(e, e->formula->root < MAX_NODES, e->formula->root);
     *undefined = result.undefined;
     return result.balls;
+}
+
+const struct ball_strip *ball_evaluator_between(struct ball_evaluator *e, const double *low, const double *high,
+                                                size_t n)
+{
+    lane_set undefined;
+    e->up_to = high;
+    return ball_evaluator_strip(e, (const double *const[INPUT_COUNT]){low}, n, &undefined);
 }
 
 /* A ball that holds a grid point still serves if the format at hand has no boundary there. Returns how many do not. */

@@ -24,5 +24,9 @@ size_t ball_evaluator_run(struct ball_evaluator *evaluator, const double *const 
 /* The formula's balls for at most STRIP lanes, until the next call; and those lanes that certainly have no value. */
 const struct ball_strip *ball_evaluator_strip(struct ball_evaluator *evaluator, const double *const input[INPUT_COUNT],
                                               size_t n, lane_set *undefined);
+/* The same for a formula in x, where each lane's x is anywhere from one double to another. An evaluator serves only
+ * this, or only the others. */
+const struct ball_strip *ball_evaluator_between(struct ball_evaluator *evaluator, const double *low, const double *high,
+                                                size_t n);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "numerics/exact/doubles.h"
 #include "numerics/reference/ball/exponential.h"
+#include "numerics/vector/local_piece.h"
 
 #include <float.h>
 #include <math.h>
@@ -125,26 +126,54 @@ static struct smooth *smooth_for(struct ball_functions *functions, enum op op)
     return smooth;
 }
 
-/* The polynomial at the ball's middle. Its slope in t is at most the sum of k |coefficient[k]|. */
-static struct ball from_piece(const struct piece *piece, struct ball a)
+static bool serves_balls(const struct piece *piece)
 {
-    if (!piece || piece->kind == PIECE_NONE || piece->kind == PIECE_UNDEFINED || piece->head_terms > 1 ||
-        piece->denominator != 1)
-        return unknown;
+    return piece && piece->kind != PIECE_NONE && piece->kind != PIECE_UNDEFINED && piece->head_terms <= 1 &&
+           piece->denominator == 1;
+}
+
+static double middle_in(const struct piece *piece, struct ball a)
+{
+    return ((a.head - piece->centre) + (a.lo + a.hi) * 0.5) * piece->inverse_step;
+}
+
+/* `value` is the polynomial at the ball's middle. Its slope in t is at most the sum of k |coefficient[k]|. */
+static struct ball around_value(const struct piece *piece, struct ball a, double value)
+{
     if (piece_is_huge(piece)) {
         const double least = power_of_two(HUGE_EXPONENT);
         return piece->coefficient[0] > 0 ? (struct ball){0, least, INFINITY} : (struct ball){0, -INFINITY, -least};
     }
-    const double t = ((a.head - piece->centre) + (a.lo + a.hi) * 0.5) * piece->inverse_step;
-    double value = 0;
-    for (int k = piece->terms - 1; k >= 0; k--)
-        value = value * t + piece->coefficient[k];
     const double off_centre = ball_is_exact(a) ? 0 : (a.hi - a.lo) * 0.501 * piece->inverse_step + 0x1p-52;
     const double bound = piece->bound + piece->steepest * off_centre;
     if (piece->kind == PIECE_PLAIN)
         return (struct ball){value, -bound, bound};
     const double lo = value - bound, hi = value + bound;
     return (struct ball){piece->numerator[0], piece->sign > 0 && lo < 0 ? 0 : lo, piece->sign < 0 && hi > 0 ? 0 : hi};
+}
+
+static struct ball from_piece(const struct piece *piece, struct ball a)
+{
+    return serves_balls(piece) ? around_value(piece, a, local_value(piece, middle_in(piece, a))) : unknown;
+}
+
+/* The same for a run of lanes. Each step of Horner's rule waits for the last, so the lanes take their steps together.
+ */
+static void run_from_piece(const struct piece *piece, const struct ball_strip *a, size_t first, size_t end,
+                           struct ball_strip *out)
+{
+    double t[STRIP + LANE_GROUP] = {0};
+    for (size_t i = first; i < end; i++)
+        t[i] = middle_in(piece, strip_lane(a, i));
+    for (size_t group = first; group < end; group += LANE_GROUP) {
+        double value[LANE_GROUP] = {0};
+        for (int k = piece->terms - 1; k >= 0; k--)
+#pragma GCC unroll 8
+            for (size_t lane = 0; lane < LANE_GROUP; lane++)
+                value[lane] = value[lane] * t[group + lane] + piece->coefficient[k];
+        for (size_t i = group; i < size_min(end, group + LANE_GROUP); i++)
+            strip_set(out, i, around_value(piece, strip_lane(a, i), value[i - group]));
+    }
 }
 
 /* The float whose piece holds a real. */
@@ -201,8 +230,17 @@ static lane_set in_between(struct ball_functions *functions, enum op op, const s
             strip_set(out, i, from_approach(functions, form, ball, ends.least[i], ends.greatest[i]));
         } else {
             const struct piece *const piece = piece_between(functions, op, ends.least[i], ends.greatest[i]);
-            strip_set(out, i, from_piece(piece, ball));
             undefined |= piece && piece->kind == PIECE_UNDEFINED ? only_lane(i) : 0;
+            if (!serves_balls(piece)) {
+                strip_set(out, i, unknown);
+                continue;
+            }
+            size_t end = i + 1;
+            while (end < n && lanes >> end & 1 && piece_covers(piece, ends.least[end], ends.greatest[end]) &&
+                   (form->scale == 0 || fabs(a->head[end]) < approach_from) && a->head[end] != 0)
+                end++;
+            run_from_piece(piece, a, i, end, out);
+            lanes &= ~first_lanes(end);
         }
     }
     return undefined;

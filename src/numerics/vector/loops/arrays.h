@@ -33,7 +33,7 @@ static void widen(const float *in, double *out, size_t n)
     for (; i + WIDTH <= n; i += WIDTH) {
         vec_float floats;
         memcpy(&floats, in + i, sizeof floats);
-        store(out + i, __builtin_convertvector(floats, vec));
+        store(out + i, as_doubles(floats));
     }
     for (; i < n; i++)
         out[i] = in[i];

@@ -6,7 +6,10 @@
 #include "numerics/vector/simd.h"
 
 /* Fusing changes no result here, since only one that the bound decides is used. */
-#if WIDTH == 4
+#if WIDTH == 8
+#define FUSING
+#define MULTIPLY_ADD _mm512_fmadd_pd
+#elif WIDTH == 4
 #define FUSING __attribute__((target("fma")))
 #define MULTIPLY_ADD _mm256_fmadd_pd
 #else
@@ -14,8 +17,9 @@
 #define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #endif
 
-FUSING static void evaluate_cells(const struct cell_table *given, const float *x, float *below, float *above, size_t n)
+FUSING static bool evaluate_cells(const struct cell_table *given, const float *x, float *out, size_t n)
 {
+    vec_int doubts = {0};
     const struct cell_table table = *given;
     for (size_t i = 0; i < n; i += WIDTH) {
         const double *cell[WIDTH];
@@ -34,9 +38,13 @@ FUSING static void evaluate_cells(const struct cell_table *given, const float *x
         UNROLLED
         for (int k = CELL_TERMS - 3; k >= 0; k -= 2)
             value = MULTIPLY_ADD(value, t * t, MULTIPLY_ADD(field[k + 1], t, field[k]));
-        store_floats(below + i, value - field[CELL_DOUBT]);
-        store_floats(above + i, value + field[CELL_DOUBT]);
+        const vec_int below = (vec_int) __builtin_convertvector(value - field[CELL_DOUBT], vec_float),
+                      above = (vec_int) __builtin_convertvector(value + field[CELL_DOUBT], vec_float);
+        const vec_int doubtful = below != above, result = below | doubtful;
+        memcpy(out + i, &result, sizeof result);
+        doubts |= doubtful;
     }
+    return memcmp(&doubts, &(vec_int){0}, sizeof doubts) == 0;
 }
 
 #endif
