@@ -29,7 +29,7 @@ PREFIX ?= /usr/local
 ROOT = $(DESTDIR)$(PREFIX)
 SUMMARY := exhaustive precision checks of activation functions in narrow number formats
 GENERATED := $(BUILD)/actprec.1 $(BUILD)/actprec.bash
-MANUAL_PAGES := $(wildcard docs/*.md)
+MANUAL_PAGES := $(wildcard docs/*.md docs/internals/*.md)
 INSTALLED = bin/actprec include/actprec/actprec.h lib/libactprec.a lib/libactprec.so lib/$(SONAME) \
 	lib/libactprec.so.$(VERSION) lib/pkgconfig/actprec.pc share/man/man1/actprec.1 \
 	share/bash-completion/completions/actprec share/doc/actprec/copyright $(MANUAL_PAGES:docs/%=share/doc/actprec/%)
@@ -63,12 +63,12 @@ install: ## install under PREFIX
 	install -D -m 644 $(BUILD)/actprec.1 "$(ROOT)/share/man/man1/actprec.1"
 	install -D -m 644 $(BUILD)/actprec.bash "$(ROOT)/share/bash-completion/completions/actprec"
 	install -D -m 644 LICENSE "$(ROOT)/share/doc/actprec/copyright"
-	install -m 644 $(MANUAL_PAGES) "$(ROOT)/share/doc/actprec"
+	for page in $(MANUAL_PAGES:docs/%=%); do install -D -m 644 docs/$$page "$(ROOT)/share/doc/actprec/$$page" || exit; done
 	@$(REFRESH_LOADER)
 
 uninstall: ## remove that installation
 	rm -f $(INSTALLED:%="$(ROOT)/%")
-	@rmdir "$(ROOT)/include/actprec" "$(ROOT)/share/doc/actprec" 2>/dev/null || true
+	@rmdir "$(ROOT)/include/actprec" "$(ROOT)/share/doc/actprec/internals" "$(ROOT)/share/doc/actprec" 2>/dev/null || true
 	@$(REFRESH_LOADER)
 
 # The package is laid out in a temporary folder, so that `sudo make deb` leaves nothing that `make clean` cannot remove.

@@ -2,7 +2,7 @@
 #ifndef ACTPREC_BASE_VERSION_H
 #define ACTPREC_BASE_VERSION_H
 
-#define ACTPREC_RELEASE "0.2.0"
+#define ACTPREC_RELEASE "0.3.0"
 
 enum { RESULTS_SCHEMA = 1 };
 

@@ -12,7 +12,7 @@
 /* The share of the non-zeros from which their loss is worth a word, and which ends a window of scales. */
 #define NOTABLE_LOSS 0.01
 
-/* What a storage does to a tensor; docs/tensors.md defines the figures. One that does not exist is NaN. */
+/* What a storage does to a tensor; docs/reference.md defines the figures. One that does not exist is NaN. */
 struct cast_figures {
     double saturated, lost, broken;
     double saturated_share, lost_share, lost_mass, bias;

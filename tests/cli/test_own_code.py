@@ -21,8 +21,8 @@ class Formulas(Case):
                  "inner = math.sqrt(2 / math.pi) * (x + 0.044715 * x ** 3)  # cubic\nreturn 0.5 * x * (1 + inner.tanh())"),
                 ("where(x>0,x,expm1(x))", "x > 0 ? x : expm1f(x)", "x if x > 0 else math.expm1(x)"),
                 ("max(x,0)^2", "torch.square(F.relu(x))", "torch.maximum(x, 0)**2", "x.clamp(min=0).pow(2)",
-                 "F.relu(X) ** 2", "np.clip(x, 0, None)**2", "square(fmaxf(x, 0.0f))"),
-                ("clamp(x,0,6)", "np.clip(x, 0, 6)", "torch.clamp(x, max=6, min=0)", "torch.nn.functional.relu6(x)")):
+                 "F.relu(X) ** 2", "torch.clip(x, 0, None)**2", "square(fmaxf(x, 0.0f))"),
+                ("clamp(x,0,6)", "torch.clip(x, 0, 6)", "torch.clamp(x, max=6, min=0)", "torch.nn.functional.relu6(x)")):
             want = self.actprec("table --fmt e4m3 --def", plain).stdout.replace("-0,", "0,")
             for code in pasted:
                 self.assertEqual(self.actprec("table --fmt e4m3 --def", code).stdout.replace("-0,", "0,"), want, code)

@@ -83,7 +83,7 @@ class Summary(Case):
 
     def test_each_finding_explains_an_input_of_its_own(self):
         findings = self.document("--def 'log(cosh(x))' --fmt bf16 --compute fp32 --order value")["findings"]
-        results = {f["kind"]: self.row(f["text"].partition("$ actprec ")[2]) for f in findings if "$ actprec explain" in f["text"]}
+        results = {f["kind"]: self.row(f["text"].split("$ actprec ")[1]) for f in findings if "$ actprec explain" in f["text"]}
         self.assertEqual(results["spurious_nonfinite"]["computed"], "inf")
         self.assertEqual(results["spurious_zero"]["computed"], 0)
         self.assertNotEqual(results["spurious_zero"]["correct"], 0)

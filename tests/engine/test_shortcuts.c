@@ -1,6 +1,6 @@
-/* The shortcuts of docs/shortcuts.md: each is taken where it should be, and gives the figures of judging every input,
- * on formulas that take it and on ones that nearly do. weaken.sh wants these tests to fail when a condition is
- * loosened. */
+/* The shortcuts of docs/internals/shortcuts.md: each is taken where it should be, and gives the figures of judging
+ * every input, on formulas that take it and on ones that nearly do. weaken.sh wants these tests to fail when a
+ * condition is loosened. */
 #include "base/memory.h"
 #include "support/check.h"
 #include "support/engines.h"
@@ -272,6 +272,8 @@ TEST(casts_in_a_definition_of_pairs)
 TEST(brackets_in_fp64)
 {
     static const char *const formulas[] = {"(exp(x)-1-x)/(x*x)",
+                                           "tanh(1e11*(exp(x)-expm1(x)-1))",
+                                           "sin(1e9*exp(x))",
                                            "(1+erf(-5-x))*1e12",
                                            "log(1+x)/x-1",
                                            "1/(cosh(x)-1-x*x/2)",
@@ -291,8 +293,7 @@ TEST(brackets_in_fp64)
                                                 [OPTION_ORDER] = "value"}},
                       &sweep);
         for (size_t k = 0; k < COUNT_OF(inputs); k++)
-            compare_with_visit(&sweep, inputs[k], row_x(sweep.specs, position_of(&sweep, inputs[k]) + 600),
-                               ENGINE_MPFR);
+            compare_around(&sweep, position_of(&sweep, inputs[k]), 300);
         sweep_free(&sweep);
     }
 }
@@ -417,10 +418,7 @@ TEST(local_pieces_keep_their_bounds)
             if (!piece)
                 continue;
             struct piece local = piece_localize(piece, (struct straight_line){0, 0}, lo, hi);
-            if (i % 3)
-                local_truncate(&local, 1 + i / 3 % PIECE_TERMS);
-            else
-                local_economize(&local);
+            local_truncate(&local, 1 + i % PIECE_TERMS);
             for (int t = -1; t <= 1; t += 2) {
                 const double value = local_value(&local, t);
                 const struct exact_result r = reference_at(&evaluator, piece_cache_formula(spec->reference),

@@ -1,5 +1,5 @@
-/* A piece expanded again on a short range of its inputs, where a few terms are enough. docs/shortcuts.md has the bound.
- * The result is a plain piece whose t runs from -1 at its `lo` to 1 at its `hi`. */
+/* A piece expanded again on a short range of its inputs, where a few terms are enough. docs/internals/shortcuts.md has
+ * the bound. The result is a plain piece whose t runs from -1 at its `lo` to 1 at its `hi`. */
 #ifndef ACTPREC_NUMERICS_VECTOR_LOCAL_PIECE_H
 #define ACTPREC_NUMERICS_VECTOR_LOCAL_PIECE_H
 

@@ -1,4 +1,5 @@
-/* A formula over a short range of one input, as doubles with a proven error bound. docs/error-bounds.md argues it.
+/* A formula over a short range of one input, as doubles with a proven error bound. docs/internals/error-bounds.md
+ * argues it.
  *
  *     r(x) = numerator(x)/denominator + polynomial((x - centre)*inverse_step), to within `bound`.
  *

@@ -1,5 +1,5 @@
 /* A long span is halved until each part is flat, and so summed in closed form, or is short enough for one polynomial
- * of a few terms. docs/shortcuts.md argues each way. */
+ * of a few terms. docs/internals/shortcuts.md argues each way. */
 #include "sweep/engine/walk.h"
 
 #include "base/memory.h"

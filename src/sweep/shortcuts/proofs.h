@@ -1,5 +1,6 @@
-/* What a piece of r proves about a run of inputs, so that they need not be judged one by one. docs/shortcuts.md has the
- * arguments. A run is [lo, hi], within the piece and within one binade of the inputs. */
+/* What a piece of r proves about a run of inputs, so that they need not be judged one by one.
+ * docs/internals/shortcuts.md has the arguments. A run is [lo, hi], within the piece and within one binade of the
+ * inputs. */
 #ifndef ACTPREC_SWEEP_SHORTCUTS_PROOFS_H
 #define ACTPREC_SWEEP_SHORTCUTS_PROOFS_H
 

@@ -1,4 +1,5 @@
-/* Whether negating the ranging input negates y and r, as the u of a gated unit does. docs/shortcuts.md argues it. */
+/* Whether negating the ranging input negates y and r, as the u of a gated unit does. docs/internals/shortcuts.md argues
+ * it. */
 #ifndef ACTPREC_SWEEP_SHORTCUTS_SYMMETRY_H
 #define ACTPREC_SWEEP_SHORTCUTS_SYMMETRY_H
 

@@ -1,4 +1,4 @@
-/* Ball arithmetic on doubles, a strip of lanes at a time. docs/error-bounds.md argues it.
+/* Ball arithmetic on doubles, a strip of lanes at a time. docs/internals/error-bounds.md argues it.
  *
  * A ball is a head on the grid plus a tail in the open interval (lo, hi), or exactly its head if both are zero. So it
  * has about 75 bits, and knows on which side of a grid point it lies however near it is. A head that is not zero is
