@@ -21,8 +21,8 @@ SPURIOUS = {"spurious_nonfinite": "!", "spurious_zero": "z", "wrong_sign": "s"}
 PAGE = """\
 # Repaired formulas
 
-`actprec fix --def FORMULA` on {count} faulty formulas, value and gradient. The rules and the search were developed on the
-first set. The second was written after they were frozen, so its score is the one to expect on a new formula.
+`actprec fix --def FORMULA` on {count} faulty formulas, value and gradient. The rules and the search were developed on
+the first set. The second was written after they were frozen, so its score is the one to expect on a new formula.
 `make report-fix` rebuilds this page.
 
 A row is a value or a gradient, and is faulty if the original misses the budget. The ratio is the median of a repaired

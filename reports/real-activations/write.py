@@ -278,8 +278,8 @@ def write_method(page: Page) -> None:
     page.text(f"""[capture.py](real-activations/capture.py) saves the input of every feed-forward activation of
         google-t5/t5-small and openai-community/gpt2, in fp32. Each model reads {PASSAGES} passages of {TOKENS} tokens
         from the same text. t5-small is asked to translate them into German, and its decoder reads {TOKENS // 2} tokens
-        of its own answer. That is a small sample of one kind of text; more can only raise the largest values. [`actprec.watch`](../docs/nan-in-fp16.md)
-        works on other models too.""")
+        of its own answer. That is a small sample of one kind of text; more can only raise the largest values.
+        [`actprec.watch`](../docs/nan-in-fp16.md) works on other models too.""")
     page.text(f"""All of it ran on a CPU, with PyTorch {torch.__version__} and transformers {transformers.__version__}.
         To repeat it, which takes a few minutes, name a Python that has torch, transformers and safetensors. The files
         that the commands above read are then in `build/activations`.""")

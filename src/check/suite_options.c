@@ -105,9 +105,10 @@ bool suite_arguments(const char *suite_path, const struct suite_check *check, st
     for (size_t i = 0; ok && i < check->keys.count; i++) {
         const char *const key = check->keys.items[i], *const text = check->values.items[i];
         const enum option option = option_find(key);
-        if (command_of(key) && command_of(key) != arguments->command)
+        const struct command *const named = command_of(key);
+        if (named && named != arguments->command)
             return fail_input(error, "it has both \"model\" and \"files\"; make them two checks");
-        if (command_of(key)) {
+        if (named) {
             add_operand(suite_path, text, arguments);
             continue;
         }

@@ -142,25 +142,25 @@ static void match_items(const struct list_match *list, int next, term_id rest, d
         return;
     }
     const struct item wanted = list->wanted[next];
+    const double scale_or_one = scale != 0 ? scale : 1;
     const bool takes_rest = is_variable(wanted.term) && next == list->count - 1 && fabs(wanted.weight) == 1;
     if (takes_rest && list->op == OP_MUL)
         match(terms, wanted.term, term_product(terms, TERM_ONE, rest, (int)wanted.weight), so_far, list->out);
     else if (takes_rest && rest != TERM_ZERO)
-        match(terms, wanted.term, term_scaled(terms, wanted.weight / (scale ? scale : 1), rest), so_far, list->out);
+        match(terms, wanted.term, term_scaled(terms, wanted.weight / scale_or_one, rest), so_far, list->out);
     struct item items[MAX_ITEMS + 1];
     const int count = takes_rest && !list->may_leave_items ? 0 : items_as(terms, list->op, rest, items);
     const bool is_rigid =
         !is_variable(wanted.term) && (wanted.term == TERM_ONE || terms->at[wanted.term]->op != OP_MUL);
     for (int i = 0; i < count; i++) {
-        const double ratio = items[i].weight / wanted.weight, settled = scale ? scale : is_rigid ? ratio : 1;
+        const double ratio = items[i].weight / wanted.weight, settled = is_rigid && scale == 0 ? ratio : scale_or_one;
         term_id target = items[i].term;
+        const bool inverts = list->op == OP_MUL && ratio < 0 && is_variable(wanted.term);
+        if ((list->op == OP_MUL && fabs(ratio) < 1) || (inverts && wanted.weight < 0))
+            continue;
         if (list->op == OP_ADD && !is_rigid)
             target = term_scaled(terms, ratio / settled, target);
-        else if (list->op == OP_MUL && fabs(ratio) < 1)
-            continue;
-        else if (list->op == OP_MUL && ratio < 0 && is_variable(wanted.term) && wanted.weight < 0)
-            continue;
-        else if (list->op == OP_MUL && ratio < 0 && is_variable(wanted.term))
+        else if (inverts)
             target = term_product(terms, TERM_ONE, target, -1);
         struct proposals found = {.count = 0};
         match(terms, wanted.term, target, so_far, &found);

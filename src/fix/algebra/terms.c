@@ -365,7 +365,7 @@ static term_id replaced(struct terms *terms, term_id id, term_id from, term_id t
     const double times = times_held(term, part);
     term_id result;
     if (times == 0) {
-        term_id items[MAX_ITEMS];
+        term_id items[MAX_ITEMS] = {0};
         for (int i = 0; i < term->count; i++)
             items[i] = replaced(terms, term->items[i].term, from, to);
         result = term_rebuilt(terms, id, items);

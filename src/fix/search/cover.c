@@ -358,7 +358,7 @@ static void extend(struct covering *covering, const struct spans *left, enum sid
         if (!sets_meet(&must_pass, &entry->fails))
             count += weigh(covering, entry, left, &offers[count]);
     }
-    covering->pool->work += covering->active_count + WORK_OF_A_TRY * MOST_SPANS;
+    covering->pool->work += covering->active_count + (size_t)WORK_OF_A_TRY * MOST_SPANS;
     qsort(offers, count, sizeof *offers, lower_offer_first);
     for (enum side side = SIDE_REST; side-- > first_side;) {
         double reach = -INFINITY, centre = NAN;

@@ -103,8 +103,8 @@ static void pass_doubt_on(struct probe *probe, enum op op, const struct column *
                           struct column *column)
 {
     const size_t n = probe->count;
-    for (int k = op == OP_WHERE; k < op_table[op].arity && !op_is_comparison(op); k++) {
-        if (!operand[k]->has_doubt)
+    for (int k = op == OP_WHERE; k < MAX_OPERANDS && !op_is_comparison(op); k++) {
+        if (k >= op_table[op].arity || !operand[k]->has_doubt)
             continue;
         const double *moved[MAX_OPERANDS] = {operand[0]->value, operand[1]->value, operand[2]->value};
         for (size_t i = 0; i < n; i++) /* a function is not worked out again where nothing moves: NaN is quick */

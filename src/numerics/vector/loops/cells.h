@@ -44,7 +44,7 @@ FUSING static bool evaluate_cells(const struct cell_table *given, const float *x
         memcpy(out + i, &result, sizeof result);
         doubts |= doubtful;
     }
-    return memcmp(&doubts, &(vec_int){0}, sizeof doubts) == 0;
+    return all_true(__builtin_convertvector(doubts == 0, bits));
 }
 
 #endif
