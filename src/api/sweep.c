@@ -72,7 +72,7 @@ static bool fetch(struct source *source, size_t thread, size_t batch, const floa
              check_written(source->description, ragged.x, results, ragged.n, error);
     }
     if (ok)
-        ragged_keep_worst(self->batches, whole, results, y);
+        ragged_keep_worst(self->batches, ragged, results, y, n);
     free(results);
     free((float *)ragged.x);
     return ok;

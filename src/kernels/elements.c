@@ -60,10 +60,17 @@ bool elements_check_results(enum actprec_element type, const struct format *out,
     return check_width(type, out, "gives", "--fmt", error);
 }
 
+/* In lent memory they are in place already. */
+static void copy_floats(float *to, const float *from, size_t n)
+{
+    if (to != from)
+        memcpy(to, from, n * sizeof *from);
+}
+
 void elements_write(const struct elements *elements, const float *values, size_t stride, size_t n, void *array)
 {
     if (elements->type == ACTPREC_FLOAT && stride == 1) {
-        memcpy(array, values, n * sizeof *values);
+        copy_floats(array, values, n);
     } else if (elements->type == ACTPREC_FLOAT) {
         for (size_t i = 0; i < n; i++)
             ((float *)array)[i] = values[i * stride];
@@ -90,7 +97,7 @@ void elements_fill(const struct elements *elements, double value, size_t n, void
 size_t elements_read(const struct elements *elements, const void *array, size_t n, float *values)
 {
     if (elements->type == ACTPREC_FLOAT) {
-        memcpy(values, array, n * sizeof *values);
+        copy_floats(values, array, n);
     } else if (elements->type == ACTPREC_DOUBLE) {
         /* A double that went through a float on its way to the format would be rounded twice. */
         for (size_t i = 0; i < n; i++)

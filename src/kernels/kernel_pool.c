@@ -125,6 +125,11 @@ struct kernel_signature kernel_pool_signature(const struct kernel_pool *pool)
     return pool->processes[0].shared->signature;
 }
 
+size_t kernel_pool_size(const struct kernel_pool *pool)
+{
+    return pool->count;
+}
+
 static struct kernel_process *process_of(struct kernel_pool *pool, size_t thread)
 {
     return &pool->processes[thread % pool->count];

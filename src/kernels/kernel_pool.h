@@ -17,6 +17,9 @@ bool kernel_pool_grow(struct kernel_pool *pool, size_t threads, const char *who,
 /* Once it has a process. */
 struct kernel_signature kernel_pool_signature(const struct kernel_pool *pool);
 
+/* How many threads can each have a process to itself. */
+size_t kernel_pool_size(const struct kernel_pool *pool);
+
 /* Lends a thread the memory that its process shares. */
 struct shared_memory *kernel_pool_acquire(struct kernel_pool *pool, size_t thread);
 void kernel_pool_release(struct kernel_pool *pool, size_t thread);

@@ -30,6 +30,7 @@ struct kernel_source {
     struct elements inputs[KERNEL_INPUTS], y;
     double incoming;
     bool is_gradient, accumulates; /* it adds to its results, so they start at zero */
+    bool shares_processes;         /* between threads */
 };
 
 /* A library's bit patterns are as wide as the row's. */
@@ -107,8 +108,17 @@ static void write_inputs(const struct kernel_call *call)
     }
 }
 
+/* Inputs in lent memory may have been overwritten by the kernel. */
+static void restore_inputs(const struct kernel_call *call)
+{
+    float *const lent = (float *)call->shared->inputs[KERNEL_X];
+    if (call->batch.x == lent)
+        call->self->batches->fill(call->self->batches->context, call->number, lent);
+}
+
 static bool fail_in_call(const struct kernel_call *call, const char *what, size_t at, struct error *error)
 {
+    restore_inputs(call);
     const struct batch one = {call->batch.x + at * call->batch.arity, 1, call->batch.arity};
     return call->ragged ? fail_in_batch(error, call->self->source.description, what, one, 0) ||
                               fail_within(error, "in a short call")
@@ -174,6 +184,7 @@ static bool run_and_check_written(const struct kernel_call *call, struct error *
     bool *const suspected = allocate(n, sizeof *suspected);
     for (; suspect < n; suspect = find_filler(call, FIRST_FILLER, suspect + 1))
         suspected[suspect] = true;
+    restore_inputs(call);
     const bool ran = run_over(call, SECOND_FILLER, error);
     for (suspect = find_filler(call, SECOND_FILLER, 0); suspect < n && !suspected[suspect];)
         suspect = find_filler(call, SECOND_FILLER, suspect + 1);
@@ -194,20 +205,33 @@ static bool read_results(const struct kernel_call *call, float *y, struct error 
     return read == n || fail_in_call(call, "gave more bits than a bit pattern of the format has", read, error);
 }
 
-static bool run_ragged(struct kernel_call call, float *y, struct error *error)
+/* Makes the short calls, after the whole one. They overwrite the start of `y` if it is lent. */
+static bool run_ragged(const struct kernel_call *ragged, float *y, size_t n, struct error *error)
 {
-    const struct batch whole = call.batch;
-    call.batch = ragged_inputs(call.self->batches, whole);
-    call.ragged = true;
-    if (call.stored)
-        call.stored = ragged_inputs(call.self->batches, (struct batch){call.stored, whole.n, 1}).x;
-    float *const results = allocate(call.batch.n, sizeof *results);
-    const bool ok = run_and_check_written(&call, error) && read_results(&call, results, error);
+    const size_t at_risk = size_min(n, ragged->batch.n);
+    float *const results = allocate(ragged->batch.n + at_risk, sizeof *results), *const kept =
+                                                                                     results + ragged->batch.n;
+    memcpy(kept, y, at_risk * sizeof *y);
+    const bool ok = run_and_check_written(ragged, error) && read_results(ragged, results, error);
+    memcpy(y, kept, at_risk * sizeof *y);
     if (ok)
-        ragged_keep_worst(call.self->batches, whole, results, y);
+        ragged_keep_worst(ragged->self->batches, ragged->batch, results, y, n);
     free(results);
-    free((float *)call.batch.x);
-    free((float *)call.stored);
+    return ok;
+}
+
+static bool run_arrays(const struct kernel_call *whole, float *y, struct error *error)
+{
+    const struct batches *const batches = whole->self->batches;
+    struct kernel_call ragged = *whole;
+    ragged.ragged = true;
+    ragged.batch = ragged_inputs(batches, whole->batch);
+    if (whole->stored)
+        ragged.stored = ragged_inputs(batches, (struct batch){whole->stored, whole->batch.n, 1}).x;
+    const bool ok = run_and_check_written(whole, error) && read_results(whole, y, error) &&
+                    run_ragged(&ragged, y, whole->batch.n, error);
+    free((float *)ragged.batch.x);
+    free((float *)ragged.stored);
     return ok;
 }
 
@@ -241,16 +265,31 @@ static bool begin(struct source *source, const struct batches *batches, size_t t
     self->inputs[KERNEL_G] = elements_for(types.g, batches->out);
     self->inputs[KERNEL_STORED] = elements_for(types.stored, batches->out);
     self->y = elements_for(types.y, batches->out);
-    return kernel_pool_grow(self->pool, size_min(threads, batches->count), source->description, error) &&
-           find_accumulation(self, error);
+    const bool started = kernel_pool_grow(self->pool, size_min(threads, batches->count), source->description, error);
+    self->shares_processes = threads > kernel_pool_size(self->pool);
+    return started && find_accumulation(self, error);
+}
+
+/* Floats need no converting, so they can be written and read where the kernel has them. */
+static void lend(struct source *source, size_t thread, struct batch_room *room)
+{
+    struct kernel_source *const self = (struct kernel_source *)source;
+    if (self->shares_processes)
+        return;
+    struct shared_memory *const shared = kernel_pool_acquire(self->pool, thread);
+    if (self->inputs[KERNEL_X].type == ACTPREC_FLOAT && !source->takes_pairs)
+        room->x = (float *)shared->inputs[KERNEL_X];
+    if (self->y.type == ACTPREC_FLOAT)
+        room->y = (float *)shared->y;
+    kernel_pool_release(self->pool, thread);
 }
 
 static bool run_batch(struct kernel_call call, float *y, struct error *error)
 {
     struct kernel_source *const self = call.self;
     call.shared = kernel_pool_acquire(self->pool, call.thread);
-    const bool ok = (self->signature.takes_arrays ? run_and_check_written : run)(&call, error) &&
-                    read_results(&call, y, error) && (!self->signature.takes_arrays || run_ragged(call, y, error));
+    const bool ok =
+        self->signature.takes_arrays ? run_arrays(&call, y, error) : run(&call, error) && read_results(&call, y, error);
     kernel_pool_release(self->pool, call.thread);
     return ok;
 }
@@ -348,6 +387,7 @@ struct source *kernel_source(const struct kernel_request *request, struct error 
     self->source = (struct source){.description = copy_string(request->description),
                                    .accepts = accepts,
                                    .begin = begin,
+                                   .lend = lend,
                                    .fetch = fetch,
                                    .end = end,
                                    .destroy = destroy};

@@ -101,23 +101,24 @@ static bool is_worse(double rival, double y, double r)
     return rival == worst_outcome(fmin(rival, y), fmax(rival, y), r);
 }
 
-void ragged_keep_worst(const struct batches *batches, struct batch batch, const float *results, float *y)
+void ragged_keep_worst(const struct batches *batches, struct batch ragged, const float *results, float *y, size_t n)
 {
-    const size_t alone = count_alone(batches, batch.n);
+    const size_t alone = count_alone(batches, n);
     struct {
         bool known;
         double r;
     } *exact = NULL;
-    for (size_t place = 0; place < IN_CALLS_OF_EACH_LENGTH + alone; place++) {
-        const size_t i = input_at(place, alone, batch.n), sample = (i * alone + batch.n - 1) / batch.n;
+    for (size_t place = 0; place < ragged.n; place++) {
+        const size_t i = input_at(place, alone, n);
         if (same_value(results[place], y[i]))
             continue;
+        const size_t sample = (i * alone + n - 1) / n;
         const double rival = format_round(batches->out, results[place]), own = format_round(batches->out, y[i]);
         if (same_value(rival, own))
             continue;
         exact = exact ? exact : allocate(alone, sizeof *exact);
         if (!exact[sample].known)
-            exact[sample].r = batches->exact(batches->context, batch.x + i * batch.arity);
+            exact[sample].r = batches->exact(batches->context, ragged.x + place * ragged.arity);
         exact[sample].known = true;
         if (is_worse(rival, own, exact[sample].r))
             y[i] = results[place];

@@ -28,7 +28,8 @@ bool fail_overrun(const char *who, size_t length, struct error *error);
 
 /* The inputs of a batch's short calls. The caller frees `x`. */
 struct batch ragged_inputs(const struct batches *batches, struct batch batch);
-/* Where one of their `results` is further from the exact one than the batch's own in `y`, it takes that place. */
-void ragged_keep_worst(const struct batches *batches, struct batch batch, const float *results, float *y);
+/* Where one of their `results` is further from the exact one than its fellow among the batch's n in `y`, it takes that
+ * place. */
+void ragged_keep_worst(const struct batches *batches, struct batch ragged, const float *results, float *y, size_t n);
 
 #endif

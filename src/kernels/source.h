@@ -26,11 +26,19 @@ struct batches {
                    struct error *error);
 };
 
+/* Room for a batch's inputs and its results. */
+struct batch_room {
+    float *x, *y;
+};
+
 struct source {
     char *description;
     /* Before any work, to refuse formats that it cannot serve. May be NULL, as may `begin` and `end`. */
     bool (*accepts)(struct source *source, const struct format *in, const struct format *out, struct error *error);
     bool (*begin)(struct source *source, const struct batches *batches, size_t threads, struct error *error);
+    /* Once it has begun, it may put memory of its own in the place of a thread's, which saves copying. The kernel may
+     * overwrite such an x. May be NULL. */
+    void (*lend)(struct source *source, size_t thread, struct batch_room *room);
     /* Called once for each batch. Batches are started in order, by up to `threads` threads at once. */
     bool (*fetch)(struct source *source, size_t thread, size_t batch, const float *x, float *y, size_t n,
                   struct error *error);

@@ -92,7 +92,7 @@ static double loop_cost(enum loop loop)
 static struct cost run(char *options, int threads, int tries)
 {
     char *command = string_printf("exec %s %s --threads %d --json > /dev/null", program, options, threads);
-    const struct cost cost = time_command(command, tries);
+    const struct cost cost = time_command(command, threads == 1, tries);
     free(command);
     free(options);
     return cost;

@@ -2,6 +2,8 @@
 #ifndef ACTPREC_TESTS_BENCH_TIMING_H
 #define ACTPREC_TESTS_BENCH_TIMING_H
 
+#include <stdbool.h>
+
 /* Other users of the machine only ever add time, so whatever takes seconds is timed by its best of a few runs. */
 enum { TRIES = 3 };
 
@@ -11,6 +13,6 @@ struct cost {
 };
 
 /* The best of so many runs, or of one if it is long. Exits if the command fails. */
-struct cost time_command(const char *command, int tries);
+struct cost time_command(const char *command, bool on_one_core, int tries);
 
 #endif

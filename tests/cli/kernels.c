@@ -56,6 +56,23 @@ void many_crash(const float *x, float *y, size_t n)
     many(x, y, n);
 }
 
+/* It spoils its inputs. At 3 it gives the NaN that marks an unwritten result, so that it is called again. */
+void spoils_inputs(float *x, float *y, size_t n)
+{
+    for (size_t i = 0; i < n; i++) {
+        y[i] = x[i] == 3 ? -nanf("0x3fffff") : one(x[i]);
+        x[i] = 7;
+    }
+}
+
+void spoils_and_crashes(float *x, float *y, size_t n)
+{
+    const float first = x[0];
+    spoils_inputs(x, y, n);
+    if (first == 2)
+        abort();
+}
+
 float crash(float x)
 {
     if (x > 3)

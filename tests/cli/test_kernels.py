@@ -113,6 +113,11 @@ class Kernels(Case):
         self.fails("--array-kernel k.so:many_crash", "signal 6", "from 2 to 3.75")
         self.fails("--array-kernel k.so:whole_vectors", "wrote no result at x = -448")
 
+    def test_a_kernel_may_overwrite_its_inputs(self):
+        row = self.row("--fn sqrelu --fmt e4m3 --threads 1 --array-kernel k.so:spoils_inputs")
+        self.assertEqual((row["ulp"]["misrounded"], row["classes"]["spurious_nonfinite"]["ranges"]), (1, [[3, 3]]))
+        self.fails("--array-kernel k.so:spoils_and_crashes", "signal 6", "from 2 to 3.75")
+
     def test_a_failure_leaves_the_old_output(self):
         (self.folder / "out").write_text("old")
         self.actprec("table --fn relu --fmt e4m3 --kernel k.so:quit -o out", status=3)

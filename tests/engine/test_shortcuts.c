@@ -1,6 +1,6 @@
 /* The shortcuts of docs/internals/shortcuts.md: each is taken where it should be, and gives the figures of judging
- * every input, on formulas that take it and on ones that nearly do. weaken.sh wants these tests to fail when a
- * condition is loosened. */
+ * every input, on formulas that take it and on ones that nearly do. tests/faults/plant.py wants these tests to fail
+ * when a condition is loosened. */
 #include "base/memory.h"
 #include "support/check.h"
 #include "support/engines.h"
@@ -230,6 +230,19 @@ TEST(mirrored_pairs)
     }
 }
 
+/* Each is constant in u, or all but, on some blocks and on a part of others. */
+TEST(level_blocks_of_pairs)
+{
+    static const char *const definitions[] = {"x*max(u,-4000)", "x*erf(x*u+u)", "x*exp(u)", "x+sqrt(u+4000)*0",
+                                              "x*(u>-4000)*(u<-3000)"};
+    for (size_t i = 0; i < COUNT_OF(definitions); i++) {
+        struct sweep sweep;
+        prepare_example(&(struct example){definitions[i], definitions[i], "bf16"}, "ieee_e8m3", NULL, &sweep);
+        compare_around(&sweep, position_of(&sweep, 1.5), 0);
+        sweep_free(&sweep);
+    }
+}
+
 /* The second has a subnormal step for some u, and the third a distribution that is not symmetric. */
 TEST(binades_of_a_factor)
 {
@@ -443,6 +456,7 @@ int main(int argc, char *argv[])
                                        cmocka_unit_test(sines_of_large_operands),
                                        cmocka_unit_test(repeated_binades),
                                        cmocka_unit_test(mirrored_pairs),
+                                       cmocka_unit_test(level_blocks_of_pairs),
                                        cmocka_unit_test(brackets_in_fp64),
                                        cmocka_unit_test(reversals_where_r_barely_moves),
                                        cmocka_unit_test(binades_of_a_factor),

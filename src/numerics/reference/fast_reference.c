@@ -25,6 +25,8 @@ struct fast_reference *fast_reference_new(struct piece_cache *cache, enum input 
         .formula = formula, .cache = ranging == INPUT_X ? cache : NULL, .place.ranging = ranging, .inputs = inputs};
     reference->long_cursor.long_only = true;
     reference->balls = ball_evaluator_new(cache, 1U << ranging, lanes, &reference->builder);
+    if (ranging != INPUT_X)
+        reference->wide_balls = ball_evaluator_new(cache, 1U << ranging, lanes, &reference->builder);
     reference->level = ranging != INPUT_X && !(formula->expr->nodes[formula->root].depends >> ranging & 1);
     reference->proportional = ranging != INPUT_X && is_proportional(formula, ranging);
     return reference;
@@ -35,6 +37,7 @@ void fast_reference_free(struct fast_reference *reference)
     if (!reference)
         return;
     ball_evaluator_free(reference->balls);
+    ball_evaluator_free(reference->wide_balls);
     piece_builder_free(&reference->builder);
     free(reference);
 }
@@ -47,6 +50,7 @@ void fast_reference_fix(struct fast_reference *reference, const double input[INP
     cursor_fix(cursor, input);
     cursor_fix(&reference->long_cursor, input);
     ball_evaluator_fix(reference->balls, input);
+    ball_evaluator_fix(reference->wide_balls, input);
     reference->undecidable = (struct undecidable_runs){0};
     if (reference->level)
         reference->constant = reference_at(&reference->builder.centre, cursor->formula, input, reference->format);
@@ -107,6 +111,11 @@ static size_t from_piece(struct fast_reference *reference, const struct piece *p
 
 static size_t from_balls(struct fast_reference *reference, const double *x, size_t n, double *value, double *rest)
 {
+    struct exact_result level;
+    if (reference->wide_balls && n > STRIP && ball_evaluator_level(reference->wide_balls, x[0], x[n - 1], &level)) {
+        fill(reference, level, n, value, rest);
+        return 0;
+    }
     const double *input[INPUT_COUNT] = {NULL};
     input[reference->cursor.place.ranging] = x;
     const double accuracy = fmin(power_of_two(-reference->format->precision - ULP_BITS), power_of_two(-LEAST_BITS));
@@ -171,7 +180,7 @@ static void from_last_resorts(struct fast_reference *reference, const double *x,
     const bool many = n >= MANY_IN_BINADE;
     struct cursor *cursor = &reference->long_cursor;
     if (cursor->cache || (cursor_find(cursor, &reference->builder, x[0])->kind == PIECE_NONE && many))
-        cursor = &reference->cursor;
+        cursor = cursor_informed(&reference->cursor, cursor);
     for (size_t done = 0, count; done < n && !(many && is_known_undecidable(runs, x[0])); done += count) {
         const struct piece *const piece = cursor_find(cursor, &reference->builder, x[done]);
         count = reach(piece, x + done, n - done);

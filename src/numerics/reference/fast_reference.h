@@ -20,6 +20,7 @@ struct fast_reference {
     struct cursor cursor, long_cursor;
     struct piece planned;
     struct ball_evaluator *balls;
+    struct ball_evaluator *wide_balls; /* with several inputs, for a whole block at once */
     struct undecidable_runs undecidable;
     bool proportional;            /* the formula is the ranging input times something of the others */
     struct piece linear;          /* then this serves for a positive input, with a bound relative to it */

@@ -173,6 +173,13 @@ void cursor_fix(struct cursor *cursor, const double input[INPUT_COUNT])
     cursor->piece = NULL;
 }
 
+struct cursor *cursor_informed(struct cursor *cursor, const struct cursor *other)
+{
+    for (int depth = LEAST_PIECE_DEPTH; depth <= LAST_WIDE_DEPTH; depth++)
+        cursor->failed_at[depth - LEAST_PIECE_DEPTH] = other->failed_at[depth - LEAST_PIECE_DEPTH];
+    return cursor;
+}
+
 const struct piece *cursor_find(struct cursor *cursor, struct piece_builder *builder, double x)
 {
     if (cursor->piece && piece_covers(cursor->piece, x, x))

@@ -35,6 +35,8 @@ struct cursor {
 
 /* Starts afresh, with new values for the inputs that do not range. */
 void cursor_fix(struct cursor *cursor, const double input[INPUT_COUNT]);
+/* Tells a cursor where another of the same formula and place has failed, and returns it. */
+struct cursor *cursor_informed(struct cursor *cursor, const struct cursor *other);
 /* The piece that holds x, which may be PIECE_NONE. It lasts until the cursor's next search. */
 const struct piece *cursor_find(struct cursor *cursor, struct piece_builder *builder, double x);
 

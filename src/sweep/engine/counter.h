@@ -7,6 +7,8 @@
 #include "sweep/engine/tally.h"
 #include "sweep/engine/worker.h"
 
+#include <stdalign.h>
+
 enum { MARK_COUNT = 2 * CLASS_COUNT + 1 };
 
 /* Inputs that overflow: a span of the ranging input, with the earlier inputs at one position each. */
@@ -22,6 +24,7 @@ struct strips {
 
 /* Start it with counter_start, then set `tally`; with several inputs, also the fields up to `strips`. */
 struct counter {
+    alignas(64) double ulps[LANE_ARRAY]; /* a vector that straddles two lines of the cache is slow to store */
     struct tally *tally;
     double input[INPUT_COUNT];          /* the inputs before the ranging one, */
     uint64_t position[INPUT_COUNT - 1]; /* their positions, */
@@ -36,7 +39,6 @@ struct counter {
     double even_weight; /* of each input there, or NaN */
     unsigned marks;     /* the classes and the like whose runs are open */
     uint64_t run_start[MARK_COUNT], next;
-    double ulps[LANE_ARRAY];
 };
 
 void counter_start(struct counter *counter, const struct row_job *job, const struct inputs *inputs, double atol);

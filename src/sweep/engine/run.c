@@ -193,9 +193,13 @@ static struct walker *walker_for(struct run *run, size_t thread, size_t batch, s
     struct walker *const walker = run->walkers[thread];
     if (!run->source)
         return walker;
-    const size_t n = fill_batch(run, batch, walker->batch_x);
-    if (!run->source->fetch(run->source, thread, batch, walker->batch_x, walker->batch_y, n, error))
+    struct batch_room room = walker->own_room;
+    if (run->source->lend)
+        run->source->lend(run->source, thread, &room);
+    const size_t n = fill_batch(run, batch, room.x);
+    if (!run->source->fetch(run->source, thread, batch, room.x, room.y, n, error))
         return NULL;
+    walker->batch_y = room.y;
     if (batch < run->segments->count)
         source_observe(run->source, walker->batch_y, n);
     return walker;

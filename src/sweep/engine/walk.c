@@ -29,8 +29,8 @@ struct walker *walker_new(const struct row_spec *spec, const struct run_options 
     walker->proportional = symmetry.is_linear;
     walker->mirrors = symmetry.is_odd && inputs_are_symmetric(spec->inputs);
     if (spec->arithmetic.kind == ARITHMETIC_EXTERNAL) {
-        walker->batch_x = allocate(source_arity(spec->source) * MAX_BATCH, sizeof(float));
-        walker->batch_y = allocate(MAX_BATCH, sizeof(float));
+        walker->own_room.x = allocate(source_arity(spec->source) * MAX_BATCH, sizeof(float));
+        walker->own_room.y = allocate(MAX_BATCH, sizeof(float));
     }
     return walker;
 }
@@ -42,8 +42,8 @@ void walker_free(struct walker *walker)
     worker_free(walker->worker);
     reversal_finder_free(&walker->finder);
     free(walker->patterns);
-    free(walker->batch_x);
-    free(walker->batch_y);
+    free(walker->own_room.x);
+    free(walker->own_room.y);
     free(walker);
 }
 

@@ -9,18 +9,19 @@ enum { MOST_ESTIMATED = 64 * BLOCK };
 
 struct walker {
     double x[LANE_ARRAY];
+    struct counter counter;
     const struct run_options *options;
     const struct row_spec *spec;
     const struct row_job *job;
     struct worker *worker;
-    struct counter counter;
     bool counts_reversals;
     bool proportional; /* to the last of several inputs, but for rounding */
     bool mirrors;      /* it is odd in that input, whose positive values weigh as the negative ones do */
     struct reversal_finder finder;
-    struct pattern *patterns; /* see repeat.c */
-    float *batch_x, *batch_y; /* for a real kernel */
-    const float *outside;     /* its results from position `outside_first` on */
+    struct pattern *patterns;   /* see repeat.c */
+    struct batch_room own_room; /* for a real kernel, unless it lends its own */
+    const float *batch_y;       /* its results for the segment */
+    const float *outside;       /* its results from position `outside_first` on */
     uint64_t outside_first;
 };
 

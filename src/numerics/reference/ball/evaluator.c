@@ -1,7 +1,6 @@
 #include "numerics/reference/ball/evaluator.h"
 
 #include "base/memory.h"
-#include "numerics/exact/reference.h"
 
 #include <float.h>
 #include <math.h>
@@ -35,7 +34,7 @@ struct ball_evaluator {
     unsigned varying;
     double fixed[INPUT_COUNT];
     const double *const *input;
-    const double *up_to; /* if not NULL, x is any doubles, from those of `input` to these */
+    const double *up_to; /* if not NULL, the input is any doubles, from those of `input` to these */
     size_t given, n;     /* lanes, and as many rounded up for the loops */
     uint64_t fix_round, strip_round;
     struct ball_node *nodes;
@@ -348,7 +347,17 @@ const struct ball_strip *ball_evaluator_between(struct ball_evaluator *e, const 
 {
     lane_set undefined;
     e->up_to = high;
-    return ball_evaluator_strip(e, (const double *const[INPUT_COUNT]){low}, n, &undefined);
+    return ball_evaluator_strip(e, (const double *const[INPUT_COUNT]){low, low, low}, n, &undefined);
+}
+
+/* A wider tail would do for the counts, but would blur errors that a ball for each input tells apart. */
+bool ball_evaluator_level(struct ball_evaluator *e, double low, double high, struct exact_result *result)
+{
+    const struct ball_strip *const ball = ball_evaluator_between(e, &low, &high, 1);
+    double value[LANE_GROUP], rest[LANE_GROUP];
+    const lane_set certain = e->loops->conclude(ball, power_of_two(-PIECE_BITS), value, rest, LANE_GROUP);
+    *result = (struct exact_result){value[0], rest[0]};
+    return certain & only_lane(0) && ball->hi[0] - ball->lo[0] < LEAST_KNOWN_ERROR;
 }
 
 /* A ball that holds a grid point still serves if the format at hand has no boundary there. Returns how many do not. */

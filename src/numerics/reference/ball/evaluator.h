@@ -3,6 +3,7 @@
 #ifndef ACTPREC_NUMERICS_REFERENCE_BALL_EVALUATOR_H
 #define ACTPREC_NUMERICS_REFERENCE_BALL_EVALUATOR_H
 
+#include "numerics/exact/reference.h"
 #include "numerics/reference/ball/functions.h"
 
 struct ball_evaluator;
@@ -24,9 +25,11 @@ size_t ball_evaluator_run(struct ball_evaluator *evaluator, const double *const 
 /* The formula's balls for at most STRIP lanes, until the next call; and those lanes that certainly have no value. */
 const struct ball_strip *ball_evaluator_strip(struct ball_evaluator *evaluator, const double *const input[INPUT_COUNT],
                                               size_t n, lane_set *undefined);
-/* The same for a formula in x, where each lane's x is anywhere from one double to another. An evaluator serves only
- * this, or only the others. */
+/* The same where one input varies, and in each lane is anywhere from one double to another. An evaluator serves only
+ * this and the next, or only the others. */
 const struct ball_strip *ball_evaluator_between(struct ball_evaluator *evaluator, const double *low, const double *high,
                                                 size_t n);
+/* Whether one exact_result serves for every input from `low` to `high`, as where the formula has reached its limit. */
+bool ball_evaluator_level(struct ball_evaluator *evaluator, double low, double high, struct exact_result *result);
 
 #endif

@@ -10,7 +10,6 @@ INLINE struct estimate estimate_with(const struct estimator estimator, double fi
 {
     vec sums[PARTS] = {{0}}, signed_sums[PARTS] = {{0}}, ulp_max = {0},
         index = (first - estimator.middle) + lane_numbers();
-    bits perhaps = {0}, surely = {0};
     for (size_t group = 0; group < n; group += LANE_GROUP) {
         UNROLLED
         for (size_t part = 0; part < PARTS; part++, index += WIDTH) {
@@ -21,13 +20,17 @@ INLINE struct estimate estimate_with(const struct estimator estimator, double fi
             sums[part] += size;
             signed_sums[part] += error;
             ulp_max = greater(size, ulp_max);
-            perhaps += size >= 0.5 - estimator.doubt;
-            surely += size > 0.5 + estimator.doubt;
         }
+    }
+    const double largest = greatest_lane(ulp_max);
+    bits perhaps = {0}, surely = {0};
+    for (size_t i = 0; largest >= 0.5 - estimator.doubt && i < n; i += WIDTH) {
+        perhaps += load(ulps + i) >= 0.5 - estimator.doubt;
+        surely += load(ulps + i) > 0.5 + estimator.doubt;
     }
     return (struct estimate){.ulp_sum = total(sums),
                              .bias_sum = total(signed_sums),
-                             .ulp_max = greatest_lane(ulp_max),
+                             .ulp_max = largest,
                              .misrounded = times_true(surely),
                              .doubtful = times_true(perhaps - surely)};
 }
