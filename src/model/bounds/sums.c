@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { TILE = 512, OUTPUT_PANEL = 128, TILES_AT_ONCE = 256 };
+enum { TILE = 512, OUTPUT_PANEL = 128, TILES_AT_ONCE = 256, FLOATS_IN_CACHE_LINE = 16 };
 
 /* For the products in floats, each output's weights are divided by their largest. A smaller one than this is then
  * raised to it, or for a sum with signs dropped, so that no product underflows. */
@@ -199,9 +199,14 @@ static void sum_tile(void *context, struct matrix_panel task)
                           products = matrix32_new(pairing->weights.rows, columns.count);
     matrix32_multiply(matrix32_columns(pairing->weights, rows), overlaps, products);
     const double copies = rows.first == columns.first ? 1 : 2;
-    for (size_t i = 0; i < products.rows; i++)
+    const struct matrix32 weights = matrix32_columns(pairing->weights, columns);
+    for (size_t i = 0; i < products.rows; i++) {
+        /* The rows lie too far apart for the processor to foresee the next. */
+        for (size_t j = 0; i + 1 < products.rows && j < columns.count; j += FLOATS_IN_CACHE_LINE)
+            __builtin_prefetch(matrix32_row(weights, i + 1) + j);
         matrix_row(pairing->shares, task.first)[i] =
-            copies * dot32(matrix32_row(products, i), matrix32_row(pairing->weights, i) + columns.first, columns.count);
+            copies * dot32(matrix32_row(products, i), matrix32_row(weights, i), columns.count);
+    }
     free(products.values);
     free(overlaps.values);
     progress_advance(block->progress, 1);

@@ -21,8 +21,12 @@ static void ramp(double *out, double first, double step, size_t n)
 static void ramp_floats(float *out, double first, double step, size_t n)
 {
     size_t i = 0;
-    for (vec index = lane_numbers(); i + WIDTH <= n; i += WIDTH, index += WIDTH)
-        store_floats(out + i, first + index * step);
+    for (vec at = first + lane_numbers() * step; i + (size_t)CHAINS * WIDTH <= n;
+         i += (size_t)CHAINS * WIDTH, at += CHAINS * WIDTH * step) {
+        UNROLLED
+        for (size_t j = 0; j < CHAINS; j++)
+            store_floats(out + i + j * WIDTH, at + (double)(j * WIDTH) * step);
+    }
     for (; i < n; i++)
         out[i] = (float)(first + (double)i * step);
 }
