@@ -10,6 +10,8 @@
 void blank_launches(char *code)
 {
     struct lexemes lexemes = lexemes_split(code, "");
+    if (lexemes.count == 0)
+        return;
     for (struct lexeme *at = lexemes.items, *end = at + lexemes.count; at < end; at++) {
         if (strncmp(at->start, "<<<", 3) != 0 || (at > lexemes.items && lexeme_among(at - 1, "operator")))
             continue;
@@ -238,6 +240,8 @@ static bool is_always_kept(const struct cutter *cutter, const struct declaration
 void blank_unreached(char *code, const char *own_folder)
 {
     struct lexemes lexemes = lexemes_split(code, own_folder);
+    if (lexemes.count == 0)
+        return;
     struct cutter cutter = {.end = lexemes.items + lexemes.count};
     find_declarations(&cutter, lexemes.items);
     if (cutter.name_count)
@@ -250,11 +254,12 @@ void blank_unreached(char *code, const char *own_folder)
             reach(&cutter, i);
     for (size_t i = 0; i < cutter.pending_count; i++)
         reach_from(&cutter, cutter.declarations[cutter.pending[i]].first, cutter.declarations[cutter.pending[i]].end);
-    for (const struct declaration *each = cutter.declarations; each < cutter.declarations + cutter.declaration_count;
-         each++)
+    for (size_t i = 0; i < cutter.declaration_count; i++) {
+        const struct declaration *const each = &cutter.declarations[i];
         for (const struct lexeme *at = each->first; !each->reached && at < each->end; at++)
             if (!at->is_library)
                 lexeme_blank(at);
+    }
     words_free(&cutter.namespaces);
     free(cutter.declarations);
     free(cutter.names);

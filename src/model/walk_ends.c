@@ -163,7 +163,8 @@ bool walk_heads(struct model_walk *walk, const struct stored_norm *final_norm, s
 {
     const struct network *const network = &walk->checkpoint->network;
     bool ok = true, predicts_tokens = false;
-    for (const struct stored_head *head = network->heads; ok && head < network->heads + network->head_count; head++) {
+    for (size_t number = 0; ok && number < network->head_count; number++) {
+        const struct stored_head *const head = &network->heads[number];
         const bool scaled = head->type->of_tokens && walk->checkpoint->config.scaled_head;
         struct normalisation final =
             norm_read(final_norm, scaled ? 1 / sqrt((double)final_norm->width) : 1, walk->model->storing);

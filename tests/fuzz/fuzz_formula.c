@@ -21,8 +21,9 @@ static void sweep_by(struct request request, const char *engine, uint64_t counts
         if (!error.message[0])
             abort();
     } else if (sweep.specs->input_count == 1) {
-        if (!sweep_run(&sweep, &error) || !explain(&sweep, sweep.specs, "-2", &explanation, &error))
+        if (!sweep_run(&sweep, &error))
             abort();
+        explain_input(&sweep, sweep.specs, (const double[INPUT_COUNT]){-2}, &explanation);
         counts[0] = sweep.rows->tally.totals.misrounded;
         counts[1] = sweep.rows->tally.totals.classes[CLASS_UNDECIDED].count;
     }

@@ -174,8 +174,8 @@ static bool is_named(const char *part, const char *name)
 
 static bool is_in_head(const struct checkpoint *checkpoint, const char *module)
 {
-    for (const struct stored_head *head = checkpoint->network.heads;
-         head < checkpoint->network.heads + checkpoint->network.head_count; head++) {
+    for (size_t i = 0; i < checkpoint->network.head_count; i++) {
+        const struct stored_head *const head = &checkpoint->network.heads[i];
         const bool is_pooler = head->type->hidden && starts_with(head->type->hidden, "pooler.");
         if (is_named(head->output.module, module) || is_named(head->norm.module, module) ||
             (is_named(head->hidden.module, module) && !is_pooler))

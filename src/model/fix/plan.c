@@ -169,7 +169,8 @@ static struct balance heads_balance(const struct planner *planner, bool unties)
     struct balance balance = {.format = planner->model->formats.items};
     add_norm(&balance, &network->stacks[network->stack_count - 1].final_norm, final);
     add_stage(planner, &balance, last, STAGE_FINAL_NORM, final);
-    for (const struct stored_head *head = network->heads; head < network->heads + network->head_count; head++) {
+    for (size_t number = 0; number < network->head_count; number++) {
+        const struct stored_head *const head = &network->heads[number];
         if (head->norm.module) {
             add_norm(&balance, &head->norm, for_tokens);
             add_stage(planner, &balance, last, STAGE_HEAD_NORM, for_tokens);
