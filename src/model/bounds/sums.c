@@ -180,8 +180,9 @@ static struct matrix32 overlap_tile(const struct pairing *pairing, struct matrix
 {
     const struct matrix32 tile = matrix32_new(rows.count, columns.count);
     const float error = (float)float_sum_error(pairing->directions.columns);
-    matrix32_multiply(matrix32_rows(pairing->directions, rows),
-                      transposed32(matrix32_rows(pairing->directions, columns)), tile);
+    /* It is new and so zero; a plain product would clear it again. */
+    matrix32_multiply_add(matrix32_rows(pairing->directions, rows),
+                          transposed32(matrix32_rows(pairing->directions, columns)), tile);
     for (size_t i = 0; i < rows.count * columns.count; i++) {
         const float overlap = fabsf(tile.values[i]) + error;
         tile.values[i] = pairing->overlap == OVERLAP_SQUARED ? overlap * overlap : overlap;
@@ -197,7 +198,7 @@ static void sum_tile(void *context, struct matrix_panel task)
     tile_at(block->units, TILE, pairing->first_tile + task.first, &rows, &columns);
     const struct matrix32 overlaps = overlap_tile(pairing, rows, columns),
                           products = matrix32_new(pairing->weights.rows, columns.count);
-    matrix32_multiply(matrix32_columns(pairing->weights, rows), overlaps, products);
+    matrix32_multiply_add(matrix32_columns(pairing->weights, rows), overlaps, products);
     const double copies = rows.first == columns.first ? 1 : 2;
     const struct matrix32 weights = matrix32_columns(pairing->weights, columns);
     for (size_t i = 0; i < products.rows; i++) {
