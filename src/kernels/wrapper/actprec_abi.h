@@ -22,9 +22,8 @@ struct actprec_types {
 };
 
 /* Exported as `actprec_wrapper`. `roles` has a letter for each of the function's arguments: the arrays x, u, g, s
- * (stored) and y; the
- * count n; and p, which points to a size_t in which a loop over a scalar function says how far it is. With no x, the
- * function works in place on y. */
+ * (stored) and y; the count n; and p, which points to a size_t in which a loop over a scalar function says how far it
+ * is. With no x, the function works in place on y. */
 struct actprec_wrapper {
     struct actprec_types types;
     const char *roles;

@@ -1,7 +1,7 @@
 /* The worst case of approximate steps, and of PyTorch's two devices, whose choice counts as one more such step. Each
- * goes to either end of its range, and the outcome furthest from the exact
- * result is the lowest or the highest. One straight-line program computes both, with a copy of each step for each
- * choice among the approximate steps that feed it. */
+ * goes to either end of its range, and the outcome furthest from the exact result is the lowest or the highest. One
+ * straight-line program computes both, with a copy of each step for each choice among the approximate steps that feed
+ * it. */
 #include "numerics/emulation/program.h"
 
 #include "base/memory.h"
