@@ -69,7 +69,7 @@ class Watch:
         If the watch has a `fmt` and recorded the step, it returns NAME/amax, NAME/headroom and NAME/saturated_share.
         """
         self._recording.close()
-        self._check_include()
+        self._catch_up()
         scalars = self._scalars.end_step(self._recorder.step) if self._scalars else {}
         self._recorder.step += 1
         self._record_if_due()
@@ -83,7 +83,7 @@ class Watch:
 
     def report(self, fmt: object = None, **options: Any) -> Report:
         """What storing everything that was seen in `fmt` would do, with the rows in the order of computing."""
-        self._check_include()
+        self._catch_up()
         lines = self._recorder.describe()
         if len(lines) == 1:
             raise InputError("nothing was recorded: call the module itself, as module(x), inside `with watch(module):`")
@@ -92,7 +92,8 @@ class Watch:
             path.write_text("".join(json.dumps(line) + "\n" for line in lines))
             return call.report({"fmt": self._fmt if fmt is None else fmt, **options}, [str(path)])
 
-    def _check_include(self) -> None:
+    def _catch_up(self) -> None:
+        self._recorder.catch_up()
         if examples := self._recorder.names_if_all_excluded():
             raise InputError(f"include={','.join(self._include)!r} matches no name; they are such as {examples}")
 

@@ -1,6 +1,8 @@
 """Writes reports/live.md: watch and trial on four real models. Every claim is checked by a run of its own."""
 
+import contextlib
 import copy
+import statistics
 import time
 from pathlib import Path
 from typing import Any
@@ -73,23 +75,25 @@ def write_gpt2(page: Page) -> None:
         quote(page, f'report("{fmt}")', watch.report(fmt))
     require(divergence(copy.deepcopy(model).half(), model, batch) < 0.01, "GPT-2 works in fp16")
     torch.set_num_threads(1)
-    page.text("On one thread, the CPU time of a watched forward pass is this many times that of a plain one:")
-    page.table(["Tokens", "A step's first pass", "Its later passes"], (cost(model, count) for count in (8, 128, 512)))
+    page.text("""On one thread, the CPU time of a watched forward pass is this many times that of a plain one, as the
+        median of nine runs of each in turn:""")
+    costs = (cost(model, attention, count) for attention in ("sdpa", "eager") for count in (8, 128, 512))
+    page.table(["Attention", "Tokens", "A watch's first step", "Its later steps"], costs)
 
 
-def cost(model: Any, count: int) -> list[object]:
-    def seconds() -> float:
+def cost(model: Any, attention: str, count: int) -> list[object]:
+    def seconds(watch: actprec.Watch | None = None) -> float:
         start = time.process_time()
-        model(torch.arange(count)[None])
+        with watch or contextlib.nullcontext():
+            model(torch.arange(count)[None])
+        if watch:
+            watch.step()
         return time.process_time() - start
 
-    times = []
-    for _ in range(3):
-        plain = seconds()
-        with actprec.watch(model):
-            times.append((plain, seconds(), seconds()))
-    plain, first, later = map(min, zip(*times, strict=True))
-    return [count, number(first / plain, 2), number(later / plain, 2)]
+    model.set_attn_implementation(attention)
+    running = actprec.watch(model)
+    times = [(seconds(), seconds(actprec.watch(model)), seconds(running)) for _ in range(9)]
+    return [attention, count, *(f"{statistics.median(run[kind] / run[0] for run in times):.2f}" for kind in (1, 2))]
 
 
 def write_smollm(page: Page) -> None:

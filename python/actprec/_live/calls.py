@@ -5,9 +5,9 @@ Nothing is put on the model: the hooks are PyTorch's global ones, and the operat
 
 from __future__ import annotations
 
-import collections
 import contextlib
 import dataclasses
+import functools
 import threading
 import warnings
 from collections.abc import Callable, Iterator
@@ -22,6 +22,8 @@ from .._errors import InputError
 COMPILED = "_orig_mod"
 COMPOSITE = torch._C.DispatchKey.CompositeImplicitAutograd
 Operation = Any
+# No dispatch mode sees what is done under this, whether another watch's or the user's own.
+unobserved: Callable[[], contextlib.AbstractContextManager[None]] = torch._C._DisableTorchDispatch
 
 
 @dataclasses.dataclass
@@ -32,13 +34,12 @@ class Frame:
     name: str
     is_first_call: bool = False
     has_input_row: bool = False
-    operations: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
+    operations: dict[str, int] = dataclasses.field(default_factory=dict)
     latest: str | None = None
     """The innermost module that last finished during this call."""
 
     def name_next(self, operation: str) -> str:
-        self.operations[operation] += 1
-        count = self.operations[operation]
+        count = self.operations[operation] = self.operations.get(operation, 0) + 1
         return f"{self.name}/{operation}" + (f"#{count}" if count > 1 else "")
 
 
@@ -57,12 +58,6 @@ def uncompiled(module: torch.nn.Module) -> torch.nn.Module:
 
 def plain_name(name: str) -> str:
     return ".".join(part for part in name.split(".") if part != COMPILED)
-
-
-def unobserved() -> contextlib.AbstractContextManager[None]:
-    """No dispatch mode sees what is done under this, whether another watch's or the user's own."""
-    guard: contextlib.AbstractContextManager[None] = torch._C._DisableTorchDispatch()
-    return guard
 
 
 class _PlainExecution:
@@ -95,6 +90,7 @@ class _PlainExecution:
 PLAIN_EXECUTION = _PlainExecution()
 
 
+@functools.cache
 def _arrives_undivided(operation: Operation) -> bool:
     """Inference mode skips the step that divides `matmul` or `linear` into the operations that do the work."""
     has_kernel = operation.has_kernel_for_dispatch_key

@@ -32,7 +32,7 @@ def _logits(output: object) -> torch.Tensor | None:
 def metric_name(references: Sequence[object], metric: Metric | None) -> str:
     if metric:
         return str(getattr(metric, "__name__", "metric"))
-    if not all(list(floats_in(reference)) or _logits(reference) is not None for reference in references):
+    if not all(floats_in(reference) or _logits(reference) is not None for reference in references):
         raise InputError("the model returns no floating-point tensor to compare; give metric=")
     return "kl" if all(_logits(reference) is not None for reference in references) else "relative"
 
@@ -62,7 +62,7 @@ def _divergence(outputs: Sequence[Any], references: Sequence[Any]) -> tuple[floa
 def _relative(outputs: Sequence[Any], references: Sequence[Any]) -> float:
     errors = squares = 0.0
     for output, reference in zip(outputs, references):
-        own, wide = (next(floats_in(value)).cpu().double() for value in (output, reference))
+        own, wide = (floats_in(value)[0].cpu().double() for value in (output, reference))
         if own.shape != wide.shape:
             return math.inf
         counted = wide.abs() < WIDE_MASK

@@ -5,7 +5,6 @@ from __future__ import annotations
 import fnmatch
 import functools
 import itertools
-import threading
 import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,11 +12,14 @@ from typing import Any
 import torch
 from torch import nn
 
+from .._errors import InputError
+from .backlog import Backlog, Task
 from .calls import Calls, Frame, Operation, unobserved
+from .extents import Measured, after_measuring, measure
 from .gradients import GradientHooks
 from .observer import Observer
 from .rows import Role, Row, Sighting
-from .tensors import Extent, changes_to, comparable, elements_of, extent_of, floats_in
+from .tensors import changes_to, elements_of, floats_in
 
 FILE_VERSION = 2
 
@@ -27,15 +29,23 @@ def is_linear(module: nn.Module) -> bool:
     return isinstance(module, (nn.Linear, nn.modules.conv._ConvNd)) or type(module).__name__ == "Conv1D"
 
 
+def _is_under_autocast(tensor: torch.Tensor) -> bool:
+    kind = tensor.device.type
+    return bool(torch.amp.is_autocast_available(kind) and torch.is_autocast_enabled(kind))
+
+
 class Recorder:
-    def __init__(self, root: nn.Module, gradients: bool = False, include: Sequence[str] = ()) -> None:
+    def __init__(
+        self, root: nn.Module, gradients: bool = False, include: Sequence[str] = (), defers: bool = True
+    ) -> None:
         self.step = 0
         self.calls = Calls(root, self)
         self.excuses_absorbed = not gradients  # the backward pass multiplies by the value that overflowed
-        self.on_sighting: Callable[[Row, Sighting], None] | None = None
+        self.on_sighting: Callable[[Row, Measured], Task] | None = None
         self.gradient_hooks = GradientHooks() if gradients else None
         self._root, self._include = root, include
-        self._observer = Observer(root, self)
+        self._backlog = Backlog(defers)
+        self._observer = Observer(root, self, self._backlog)
         self._rows: dict[str, Row] = {}
         self._included: dict[Row, bool] = {}
         self.called: set[str] = set()
@@ -43,10 +53,10 @@ class Recorder:
         self._passes = self._steps = 0
         self._last_step: int | None = None
         self._mixed = self._ever_mixed = False
+        self._judged_pass_was_mixed = False
         self._held_in_fp32: dict[Row, float] = {}
         self._latest_output: tuple[weakref.ref[torch.Tensor], int | None] | None = None
         self._latest_gradient = 0.0
-        self._lock = threading.RLock()
 
     def row(self, name: str, module: str, role: Role) -> Row:
         if name not in self._rows:
@@ -55,48 +65,54 @@ class Recorder:
             self._included[row] = not self._include or any(chosen)
         return self._rows[name]
 
-    def take(self, row: Row, values: torch.Tensor, extent: Extent, inherited: float) -> None:
-        if not self._included[row] or not values.numel():
+    def take(self, row: Row, measured: Measured, inherited: float) -> None:
+        if not self._included[row] or not measured.elements:
             return
-        with self._lock:
-            sighting = Sighting(values, extent, self.step, next(self._moments), inherited)
-            self.file(row, sighting)
-            if values.itemsize <= 2 or (row.role is Role.GRADIENT and not self._mixed):
-                row.hold_narrowly(extent.reach)
-            elif row.role is not Role.GRADIENT:
-                self._held_in_fp32[row] = max(self._held_in_fp32.get(row, 0), extent.reach)
+        self.file(row, Sighting(measured, self.step, next(self._moments), inherited))
+        if measured.values.itemsize <= 2 or (row.role is Role.GRADIENT and not self._judged_pass_was_mixed):
+            row.hold_narrowly(measured.reach)
+        elif row.role is not Role.GRADIENT:
+            self._held_in_fp32[row] = max(self._held_in_fp32.get(row, 0), measured.reach)
 
     def file(self, row: Row, sighting: Sighting) -> None:
         row.take(sighting)
         if self.on_sighting:
-            self.on_sighting(row, sighting)
+            self._backlog.add(self.on_sighting(row, sighting.measured))
+
+    def catch_up(self) -> None:
+        """Waits for the device, and files everything that has run. Call it before the rows are read or a step ends."""
+        self._backlog.finish()
+        if self._backlog.was_cut_short:
+            raise InputError("this watch was interrupted while it read its values, so it lacks some; start another")
 
     def begin_pass(self) -> None:
         self._mixed = any(p.is_floating_point() and p.itemsize == 2 for p in self._root.parameters())
-        self._latest_output, self._latest_gradient = None, 0.0
+        self._latest_output = None
         with unobserved():
-            self._observer.begin_pass()
+            self._observer.begin_pass(self.step)
 
     def end_pass(self) -> None:
         """Only now is it known whether the model runs in 16 bits, and so holds on purpose what it holds in fp32."""
-        with self._lock:
-            self._mixed |= self._observer.multiplies_narrowly
-            self._ever_mixed |= self._mixed
-            for row, reach in self._held_in_fp32.items() if not self._mixed else ():
-                row.hold_narrowly(reach)
-            self._held_in_fp32.clear()
-            self._passes += 1
-            self._steps += self.step != self._last_step
-            self._last_step = self.step
-            self._observer.end_pass()
+        self._passes += 1
+        self._steps += self.step != self._last_step
+        self._last_step = self.step
+        self._observer.end_pass()
+        mixed = self._mixed or self._observer.multiplies_narrowly
+        self._backlog.add(self._close_pass(mixed))
+
+    def _close_pass(self, mixed: bool) -> Task:
+        yield from after_measuring()
+        self._judged_pass_was_mixed, self._latest_gradient = mixed, 0.0
+        self._ever_mixed |= mixed
+        for row, reach in self._held_in_fp32.items() if not mixed else ():
+            row.hold_narrowly(reach)
+        self._held_in_fp32.clear()
 
     def enter(self, frame: Frame, arguments: tuple[Any, ...]) -> None:
         frame.is_first_call = frame.name not in self.called
         self.called.add(frame.name)
         for tensor in floats_in(arguments[:1]):
-            self._mixed |= torch.amp.is_autocast_available(kind := tensor.device.type) and torch.is_autocast_enabled(
-                kind
-            )
+            self._mixed = self._mixed or _is_under_autocast(tensor)
             frame.has_input_row = is_linear(frame.module)
             if frame.has_input_row:
                 with unobserved():
@@ -127,12 +143,15 @@ class Recorder:
                 self.gradient_hooks.add(name, tensor, functools.partial(self._take_gradient, name))
 
     def _take_gradient(self, name: str, gradient: torch.Tensor) -> None:
-        with self._lock, unobserved():
+        with unobserved():
             values = elements_of(gradient)
-            if values is not None:
-                extent = extent_of(values := comparable(values))
-                self.take(self.row(f"{name}.grad", name, Role.GRADIENT), values, extent, self._latest_gradient)
-                self._latest_gradient = max(self._latest_gradient, extent.reach)
+            if values is not None and values.numel():
+                self._backlog.add(self._judge_gradient(name, self._backlog.keep(values)))
+
+    def _judge_gradient(self, name: str, values: torch.Tensor) -> Task:
+        measured = yield from measure(values)
+        self.take(self.row(f"{name}.grad", name, Role.GRADIENT), measured, self._latest_gradient)
+        self._latest_gradient = max(self._latest_gradient, measured.reach)
 
     def describe(self) -> list[dict[str, Any]]:
         """The lines of the file that `actprec tensor` reads; only the heading if nothing was recorded."""

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import array
 import collections
+import copy
 import dataclasses
 import enum
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 
+from .extents import LARGE, Measured
 from .histogram import Histogram
-from .tensors import LARGE, Extent
 
 # The recipes' histograms are of elements scaled for e4m3. The program rescales them for other formats.
 SCALED_MAX = np.float32(448)
@@ -31,10 +31,7 @@ class Role(enum.Enum):
 
 
 class Sighting(NamedTuple):
-    """One tensor, without its masks."""
-
-    values: torch.Tensor
-    extent: Extent
+    measured: Measured
     step: int
     moment: int
     """Rises with everything that is seen, and so gives the order of computing."""
@@ -49,7 +46,7 @@ class Peaks:
         self._numbers = array.array("d")
 
     def add(self, sighting: Sighting, multiplier: float = 1) -> None:
-        reach = sighting.extent.reach * multiplier
+        reach = sighting.measured.reach * multiplier
         if not self._numbers or reach > self._numbers[-3]:
             self._numbers.extend([sighting.step, reach, sighting.moment, sighting.inherited])
 
@@ -81,6 +78,10 @@ def _spelt(number: float) -> float | str:
     return number if number < math.inf else "inf"
 
 
+def _described(histogram: Histogram, peaks: Peaks) -> dict[str, Any]:
+    return histogram.describe() | {"steps": peaks.describe()}
+
+
 def _multiplier(amax: float) -> float:
     with np.errstate(over="ignore"):
         return float(min(SCALED_MAX / np.float32(amax), np.finfo(np.float32).max)) if amax else 1.0
@@ -92,7 +93,7 @@ class Recipes:
     def __init__(self) -> None:
         self._current, self._current_peaks = Histogram(), Peaks()
         self._delayed, self._delayed_peaks = Histogram(), Peaks()
-        self._before_history: list[dict[str, Any]] = []
+        self._before_history: tuple[Histogram, Peaks] | None = None
         self._history: collections.deque[float] = collections.deque(maxlen=DELAYED_HISTORY)
         self._step: int | None = None
         self._delayed_multiplier: float | None = None
@@ -101,33 +102,32 @@ class Recipes:
         """Call it before the row takes the sighting."""
         if sighting.step != self._step:
             self._begin_step(sighting.step, row)
-        amax = sighting.extent.amax
+        amax = sighting.measured.amax
         self._history[-1] = max(self._history[-1], amax)
         for histogram, peaks, multiplier in (
             (self._current, self._current_peaks, _multiplier(amax)),
             (self._delayed, self._delayed_peaks, self._delayed_multiplier),
         ):
             if multiplier is not None:
-                histogram.add(sighting.values, amax, multiplier)
+                histogram.add(sighting.measured.values, amax, sighting.measured.masked, multiplier)
                 peaks.add(sighting, multiplier)
 
     def _begin_step(self, step: int, row: Row) -> None:
         # Delayed scaling multiplies by 1 until it has a history, so until then the row's own counts serve.
         if any(self._history):
-            self._before_history = self._before_history or [row.describe_counts()]
+            self._before_history = self._before_history or copy.deepcopy((row.histogram, row.peaks))
             self._delayed_multiplier = _multiplier(max(self._history))
         self._step = step
         self._history.append(0.0)
 
     def describe(self, row: Row) -> dict[str, Any]:
         def scaled(histogram: Histogram, peaks: Peaks) -> dict[str, Any]:
-            return histogram.describe() | {"steps": peaks.describe(), "scaled_to": float(SCALED_MAX)}
+            return _described(histogram, peaks) | {"scaled_to": float(SCALED_MAX)}
 
-        delayed = [*self._before_history, scaled(self._delayed, self._delayed_peaks)]
-        return {
-            "tensor": [scaled(self._current, self._current_peaks)],
-            "delayed": delayed if self._before_history else [row.describe_counts()],
-        }
+        delayed = [_described(*self._before_history or (row.histogram, row.peaks))]
+        if self._before_history:
+            delayed.append(scaled(self._delayed, self._delayed_peaks))
+        return {"tensor": [scaled(self._current, self._current_peaks)], "delayed": delayed}
 
 
 @dataclasses.dataclass(eq=False)
@@ -161,28 +161,27 @@ class Row:
         return self.overflowed and not self.exposed
 
     def take(self, sighting: Sighting) -> None:
-        values, extent = sighting.values, sighting.extent
+        measured = sighting.measured
         if self.role is Role.INPUT:
             self.recipes = self.recipes or Recipes()
             self.recipes.add(sighting, self)
         if self.counts_all:
-            self.histogram.add(values, extent.amax)
-        elif extent.reach >= LARGE:
-            self.histogram.add(values[~(values.abs() < LARGE)], extent.amax if extent.amax >= LARGE else 0)
-        self.elements += values.numel()
-        self.amax = max(self.amax, extent.amax)
+            self.histogram.add(measured.values, measured.amax, measured.masked)
+        elif measured.reach >= LARGE:
+            small, amax = measured.values.abs() < LARGE, measured.amax if measured.amax >= LARGE else 0
+            self.histogram.add(measured.values.masked_fill(small, 0), amax, small.count_nonzero())
+        self.elements += measured.elements
+        self.amax = max(self.amax, measured.amax)
         self.peaks.add(sighting)
-        self.trend.add(sighting.step, extent.reach)
+        self.trend.add(sighting.step, measured.reach)
 
     def hold_narrowly(self, reach: float) -> None:
         self.narrow_amax = max(self.narrow_amax or 0, reach)
 
-    def describe_counts(self) -> dict[str, Any]:
-        return self.histogram.describe() | {"steps": self.peaks.describe()}
-
     def describe(self) -> dict[str, Any]:
         """A line of the file that `actprec tensor` reads."""
-        line = {"name": self.name, "role": self.role.value, **self.describe_counts(), "trend": self.trend.describe()}
+        line = {"name": self.name, "role": self.role.value, **_described(self.histogram, self.peaks)}
+        line["trend"] = self.trend.describe()
         if not self.counts_all:
             line |= {"amax": self.amax, "elements": self.elements, "counted_from": LARGE}
         if self.recipes:

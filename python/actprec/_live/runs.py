@@ -49,10 +49,10 @@ class _Stop(Exception):
 
 
 class _FaultFinder(Recorder):
-    """A watch that keeps no counts."""
+    """A watch that keeps no counts, and judges each operation at once so that it can stop there."""
 
     def __init__(self, model: nn.Module, stops: bool) -> None:
-        super().__init__(model)
+        super().__init__(model, defers=False)
         self.largest: dict[str, float] = {}
         self._stops, self._calls = stops, 0
         self._frames: list[Frame] = []
@@ -79,9 +79,9 @@ class _FaultFinder(Recorder):
         self._frames.pop()
 
     def file(self, row: Row, sighting: Sighting) -> None:
-        if sighting.values.itemsize == 2 and row.role is Role.OUTPUT:
-            self.largest[row.name] = max(self.largest.get(row.name, 0), sighting.extent.amax)
-        if not sighting.extent.finite:
+        if sighting.measured.values.itemsize == 2 and row.role is Role.OUTPUT:
+            self.largest[row.name] = max(self.largest.get(row.name, 0), sighting.measured.amax)
+        if not sighting.measured.finite:
             self._suspects.append((row, sighting.inherited < math.inf, self.fault_in(self._frames[-1], row.name)))
 
     def fault_in(self, frame: Frame, name: str) -> Fault:

@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 
 from .._call import Call
 from .._errors import InputError
+from .backlog import Task
+from .extents import Measured
 from .histogram import wide_patterns
-from .rows import Row, Sighting
+from .rows import Row
 
 FIGURES = "amax", "headroom", "saturated_share"
 SIGN_BIT, INFINITY_PATTERN = 0x8000, 0x7F80
@@ -32,16 +34,18 @@ class Scalars:
         self._tallies: dict[str, _Tally] = {}
         self._history: list[tuple[int, tuple[str, ...], NDArray[np.float64]]] = []
 
-    def take(self, row: Row, sighting: Sighting) -> None:
+    def take(self, row: Row, measured: Measured) -> Task:
         """An infinity or a NaN counts as saturated, so that a chart of a broken run does not look calm."""
-        tally, values = self._tallies.setdefault(row.name, _Tally()), sighting.values
-        tally.reach = max(tally.reach, sighting.extent.reach)
-        tally.nonzeros += int(values.count_nonzero())
-        if sighting.extent.reach > self._largest:
-            patterns = wide_patterns(values.float().contiguous(), sighting.extent.amax)
+        tally, counts = self._tallies.setdefault(row.name, _Tally()), [measured.values.count_nonzero()]
+        tally.reach = max(tally.reach, measured.reach)
+        if measured.reach > self._largest:
+            patterns = wide_patterns(measured.values.float().contiguous(), measured.amax)
             positive, negative = self._first_saturated
             saturated = (patterns >= SIGN_BIT + negative) | ((patterns >= positive) & (patterns < SIGN_BIT))
-            tally.saturated += int(saturated.sum())
+            counts.append(saturated.count_nonzero())
+        nonzeros, *others = yield counts
+        tally.nonzeros += nonzeros
+        tally.saturated += sum(others)
 
     def end_step(self, step: int) -> dict[str, float]:
         figures = {

@@ -1,68 +1,48 @@
-"""Finding the tensors in a model's arguments and results, and reading their values."""
+"""Finding the tensors in a model's arguments and results, and getting at their elements."""
 
 from __future__ import annotations
 
 import dataclasses
-import math
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
 import torch
 
-# Anything smaller fits fp16 twice over, and so needs no closer look.
-LARGE = 2.0**15
-# fp16 rounds to infinity from here on.
-FP16_OVERFLOW = 65520.0
+Layout = tuple[Any, ...]
+SCALARS = int, float, bool, type(None)
+PLAIN_TENSORS = torch.Tensor, torch.nn.Parameter
 
 
-class Extent(NamedTuple):
-    amax: float
-    """Of the finite elements."""
-    finite: bool
-    lowest: float
-    """Of all the elements."""
-
-    @property
-    def reach(self) -> float:
-        return self.amax if self.finite else math.inf
-
-
-def extent_of(values: torch.Tensor) -> Extent:
-    if not values.numel():
-        return Extent(0.0, True, 0.0)
-    lowest, highest = torch.stack(torch.aminmax(values)).tolist()
-    if math.isfinite(lowest) and math.isfinite(highest):
-        return Extent(max(abs(lowest), abs(highest)), True, lowest)
-    return Extent(values.nan_to_num(0.0, 0.0, 0.0).abs().max().item(), False, lowest)
-
-
-def floats_in(value: object) -> Iterator[torch.Tensor]:
+def floats_in(value: object) -> list[torch.Tensor]:
     if isinstance(value, torch.Tensor):
-        if value.is_floating_point() and not value.is_meta and value.numel():
-            yield value
-    elif isinstance(value, (tuple, list)):
-        for item in value:
-            yield from floats_in(item)
-    elif isinstance(value, Mapping):
-        yield from floats_in(list(value.values()))
-    elif dataclasses.is_dataclass(value):
-        yield from floats_in([getattr(value, field.name, None) for field in dataclasses.fields(value)])
+        return [value] if value.is_floating_point() and not value.is_meta and value.numel() else []
+    if isinstance(value, (tuple, list)):
+        return [tensor for item in value if type(item) not in SCALARS for tensor in floats_in(item)]
+    if isinstance(value, Mapping):
+        return floats_in(list(value.values()))
+    if dataclasses.is_dataclass(value):
+        return floats_in([getattr(value, field.name, None) for field in dataclasses.fields(value)])
+    return []
 
 
 def elements_of(tensor: torch.Tensor) -> torch.Tensor | None:
     """As a plain tensor outside autograd; of a distributed one, this process's part. None for other subclasses."""
-    tensor = getattr(tensor, "_local_tensor", tensor)
-    if tensor.is_nested:
-        tensor = tensor.values()
-    if torch._C._dispatch_keys(tensor).has(torch._C.DispatchKey.Python):
-        return None
-    tensor = tensor.detach()
+    if type(tensor) not in PLAIN_TENSORS or tensor.is_nested:
+        tensor = getattr(tensor, "_local_tensor", tensor)
+        tensor = tensor.values() if tensor.is_nested else tensor
+        if torch._C._dispatch_keys(tensor).has(torch._C.DispatchKey.Python):
+            return None
+    tensor = tensor.detach() if tensor.requires_grad else tensor
     return tensor if tensor.layout == torch.strided else tensor.to_dense()
 
 
-def comparable(elements: torch.Tensor) -> torch.Tensor:
-    """PyTorch cannot compare FP8."""
-    return elements.float() if elements.itemsize == 1 else elements
+def layout_of(values: torch.Tensor) -> Layout:
+    return values.shape, values.stride(), values.storage_offset(), values.dtype
+
+
+def broadcasts(operand: torch.Tensor, result: torch.Tensor) -> bool:
+    lengths = zip(reversed(operand.shape), reversed(result.shape))
+    return bool(operand.dim() <= result.dim() and all(own in (1, other) for own, other in lengths))
 
 
 def changes_to(tensor: torch.Tensor) -> int | None:

@@ -6,66 +6,60 @@ does not. It was absorbed if the two agree wherever anything else makes use of t
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import torch
 
+from .calls import Operation
+from .extents import FP16_OVERFLOW, LARGE, Measured
 from .rows import Row
-from .tensors import FP16_OVERFLOW, LARGE
+from .tensors import Layout
 
 # Two units in fp16's last place.
 TOLERANCE = 2.0**-9
 
 
-class Twins(NamedTuple):
+@dataclasses.dataclass
+class Twins:
     true: torch.Tensor
     overflowed: torch.Tensor
-    layout: tuple[Any, ...]
+    layout: Layout
     """Of the tensor that they stand for, which a view of it does not share."""
-    rows: tuple[Row, ...]
-    """Those that overflowed on the way."""
+    finite: bool
+    """Whether that tensor is."""
+    number: int
+    rows: tuple[Row, ...] = ()
+    """Those that overflowed on the way; none once that has left no trace."""
 
-    def stand_for(self, values: torch.Tensor) -> bool:
-        return self.layout == _layout(values)
-
-    def settle(self, values: torch.Tensor) -> None:
-        """Call it when the value is put to use."""
+    def agree(self) -> torch.Tensor:
         size = self.true.abs()
-        error = (self.true - self.overflowed).abs()
-        close = error <= TOLERANCE * (size + size.max().clamp(max=1))
-        if not (close.all() and size.max() < LARGE and values.isfinite().all()):
-            self.expose()
+        largest = size.max()
+        excess = (self.true - self.overflowed).abs_().sub_(size, alpha=TOLERANCE).max()
+        return (excess <= TOLERANCE * largest.clamp(max=1)) & (largest < LARGE) & self.finite
 
-    def expose(self) -> None:
-        for row in self.rows:
-            row.exposed = True
-
-
-def _layout(values: torch.Tensor) -> tuple[Any, ...]:
-    return values.shape, values.stride(), values.storage_offset()
-
-
-def _widened(value: Any) -> Any:
-    if not isinstance(value, torch.Tensor) or not value.is_floating_point():
-        return value
-    return value.detach().to(torch.float32 if value.is_mps else torch.float64, copy=True)
+    def leave_no_trace(self) -> torch.Tensor:
+        lowest, highest = torch.aminmax(self.true)
+        return self.true.eq(self.overflowed).all() & (highest.maximum(-lowest) < LARGE) & self.finite
 
 
 def repeat(
-    operation: Callable[..., torch.Tensor], arguments: Sequence[Any], keywords: Any, twins: Sequence[Twins | None]
+    operation: Operation, arguments: Sequence[Any], keywords: Any, twins: Mapping[int, Twins], result: Measured
 ) -> tuple[torch.Tensor, torch.Tensor]:
-    """A pointwise operation's result for each copy. `twins` has an item for each argument."""
-    true, overflowed = (
-        operation(*(_widened(pair[copy] if pair else value) for value, pair in zip(arguments, twins)), **keywords)
-        for copy in (0, 1)
-    )
-    return true, torch.where(overflowed.abs() >= FP16_OVERFLOW, overflowed * math.inf, overflowed)
+    """A pointwise operation's result for each copy. `twins` stand in for the arguments at their places."""
+    # fp32 holds whatever stays finite in the model's own run. MPS has nothing wider.
+    has_fp64 = result.values.is_cpu or result.values.is_cuda
+    is_wide = any(values.itemsize == 8 for values in (result.values, *(pair.true for pair in twins.values())))
+    dtype = torch.float64 if has_fp64 and (is_wide or not result.finite) else torch.float32
 
+    def widened(value: Any) -> Any:
+        is_float = isinstance(value, torch.Tensor) and value.is_floating_point()
+        return value.to(dtype, copy=operation._schema.is_mutable) if is_float else value
 
-def twins_of(values: torch.Tensor, copies: tuple[torch.Tensor, torch.Tensor], rows: tuple[Row, ...]) -> Twins | None:
-    """None once the overflow has left no trace."""
-    if torch.equal(*copies) and copies[0].abs().max() < LARGE and values.isfinite().all():
-        return None
-    return Twins(*copies, _layout(values), rows)
+    def result_with(copies: Mapping[int, torch.Tensor]) -> torch.Tensor:
+        return operation(*(widened(copies.get(place, value)) for place, value in enumerate(arguments)), **keywords)
+
+    true = result_with({place: pair.true for place, pair in twins.items()})
+    overflowed = result_with({place: pair.overflowed for place, pair in twins.items()}) if twins else true
+    return true, overflowed / overflowed.abs().lt_(FP16_OVERFLOW)  # dividing by zero gives the infinity of each sign

@@ -74,6 +74,18 @@ class Operations(Case):
         self.assertEqual(report_on(nn.Sequential(layer), x).first_overflow, "0.weight")
         self.assertFalse(report_on(nn.Sequential(nn.LayerNorm(2)), torch.tensor([1e5, 0]), fail_on=GATE))
 
+    def test_weights_that_share_memory_are_judged_one_by_one(self):
+        model, flat = nn.Sequential(nn.Linear(2, 2, bias=False), nn.Linear(2, 2, bias=False)), torch.ones(3, 2, 2)
+        flat[2] = 1e5
+        model[0].weight.data, model[1].weight.data = flat[0], flat[1]
+        self.assertTrue(report_on(model, torch.full((2,), 1e-3), fail_on=GATE))
+        flat[0] = 1e5
+        self.assertEqual(report_on(model, torch.full((2,), 1e-3)).first_overflow, "0.weight")
+
+    def test_each_part_of_an_argument_that_is_used_is_judged(self):
+        model = Apply(lambda x: x[0].tanh() + x[1].tanh())
+        self.assertEqual(report_on(model, torch.tensor([[1], [1e5]])).first_overflow, "Apply/tanh#2.operand")
+
     def test_an_expert(self):
         model = language_model("mixtral", num_local_experts=2)
         model.model.layers[1].mlp.experts.gate_up_proj.data *= 1e4
@@ -169,6 +181,14 @@ class WhatIsNoOverflow(Case):
         for function in lambda x: x.exp().log1p(), lambda x: x**2 / x**3 * 1000, lambda x: (x**3).sum().tanh() + 1:
             for given in x, x.half():
                 self.assertFalse(report_on(Apply(function), given, fail_on=GATE))
+
+    def test_an_overflow_that_is_stored_or_compared_is_not_absorbed(self):
+        total, stored = torch.ones(2), []
+        for function in lambda x: total.add_(x, alpha=100), lambda x: stored.append(x * x), lambda x: x * x > 1e5:
+            model = Apply(lambda x, function=function: (function(x), x)[1] + 1)
+            with actprec.watch(model) as watch:
+                model(torch.full((2,), 1000.0))
+            self.assertFalse(watch.report("fp16", fail_on=GATE))
 
     def test_what_a_narrow_model_holds_in_fp32(self):
         model = Apply(lambda x, layer: (layer(x).float() * 1e6).softmax(-1), nn.Linear(4, 4))

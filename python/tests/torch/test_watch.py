@@ -88,6 +88,11 @@ class Outputs(unittest.TestCase):
         (row,) = outputs(watched(module, torch.ones(2)))
         self.assertEqual((row["elements"], row["amax"], row["saturated"]), (5, 3, 0))
 
+    def test_an_output_can_still_be_resized(self):
+        x = torch.ones(2)
+        watched(nn.Identity(), x)
+        self.assertEqual(len(x.resize_(1000)), 1000)
+
     def test_modes_may_be_mixed(self):
         module = nn.Sequential(nn.Linear(2, 2))
         with actprec.watch(module, gradients=True) as watch:
