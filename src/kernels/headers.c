@@ -2,12 +2,17 @@
 
 #include "arrays/store.h"
 #include "base/memory.h"
+#include "kernels/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 enum { MOST_HEADERS = 2000, MOST_LEVELS_UP = 8 };
+
+/* Each stand-in includes one of these. A framework's or a toolkit's header is taken to define only versions. */
+#define USERS_MACROS "actprec_users_macros.h"
+#define LIBRARY_MACROS "actprec_library_macros.h"
 
 /* How their names begin. */
 static const char *const hidden_headers[] = {"cuda",
@@ -42,6 +47,7 @@ static const char *const hidden_headers[] = {"cuda",
 struct search {
     const struct temporary_folder *folder;
     const struct words *flags;
+    struct words *settings;
     struct words files; /* to be read, by their real paths */
 };
 
@@ -51,6 +57,13 @@ static bool is_hidden(const char *name)
         if (strncmp(name, hidden_headers[i], strlen(hidden_headers[i])) == 0)
             return !strstr(name, "..");
     return false;
+}
+
+/* "cuda_utils.h", in quotes, is likely to be the user's. */
+static bool is_a_library(const char *name, bool quoted)
+{
+    const bool is_pytorch = strncmp(name, "ATen/", strlen("ATen/")) == 0 || strncmp(name, "c10/", strlen("c10/")) == 0;
+    return is_pytorch || (is_hidden(name) && (!quoted || strchr(name, '/')));
 }
 
 static bool stays_in_folder(const char *name)
@@ -108,7 +121,9 @@ static bool follow(struct search *search, const char *includer, const char *name
             return true;
     }
     char *const path = string_printf("%s/%s", is_hidden(name) ? HIDING_FOLDER : FALLBACK_FOLDER, name);
-    const bool ok = !stays_in_folder(name) || temporary_folder_write(search->folder, path, "", error);
+    const char *const text =
+        is_a_library(name, quoted) ? "#include <" LIBRARY_MACROS ">\n" : "#include <" USERS_MACROS ">\n";
+    const bool ok = !stays_in_folder(name) || temporary_folder_write(search->folder, path, text, error);
     free(path);
     return ok;
 }
@@ -120,6 +135,8 @@ static bool read_includes(struct search *search, const char *path, struct error 
     bool ok = store_open(&store, path, error) || fail_within(error, "%.300s", path);
     char *const code = ok ? copy_bytes((const char *)store.bytes.start, store.bytes.size) : NULL;
     store_free(&store);
+    if (ok)
+        settings_add(search->settings, code, search->flags);
     for (const char *c = code; ok && (c = strchr(c, '#'));) {
         c += 1 + strspn(c + 1, " \t");
         if (strncmp(c, "include", strlen("include")) != 0)
@@ -135,12 +152,57 @@ static bool read_includes(struct search *search, const char *path, struct error 
     return ok;
 }
 
-bool write_empty_headers(const struct temporary_folder *folder, const char *file, const struct words *flags,
-                         struct error *error)
+static bool is_version(const char *assignment)
 {
-    struct search search = {.folder = folder, .flags = flags};
+    return memmem(assignment, strcspn(assignment, "="), "VERSION", strlen("VERSION")) != NULL;
+}
+
+bool stand_ins_set(const struct temporary_folder *folder, const char *setting, struct error *error)
+{
+    struct words assignments = words_split(setting, ' ');
+    struct text all = {0}, versions = {0};
+    for (size_t i = 0; *setting && i < assignments.count; i++) {
+        const char *const name = assignments.items[i];
+        const int length = (int)strcspn(name, "=");
+        text_printf(is_version(name) ? &versions : &all, "#ifndef %.*s\n#define %.*s %s\n#endif\n", length, name,
+                    length, name, name + length + 1);
+    }
+    text_add(&all, text_string(&versions));
+    const bool ok = temporary_folder_write(folder, USERS_MACROS, text_string(&all), error) &&
+                    temporary_folder_write(folder, LIBRARY_MACROS, text_string(&versions), error);
+    text_free(&all);
+    text_free(&versions);
+    words_free(&assignments);
+    return ok;
+}
+
+/* The line markers read: # 1 "FOLDER/NAME" 1, and then the same for the file that it includes. */
+static char *includer_of(const char *code, const char *file)
+{
+    const char *end = strstr(code, file);
+    for (int quotes = 0; end && end > code && quotes < 2;)
+        quotes += *--end == '"';
+    const char *const slash = end ? memrchr(code, '/', (size_t)(end - code)) : NULL;
+    return slash ? copy_bytes(slash + 1, (size_t)(end - slash - 1)) : NULL;
+}
+
+char *header_that_might_set(const char *code, const char *setting)
+{
+    struct words assignments = words_split(setting, ' ');
+    bool only_versions = true;
+    for (size_t i = 0; i < assignments.count; i++)
+        only_versions &= is_version(assignments.items[i]);
+    words_free(&assignments);
+    char *const library = only_versions ? includer_of(code, "/" LIBRARY_MACROS "\"") : NULL;
+    return library ? library : includer_of(code, "/" USERS_MACROS "\"");
+}
+
+bool write_stand_ins(const struct temporary_folder *folder, const char *file, const struct words *flags,
+                     struct words *settings, struct error *error)
+{
+    struct search search = {.folder = folder, .flags = flags, .settings = settings};
     look_in(&search, ".", *file != '/', file);
-    bool ok = true;
+    bool ok = stand_ins_set(folder, "", error);
     for (size_t i = 0; ok && i < search.files.count; i++)
         ok = read_includes(&search, search.files.items[i], error);
     words_free(&search.files);

@@ -1,4 +1,4 @@
-/* Empty stand-ins for the headers of a file that does not compile whole. */
+/* Stand-ins for the headers of a file that does not compile whole. */
 #ifndef ACTPREC_KERNELS_HEADERS_H
 #define ACTPREC_KERNELS_HEADERS_H
 
@@ -11,8 +11,15 @@
 #define HIDING_FOLDER "hidden"
 #define FALLBACK_FOLDER "missing/1/2/3/4/5/6/7/8"
 
-/* Follows the includes of the file, and of the headers beside it and in the -I folders of `flags`. */
-bool write_empty_headers(const struct temporary_folder *folder, const char *file, const struct words *flags,
-                         struct error *error);
+/* Follows the includes of the file, and of the headers beside it and in the -I folders of `flags`. The stand-ins are
+ * empty at first. `settings` gets those that these files test for, as settings_add writes them. */
+bool write_stand_ins(const struct temporary_folder *folder, const char *file, const struct words *flags,
+                     struct words *settings, struct error *error);
+
+/* The name of the first header that a stand-in replaced in this preprocessed code, and that might have made this
+ * setting; or NULL. The caller frees it. */
+char *header_that_might_set(const char *code, const char *setting);
+/* From now on the stand-ins make that setting. */
+bool stand_ins_set(const struct temporary_folder *folder, const char *setting, struct error *error);
 
 #endif

@@ -88,6 +88,17 @@ struct lexemes lexemes_split(char *code, const char *own_folder)
     return lexemes;
 }
 
+bool lexemes_differ(char *code, char *other)
+{
+    const struct lexemes first = lexemes_split(code, ""), second = lexemes_split(other, "");
+    bool differ = first.count != second.count;
+    for (size_t i = 0; !differ && i < first.count; i++)
+        differ = lexeme_compare(first.items + i, second.items + i) != 0;
+    free(first.items);
+    free(second.items);
+    return differ;
+}
+
 bool lexeme_among(const struct lexeme *lexeme, const char *words)
 {
     for (size_t length; *words; words += length + (words[length] == ' ')) {

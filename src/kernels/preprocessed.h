@@ -20,6 +20,9 @@ struct lexemes {
 /* A symbol is one character, except "::" and "->". Directives are left out. */
 struct lexemes lexemes_split(char *code, const char *own_folder);
 
+/* Whether two texts differ in more than white space and directives. */
+bool lexemes_differ(char *code, char *other);
+
 /* Whether it is one of the space-separated words. */
 bool lexeme_among(const struct lexeme *lexeme, const char *words);
 bool lexeme_in(const struct lexeme *lexeme, const struct words *words);

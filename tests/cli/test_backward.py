@@ -125,6 +125,70 @@ class WholeFiles(Case):
         self.actprec("--fn relu --fmt fp16 --source k.cu:ops::f --max-ulp 0")
 
 
+class MissingHeaders(Case):
+    """The function is right as it stands. With the setting, which its header makes, it is 10% off."""
+
+    COMMAND = "--fn sqrelu --fmt bf16 --order value --max-ulp 0.5 --source k.cu:f"
+
+    def write(self, before, body="return x > 0 ? x * x : 0;", header='"config.h"'):
+        (self.folder / "k.cu").write_text(f"#include {header}\n{before}\n__device__ float f(float x) {{\n{body}\n}}\n")
+
+    def test_a_setting_that_would_change_the_function_is_refused_and_the_advice_works(self):
+        def under(condition):
+            return f"{condition}\nif (x > 0) return 1.1f * x * x;\n#endif\nreturn x > 0 ? x * x : 0;"
+
+        scaled = "return x > 0 ? GAIN * x * x : 0;"
+        (self.folder / "inc").mkdir()
+        for setting, before, body in [
+            ("FAST=1", "", under("#ifdef FAST")),
+            ("MODE=3", "", under("  # if /* which */ MODE \\\n == 3 // not OTHER")),
+            ("MODE=2+1", "", under("#if 2 < MODE")),
+            ("MODE=QUICK", "#define QUICK 7", under("#if MODE == QUICK")),
+            ("A=1 B=1", "", "#ifdef A\n" + under("#if B").replace("#endif", "#endif\n#endif")),
+            ("FAST=1", "#ifdef FAST\n#define GAIN 1.1f\n#else\n#define GAIN 1\n#endif", scaled),
+            ("GAIN=2", "#ifndef GAIN\n#define GAIN 1\n#endif", scaled),
+            ("FAST=1", "template <class T> T g(T x) { return 1; }\n#if FAST\nfloat g(float) { return 1.1f; }\n#endif", scaled.replace("GAIN", "g(x)")),
+        ]:
+            with self.subTest(setting=setting, before=before):
+                self.write(before, body)
+                self.refused(self.COMMAND, "config.h was not found", setting)
+                pairs = [each.split("=") for each in setting.split()]
+                (self.folder / "inc/config.h").write_text("".join(f"#define {name} {value}\n" for name, value in pairs))
+                self.actprec(self.COMMAND, "--cflags", "-Iinc", status=1)
+                self.actprec(self.COMMAND, "--cflags", f"-U{pairs[0][0]}")
+
+    def test_a_branch_that_only_a_gpu_can_compile_is_refused(self):
+        self.write("", '#ifdef FAST\nasm("tanh.approx.f32 %0, %0;" : "+f"(x));\n#endif\nreturn x;', '"cuda_utils.h"')
+        self.refused(self.COMMAND, "cuda_utils.h was not found", "-UFAST")
+
+    def test_a_framework_sets_only_its_versions(self):
+        body = "#if NAME >= 2\nx *= 2;\n#endif\nreturn x > 0 ? x * x : 0;"
+        self.write("", body, "<torch/extension.h>")
+        self.actprec(self.COMMAND)
+        self.write("", body.replace("NAME", "TORCH_VERSION_MAJOR"), "<torch/extension.h>")
+        self.refused(self.COMMAND, "TORCH_VERSION_MAJOR=2")
+
+    def test_settings_that_do_not_matter(self):
+        (self.folder / "own.h").write_text("#ifndef OWN_H\n#define OWN_H 1\nconstexpr float zero = 0;\n#endif\n")
+        before = """#include "own.h"
+            #ifndef MAX
+            #define MAX(a, b) ((a) > (b) ? (a) : (b))
+            #endif
+            __device__ float square(float x) { return x * x; }
+            #ifdef ENABLE_DOUBLE
+            __device__ double square(double x) { return x * x; }
+            #endif
+            #if OTHER > 3
+            void other() { unknown(); }
+            #endif"""
+        self.write(before, "#if defined(USE_ROCM) || __CUDA_ARCH__ < 700\nx = 0;\n#endif\nreturn square(MAX(x, zero));")
+        self.actprec(self.COMMAND)
+
+    def test_too_many_settings_to_try(self):
+        self.write("#if " + " && ".join(f"M{number}" for number in range(70)) + "\n#endif")
+        self.refused(self.COMMAND, "config.h was not found", "over 200 settings")
+
+
 class Refusals(Case):
     def test_libraries_that_are_not_imitated(self):
         for code in "jax.nn.gelu(x)", "jnp.tanh(x)", "np.exp(x)", "tf.nn.gelu(x)", "keras.ops.exp(x)", "mx.exp(x)":

@@ -1,6 +1,7 @@
 /* Cutting a preprocessed file only turns text into spaces: no other byte changes, and every line stays where it was. */
 #include "base/memory.h"
 #include "kernels/cut.h"
+#include "kernels/settings.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -12,6 +13,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     char *const code = copy_bytes((const char *)bytes, size);
     const size_t length = strlen(code);
+    struct words settings = {0};
+    settings_add(&settings, code, &(struct words){0});
+    words_free(&settings);
     blank_launches(code);
     blank_unreached(code, "/own");
     for (size_t i = 0; i < length; i++)
