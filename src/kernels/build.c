@@ -9,6 +9,8 @@
 
 #include <stdlib.h>
 
+#define MACROS "macros"
+
 const struct language source_languages[LANGUAGE_COUNT] = {
     [LANGUAGE_C] = {".c .h", "CC", "cc", "-Werror=implicit-function-declaration", "wrapper.c", "whole.i", NULL},
     [LANGUAGE_CXX] = {".cc .cpp .cxx .c++ .hh .hpp .hxx", "CXX", "c++", "-std=gnu++17", "wrapper.cpp", "whole.ii",
@@ -41,7 +43,7 @@ static void add_sources(const struct build *build, struct words *command)
     }
     if (build->language->prelude)
         add_path(command, "-include",
-                 path_in(build->folder, build->is_excerpt ? "cuda_bf16.h" : build->language->prelude));
+                 path_in(build->folder, build->has_halves ? "cuda_bf16.h" : build->language->prelude));
     add_path(command, "-include", string_printf("%s%s", *file == '@' ? "./" : "", file));
     add_path(command, NULL, path_in(build->folder, build->language->wrapper));
 }
@@ -59,7 +61,7 @@ static bool add_linking(const struct build *build, struct words *command, struct
     return command_words_add(command, flags, error) && command_words_add(command, "-shared -lm", error);
 }
 
-enum step { STEP_WHOLE, STEP_PREPROCESS, STEP_FINISH };
+enum step { STEP_WHOLE, STEP_PREPROCESS, STEP_LIST_MACROS, STEP_FINISH };
 
 static bool make_command(const struct build *build, enum step step, struct words *command, struct error *error)
 {
@@ -80,10 +82,12 @@ static bool make_command(const struct build *build, enum step step, struct words
         add_sources(build, command);
     if (cflags && !command_words_add(command, cflags, error))
         return fail_within(error, "--cflags");
-    if (step != STEP_PREPROCESS)
+    if (step == STEP_WHOLE || step == STEP_FINISH)
         return add_linking(build, command, error);
     words_add(command, "-E");
-    add_path(command, "-o", path_in(build->folder, language->preprocessed));
+    if (step == STEP_LIST_MACROS)
+        words_add(command, "-dM");
+    add_path(command, "-o", path_in(build->folder, step == STEP_LIST_MACROS ? MACROS : language->preprocessed));
     return true;
 }
 
@@ -121,6 +125,11 @@ bool build_preprocess(const struct build *build, struct error *error)
     ok = ok && temporary_folder_write(build->folder, build->language->preprocessed, code, error);
     free(code);
     return ok;
+}
+
+bool build_list_macros(const struct build *build, struct text *definitions, struct error *error)
+{
+    return run_step(build, STEP_LIST_MACROS, error) && build_read(build, MACROS, definitions, error);
 }
 
 bool build_finish(const struct build *build, struct error *error)

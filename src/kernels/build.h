@@ -19,7 +19,7 @@ extern const struct language source_languages[LANGUAGE_COUNT];
 struct build {
     const struct kernel_request *request;
     const struct language *language;
-    bool is_excerpt; /* CUDA that includes nothing, and so gets the 16-bit types unasked */
+    bool has_halves; /* CUDA that gets the 16-bit types unasked, as an excerpt that includes nothing does */
     const struct temporary_folder *folder;
     bool is_cut;   /* only what the function reaches is compiled */
     size_t choice; /* among the wrappers */
@@ -30,6 +30,8 @@ bool build_run(const struct build *build, struct error *error);
 /* Its two halves, for a file that is cut. */
 bool build_preprocess(const struct build *build, struct error *error);
 bool build_finish(const struct build *build, struct error *error);
+/* Adds a #define for each macro that exists once all is read. */
+bool build_list_macros(const struct build *build, struct text *definitions, struct error *error);
 /* Adds the bytes of a file that the build made. */
 bool build_read(const struct build *build, const char *name, struct text *output, struct error *error);
 

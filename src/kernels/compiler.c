@@ -66,7 +66,7 @@ static bool inspect_file(struct build *build, struct error *error)
     struct store store;
     const bool opened = store_open(&store, path, error) || fail_within(error, "%.300s", path);
     build->language = opened ? language_of(path, store.bytes) : NULL;
-    build->is_excerpt = build->language == &source_languages[LANGUAGE_CUDA] && !contains(store.bytes, "#include");
+    build->has_halves = build->language == &source_languages[LANGUAGE_CUDA] && !contains(store.bytes, "#include");
     store_free(&store);
     return opened &&
            (build->language || fail_input(error,
@@ -160,39 +160,75 @@ static bool fail_on_setting(const char *header, const char *setting, struct erro
                       header, setting, length, setting, length, setting);
 }
 
+static bool find_settings(const struct build *build, const char *code, const struct words *flags, bool only_versions,
+                          struct words *settings, struct error *error)
+{
+    struct words files = users_files(code, temporary_folder_path(build->folder));
+    struct text definitions = {0};
+    bool ok = build_list_macros(build, &definitions, error);
+    const struct known_macros known = {flags, text_string(&definitions), only_versions};
+    for (size_t i = 0; ok && i < files.count; i++) {
+        struct store store;
+        ok = store_open(&store, files.items[i], error) || fail_within(error, "%.300s", files.items[i]);
+        char *const source = ok ? copy_bytes((const char *)store.bytes.start, store.bytes.size) : NULL;
+        if (ok)
+            settings_add(settings, source, &known);
+        free(source);
+        store_free(&store);
+    }
+    text_free(&definitions);
+    words_free(&files);
+    return ok;
+}
+
 /* With a header missing, the wrong branch of an #if could be measured, and pass. */
-static bool check_settings(const struct build *build, const struct words *settings, struct error *error)
+static bool check_settings(const struct build *build, const struct words *flags, struct error *error)
 {
     struct product first = {0};
+    struct words settings = {0};
     bool ok = build_read(build, build->language->preprocessed, &first.code, error) &&
               build_read(build, BUILT_LIBRARY, &first.library, error);
-    for (size_t i = 0; ok && i < settings->count; i++) {
-        char *const header = header_that_might_set(first.code.bytes, settings->items[i]);
-        struct error cause = {.status = STATUS_BAD_INPUT};
-        if (header && settings->count > MOST_SETTINGS)
-            ok = fail_input(error,
-                            "%.200s was not found, and the code tests over %d settings of macros that it might make. "
-                            "Give the header's folder with --cflags -IFOLDER",
-                            header, MOST_SETTINGS);
-        else if (header && rebuild_differs(build, settings->items[i], &first, &cause))
-            ok = cause.status == STATUS_BAD_INPUT ? fail_on_setting(header, settings->items[i], error)
-                                                  : (*error = cause, false);
-        free(header);
+    char *const own = missing_header(first.code.bytes, HEADER_OF_USER), *const header =
+                                                                            own ? own
+                                                                                : missing_header(first.code.bytes,
+                                                                                                 HEADER_OF_LIBRARY);
+    ok = ok && (!header || find_settings(build, first.code.bytes, flags, !own, &settings, error));
+    if (ok && settings.count > MOST_SETTINGS)
+        ok = fail_input(error,
+                        "%.200s was not found, and the code tests over %d settings of macros that it might make. Give "
+                        "the header's folder with --cflags -IFOLDER",
+                        header, MOST_SETTINGS);
+    for (size_t i = 0; ok && i < settings.count; i++) {
+        error->status = STATUS_BAD_INPUT;
+        if (rebuild_differs(build, settings.items[i], &first, error))
+            ok = error->status == STATUS_BAD_INPUT && fail_on_setting(header, settings.items[i], error);
     }
+    free(header);
+    words_free(&settings);
     text_free(&first.code);
     text_free(&first.library);
     return ok;
 }
 
+/* A missing header may be the one that would have included CUDA's 16-bit types. */
+static bool compile_with_any_types(struct build *build, struct error *error)
+{
+    if (compile_any_choice(build, error))
+        return true;
+    if (error->status != STATUS_BAD_INPUT || build->language != &source_languages[LANGUAGE_CUDA] || build->has_halves)
+        return false;
+    build->has_halves = true;
+    return compile_any_choice(build, error);
+}
+
 static bool compile_cut(struct build *build, struct error *error)
 {
-    struct words flags = {0}, settings = {0};
+    struct words flags = {0};
     build->is_cut = true;
     const bool ok = command_words_add(&flags, build->request->cflags ? build->request->cflags : "", error) &&
-                    write_stand_ins(build->folder, build->request->file, &flags, &settings, error) &&
-                    (compile_any_choice(build, error) || fail_with_hint(build, error)) &&
-                    check_settings(build, &settings, error);
-    words_free(&settings);
+                    write_stand_ins(build->folder, build->request->file, &flags, error) &&
+                    (compile_with_any_types(build, error) || fail_with_hint(build, error)) &&
+                    check_settings(build, &flags, error);
     words_free(&flags);
     return ok;
 }

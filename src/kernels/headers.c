@@ -10,7 +10,7 @@
 
 enum { MOST_HEADERS = 2000, MOST_LEVELS_UP = 8 };
 
-/* Each stand-in includes one of these. A framework's or a toolkit's header is taken to define only versions. */
+/* Each stand-in includes one of these. */
 #define USERS_MACROS "actprec_users_macros.h"
 #define LIBRARY_MACROS "actprec_library_macros.h"
 
@@ -47,7 +47,6 @@ static const char *const hidden_headers[] = {"cuda",
 struct search {
     const struct temporary_folder *folder;
     const struct words *flags;
-    struct words *settings;
     struct words files; /* to be read, by their real paths */
 };
 
@@ -135,8 +134,6 @@ static bool read_includes(struct search *search, const char *path, struct error 
     bool ok = store_open(&store, path, error) || fail_within(error, "%.300s", path);
     char *const code = ok ? copy_bytes((const char *)store.bytes.start, store.bytes.size) : NULL;
     store_free(&store);
-    if (ok)
-        settings_add(search->settings, code, search->flags);
     for (const char *c = code; ok && (c = strchr(c, '#'));) {
         c += 1 + strspn(c + 1, " \t");
         if (strncmp(c, "include", strlen("include")) != 0)
@@ -152,11 +149,6 @@ static bool read_includes(struct search *search, const char *path, struct error 
     return ok;
 }
 
-static bool is_version(const char *assignment)
-{
-    return memmem(assignment, strcspn(assignment, "="), "VERSION", strlen("VERSION")) != NULL;
-}
-
 bool stand_ins_set(const struct temporary_folder *folder, const char *setting, struct error *error)
 {
     struct words assignments = words_split(setting, ' ');
@@ -164,8 +156,8 @@ bool stand_ins_set(const struct temporary_folder *folder, const char *setting, s
     for (size_t i = 0; *setting && i < assignments.count; i++) {
         const char *const name = assignments.items[i];
         const int length = (int)strcspn(name, "=");
-        text_printf(is_version(name) ? &versions : &all, "#ifndef %.*s\n#define %.*s %s\n#endif\n", length, name,
-                    length, name, name + length + 1);
+        text_printf(is_version(name, (size_t)length) ? &versions : &all, "#ifndef %.*s\n#define %.*s %s\n#endif\n",
+                    length, name, length, name, name + length + 1);
     }
     text_add(&all, text_string(&versions));
     const bool ok = temporary_folder_write(folder, USERS_MACROS, text_string(&all), error) &&
@@ -186,21 +178,15 @@ static char *includer_of(const char *code, const char *file)
     return slash ? copy_bytes(slash + 1, (size_t)(end - slash - 1)) : NULL;
 }
 
-char *header_that_might_set(const char *code, const char *setting)
+char *missing_header(const char *code, enum header_owner owner)
 {
-    struct words assignments = words_split(setting, ' ');
-    bool only_versions = true;
-    for (size_t i = 0; i < assignments.count; i++)
-        only_versions &= is_version(assignments.items[i]);
-    words_free(&assignments);
-    char *const library = only_versions ? includer_of(code, "/" LIBRARY_MACROS "\"") : NULL;
-    return library ? library : includer_of(code, "/" USERS_MACROS "\"");
+    return includer_of(code, owner == HEADER_OF_USER ? "/" USERS_MACROS "\"" : "/" LIBRARY_MACROS "\"");
 }
 
 bool write_stand_ins(const struct temporary_folder *folder, const char *file, const struct words *flags,
-                     struct words *settings, struct error *error)
+                     struct error *error)
 {
-    struct search search = {.folder = folder, .flags = flags, .settings = settings};
+    struct search search = {.folder = folder, .flags = flags};
     look_in(&search, ".", *file != '/', file);
     bool ok = stand_ins_set(folder, "", error);
     for (size_t i = 0; ok && i < search.files.count; i++)

@@ -12,13 +12,16 @@
 #define FALLBACK_FOLDER "missing/1/2/3/4/5/6/7/8"
 
 /* Follows the includes of the file, and of the headers beside it and in the -I folders of `flags`. The stand-ins are
- * empty at first. `settings` gets those that these files test for, as settings_add writes them. */
+ * empty at first. */
 bool write_stand_ins(const struct temporary_folder *folder, const char *file, const struct words *flags,
-                     struct words *settings, struct error *error);
+                     struct error *error);
 
-/* The name of the first header that a stand-in replaced in this preprocessed code, and that might have made this
- * setting; or NULL. The caller frees it. */
-char *header_that_might_set(const char *code, const char *setting);
+/* A framework's or a toolkit's header is taken to define only versions. */
+enum header_owner { HEADER_OF_USER, HEADER_OF_LIBRARY };
+
+/* The name of the first such header that a stand-in replaced in this preprocessed code, or NULL. The caller frees it.
+ */
+char *missing_header(const char *code, enum header_owner owner);
 /* From now on the stand-ins make that setting. */
 bool stand_ins_set(const struct temporary_folder *folder, const char *setting, struct error *error);
 

@@ -88,6 +88,34 @@ struct lexemes lexemes_split(char *code, const char *own_folder)
     return lexemes;
 }
 
+struct words users_files(const char *code, const char *own_folder)
+{
+    struct words files = {0};
+    struct origin origin = {.own_folder = own_folder};
+    for (const char *line = code; (line = strstr(line, "\n# "));) {
+        const size_t length = strcspn(++line, "\n"), depth = origin.depth;
+        read_marker(&origin, line, length);
+        if (origin.depth <= depth || origin.library_depth)
+            continue;
+        struct text path = {0};
+        const char *const closing = memrchr(line, '"', length);
+        for (const char *c = strchr(line, '"') + 1; c < closing; c++) {
+            char letter = *c;
+            if (letter == '\\' && strspn(c + 1, "01234567") >= 3) { /* clang writes the bytes of UTF-8 so */
+                letter = (char)((c[1] - '0') << 6 | (c[2] - '0') << 3 | (c[3] - '0'));
+                c += 3;
+            } else if (letter == '\\') {
+                letter = *++c;
+            }
+            text_add_bytes(&path, &letter, 1);
+        }
+        if (*text_string(&path) != '<') /* clang's <built-in> */
+            words_add_once(&files, text_string(&path));
+        text_free(&path);
+    }
+    return files;
+}
+
 bool lexemes_differ(char *code, char *other)
 {
     const struct lexemes first = lexemes_split(code, ""), second = lexemes_split(other, "");

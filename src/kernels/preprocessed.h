@@ -20,6 +20,9 @@ struct lexemes {
 /* A symbol is one character, except "::" and "->". Directives are left out. */
 struct lexemes lexemes_split(char *code, const char *own_folder);
 
+/* The paths of the files that it was made from, but for system headers and those in `own_folder`. */
+struct words users_files(const char *code, const char *own_folder);
+
 /* Whether two texts differ in more than white space and directives. */
 bool lexemes_differ(char *code, char *other);
 

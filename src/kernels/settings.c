@@ -21,7 +21,8 @@ struct tested {
 
 struct reading {
     struct words *settings;
-    const struct words *flags;
+    const struct known_macros *known;
+    const char *rest; /* of the file, after the next directive */
     struct tested *tested;
     size_t count, depth;
 };
@@ -82,6 +83,11 @@ static bool belongs_to_platform(const char *name)
     return belongs;
 }
 
+bool is_version(const char *name, size_t length)
+{
+    return memmem(name, length, "VERSION", strlen("VERSION")) != NULL;
+}
+
 static bool is_set_by(const struct words *flags, const char *name)
 {
     for (size_t i = 0; i < flags->count; i++) {
@@ -108,6 +114,27 @@ static bool is_guard(const struct directive *definition, bool opens_file)
     const struct lexeme *const name = definition->tokens.items + 1, *const value = name + 1;
     return definition->tokens.count == 2 || name->start[name->length] == '(' || *value->start == '_' ||
            lexeme_among(value, "inline static extern") || (opens_file && lexeme_among(value, "1"));
+}
+
+static bool is_defined_in(const char *code, const char *name)
+{
+    const size_t length = strlen(name);
+    for (const char *c = code; (c = strstr(c, "define"));) {
+        c += strlen("define") + strspn(c + strlen("define"), " \t");
+        if (strncmp(c, name, length) == 0 && !isalnum((unsigned char)c[length]) && c[length] != '_')
+            return true;
+    }
+    return false;
+}
+
+/* A macro that exists in the end existed when it was tested, unless it is defined further down. */
+static bool is_open(const struct reading *reading, const char *name, bool has_default)
+{
+    const struct known_macros *const known = reading->known;
+    if (belongs_to_platform(name) || is_set_by(known->flags, name) ||
+        (known->all_but_versions && !is_version(name, strlen(name))))
+        return false;
+    return has_default || !is_defined_in(known->definitions, name) || is_defined_in(reading->rest, name);
 }
 
 static struct tested *tested_as(struct reading *reading, const char *name)
@@ -153,10 +180,10 @@ static void add_tested(struct reading *reading, const struct directive *conditio
             (has_default && is_guard(next, opens_file)))
             continue;
         char *const name = copy_bytes(token->start, token->length);
-        if (!belongs_to_platform(name) && !is_set_by(reading->flags, name)) {
+        if (is_open(reading, name, has_default)) {
             struct tested *const tested = tested_as(reading, name);
             add_values(tested, token, &condition->tokens);
-            if (has_default)
+            if (has_default || is_defined_in(reading->rest, name))
                 words_add_once(&tested->values, "2"); /* the default may be 1 */
         }
         free(name);
@@ -194,12 +221,13 @@ static void close_conditional(struct reading *reading)
     reading->depth -= reading->depth > 0;
 }
 
-void settings_add(struct words *settings, const char *code, const struct words *flags)
+void settings_add(struct words *settings, const char *code, const struct known_macros *known)
 {
-    struct reading reading = {.settings = settings, .flags = flags};
+    struct reading reading = {.settings = settings, .known = known};
     struct directive directive = next_directive(&code);
     for (bool opens_file = true; directive.text; opens_file = false) {
         const struct directive next = next_directive(&code);
+        reading.rest = code;
         reading.depth += is_one_of(&directive, "if ifdef ifndef");
         if (is_one_of(&directive, "if ifdef ifndef elif elifdef elifndef")) {
             add_tested(&reading, &directive, &next, opens_file);

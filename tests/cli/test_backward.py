@@ -147,6 +147,7 @@ class MissingHeaders(Case):
             ("A=1 B=1", "", "#ifdef A\n" + under("#if B").replace("#endif", "#endif\n#endif")),
             ("FAST=1", "#ifdef FAST\n#define GAIN 1.1f\n#else\n#define GAIN 1\n#endif", scaled),
             ("GAIN=2", "#ifndef GAIN\n#define GAIN 1\n#endif", scaled),
+            ("GAIN=2", "#ifdef GAIN\n#else\n#define GAIN 1\n#endif", scaled),
             ("FAST=1", "template <class T> T g(T x) { return 1; }\n#if FAST\nfloat g(float) { return 1.1f; }\n#endif", scaled.replace("GAIN", "g(x)")),
         ]:
             with self.subTest(setting=setting, before=before):
@@ -182,6 +183,15 @@ class MissingHeaders(Case):
             void other() { unknown(); }
             #endif"""
         self.write(before, "#if defined(USE_ROCM) || __CUDA_ARCH__ < 700\nx = 0;\n#endif\nreturn square(MAX(x, zero));")
+        self.actprec(self.COMMAND)
+
+    def test_the_missing_header_may_be_what_brings_the_half_types(self):
+        self.write("__device__ half g(half x) { return x; }", "return x > 0 ? x * x : (float)g(half(0.0f));")
+        self.actprec(self.COMMAND)
+
+    def test_macros_that_the_file_defines_are_not_tried(self):
+        names = [f"M{number}" for number in range(70)]
+        self.write("".join(f"#define {name} 1\n" for name in names) + f"#if {' && '.join(names)}\n#endif")
         self.actprec(self.COMMAND)
 
     def test_too_many_settings_to_try(self):

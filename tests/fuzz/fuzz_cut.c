@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     char *const code = copy_bytes((const char *)bytes, size);
     const size_t length = strlen(code);
     struct words settings = {0};
-    settings_add(&settings, code, &(struct words){0});
+    settings_add(&settings, code, &(struct known_macros){&(struct words){0}, "", false});
     words_free(&settings);
     blank_launches(code);
     blank_unreached(code, "/own");
