@@ -207,6 +207,16 @@ class Refusals(Case):
     def test_exp_of_a_float_in_no_known_language(self):
         self.refused("--def exp(x) --impl", "ambiguous", more=["float f(float x) { return exp(x); }"])
 
+    def test_python_with_any_line_ends(self):
+        for end in "\n", "\r\n", "\r":
+            (self.folder / "k.py").write_bytes(end.join(["import torch", "def f(x):  # a note", "  return x.relu()", ""]).encode())
+            self.actprec("--fn relu --fmt bf16 --source k.py:f --max-ulp 0")
+
+    def test_tritons_square_root_flushes_a_subnormal(self):
+        command = "table --def sqrt(x) --fmt bf16 --compute fp32 --approx worst --range 1e-39:1.1e-39 --impl"
+        for code, is_zero in ("tl.sqrt(x.to(tl.float32))", True), ("sqrt_approx(x)", False):
+            self.assertEqual(float(self.actprec(command, code).stdout.splitlines()[1].split(",")[1]) == 0, is_zero)
+
     def test_code_alone_is_its_own_definition(self):
         row = self.row("--fmt fp16 --order value --compute native --impl log(1+exp(x))")
         self.assertEqual(row["classes"]["spurious_nonfinite"]["ranges"], [[11.09375, 65504]])

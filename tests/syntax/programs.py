@@ -152,10 +152,10 @@ class TorchFragment(Torch):
 
 
 class TorchGradient(Torch):
-    """Autograd's rule for a reciprocal, and the kernels of whole activations, differ from the emulation's in the last bit."""
+    """The kernels of whole activations differ from the emulation's in the last bit."""
 
     values = [template for template in Torch.values
-              if not any(name in template for name in ("F.", "nn.", "0.7 /"))] + ["F.relu(@)"]
+              if not any(name in template for name in ("F.", "nn."))] + ["F.relu(@)", "(2 + (@).abs()).reciprocal()"]
 
 
 class Triton(Python):

@@ -17,7 +17,8 @@ static const struct intrinsic intrinsics[] = {
     {"ex2_approx", "exp2_approx tl.exp2", 1, OP_EXP2, .fp32.ulps = 2,
      .fp16.relative = 0.0010466537720080985 /* 2^-9.9 */, .bf16.relative = 0x1p-7},
     {"lg2_approx", "log2_approx", 1, OP_LOG2, .fp32.relative = 0x1p-22, .exception = {0.5, 2, {.absolute = 0x1p-22}}},
-    {"sqrt_approx", "tl.sqrt", 1, OP_SQRT, .fp32.relative = 0x1p-23},
+    {"sqrt_approx", NULL, 1, OP_SQRT, .fp32.relative = 0x1p-23},
+    {"sqrt_approx_ftz", "tl.sqrt", 1, OP_SQRT, .fp32.relative = 0x1p-23, .flushes = true},
     {"rcp_approx", NULL, 1, OP_DIV, .fp32.ulps = 1},
     {"rsqrt_approx", NULL, 1, OP_RSQRT, .fp32.relative = 1.277653530283325e-07 /* 2^-22.9 */},
     {"__fdividef", "div_approx fast_dividef", 2, OP_DIV, .fp32.ulps = 2, .zero_beyond = 0x1p126},
@@ -87,6 +88,8 @@ double approximation_end(const struct annotation *annotation, const struct forma
     const struct intrinsic *const intrinsic = annotation->intrinsic;
     if (intrinsic && intrinsic->zero_beyond > 0 && isfinite(argument) && fabs(argument) > intrinsic->zero_beyond)
         return a * 0; /* which is NaN for an infinite dividend, as documented */
+    if (intrinsic && intrinsic->flushes && fabs(argument) < FLT_MIN)
+        return copysign(0, argument);
     /* The instructions' tables give the results at zero and infinity exactly, and a quotient of zero has no error. */
     const bool is_special = intrinsic && (argument == 0 || isinf(argument) || (intrinsic->op == OP_DIV && a == 0));
     if (!isfinite(a) || is_special)

@@ -17,6 +17,7 @@ struct intrinsic {
         struct tolerance tolerance;
     } exception;        /* another bound, for arguments from lo to hi */
     double zero_beyond; /* if not 0: the result is zero for a finite argument of greater size */
+    bool flushes;       /* a subnormal argument counts as zero, and so gives zero */
 };
 
 /* NULL past the last. */

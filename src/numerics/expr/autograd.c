@@ -118,6 +118,8 @@ static node_id contribution(const struct backward_pass *pass, node_id id, int op
             return expr_fraction(expr, 0, 1);
         return expr_op2(expr, OP_MUL, g, expr_rule(expr, "b*a^g", id, id, exponent));
     }
+    if (node.op == OP_DIV && node.detail == RECIPROCAL)
+        return expr_rule(expr, "-g*(y*y)", id, pass->saved[id], g);
     return rules[node.op][operand] ? expr_rule(expr, rules[node.op][operand], id, pass->saved[id], g) : NO_NODE;
 }
 

@@ -47,6 +47,8 @@ struct number {
 enum { FLAT_KINK = 1 };
 /* In a sum or a comparison, PyTorch's CPU first rounds a constant to the tensor's type, and its GPU may not. */
 enum { CPU_ROUNDS_CONSTANT = 2 };
+/* That of a quotient that is PyTorch's reciprocal, which has a rule of its own in autograd. */
+enum { RECIPROCAL = 3 };
 
 /* A result may lie this far from a: relative * |a| + absolute + ulps spacings. */
 struct tolerance {

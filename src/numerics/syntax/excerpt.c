@@ -29,6 +29,15 @@ bool source_is_python(const char *file_and_name)
     return length >= ending && name_after(file_and_name + length - ending, ".py");
 }
 
+/* Python takes a carriage return alone for a line's end too. */
+static char *with_line_feeds(char *source)
+{
+    for (char *c = source; (c = strchr(c, '\r')); c++)
+        if (c[1] != '\n')
+            *c = '\n';
+    return source;
+}
+
 static char *read_source(const char *path, struct error *error)
 {
     FILE *const file = fopen(path, "rb");
@@ -48,7 +57,7 @@ static char *read_source(const char *path, struct error *error)
     else if (strlen(source) != size)
         error_set(error, STATUS_BAD_INPUT, "'%.200s' holds a NUL byte; save it as UTF-8 text", path);
     else
-        return source;
+        return with_line_feeds(source);
     free(source);
     return NULL;
 }

@@ -85,6 +85,7 @@ static const struct builtin builtins[] = {
     {"ldexp", TWO, LIBRARY_LIBM, .op = OP_LDEXP, .rule = "ldexp(a,trunc(b))"},
     {"abs", ONE, LIBRARY_C, .rule = "takes an integer in C; write fabsf", .handler = handle_refusal},
     {"square", ONE, ANY_LIBRARY, .op = OP_MUL, .rule = "a^2"},
+    {"reciprocal", ONE, LIBRARY_TORCH, .handler = handle_reciprocal},
     {"reciprocal", ONE, ANY_LIBRARY, .op = OP_DIV, .rule = "1/a"},
     {"sign sgn", ONE, ANY_LIBRARY, .handler = handle_sign},
     {"arctan", ONE, LIBRARY_TORCH, .op = OP_ATAN},

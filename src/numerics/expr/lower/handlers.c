@@ -150,6 +150,12 @@ struct value handle_sign(struct lowering *lowering, struct call *call)
                                             : typed_like(lowering, sign, call->arguments[0]);
 }
 
+struct value handle_reciprocal(struct lowering *lowering, struct call *call)
+{
+    const struct value one = constant_value(call->name, expr_fraction(lowering->expr, 1, 1), TYPE_INTEGER);
+    return apply_binary(lowering, call->name, "/", one, call->arguments[0]);
+}
+
 struct value handle_operator(struct lowering *lowering, struct call *call)
 {
     return apply_binary(lowering, call->name, call->builtin->rule, call->arguments[0], call->arguments[1]);

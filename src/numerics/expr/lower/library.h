@@ -62,8 +62,8 @@ bool call_variadic(struct lowering *lowering, struct value callee, const struct 
 
 /* handlers.c */
 builtin_handler handle_approx, handle_clamp, handle_clone, handle_conversion, handle_detach, handle_extremum,
-    handle_triton_extremum, handle_fill, handle_float, handle_format, handle_gelu, handle_identity, handle_operator,
-    handle_named_conversion, handle_refusal, handle_sign, handle_softplus, handle_tensor, handle_to;
+    handle_triton_extremum, handle_fill, handle_float, handle_format, handle_gelu, handle_identity, handle_reciprocal,
+    handle_operator, handle_named_conversion, handle_refusal, handle_sign, handle_softplus, handle_tensor, handle_to;
 
 /* triton.c */
 builtin_handler handle_load, handle_store, handle_triton_sigmoid;

@@ -93,6 +93,8 @@ static struct value divide_number_in_pytorch(struct lowering *lowering, const st
     mpq_clear(exact);
     const struct value one = is_one ? number : constant_value(token, expr_fraction(lowering->expr, 1, 1), TYPE_INTEGER);
     const struct value reciprocal = apply_op(lowering, token, OP_DIV, (struct value[]){one, tensor});
+    if (reciprocal.kind == VALUE_NUMBER && lowering->expr->nodes[reciprocal.node].op == OP_DIV)
+        lowering->expr->nodes[reciprocal.node].detail = RECIPROCAL;
     return is_one ? reciprocal : apply_op(lowering, token, OP_MUL, (struct value[]){reciprocal, number});
 }
 
