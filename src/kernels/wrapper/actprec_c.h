@@ -34,10 +34,13 @@
 #define ACTPREC_WITH_BFLOAT16(...)
 #endif
 
+/* As a parameter, such a union matches each of its members. That leaves the compiler a third of the comparisons. */
+typedef union { int actprec_a; unsigned actprec_b; } __attribute__((transparent_union)) actprec_int;
+typedef union { long actprec_a; unsigned long actprec_b; long long actprec_c; unsigned long long actprec_d; }
+    __attribute__((transparent_union)) actprec_long;
+
 #define ACTPREC_ANY_SHAPE(X, Y, types)                                                                      \
-    (ACTPREC_SCALARS(X, Y, types) + ACTPREC_ARRAYS(X, Y, int, types) + ACTPREC_ARRAYS(X, Y, unsigned, types) \
-     + ACTPREC_ARRAYS(X, Y, long, types) + ACTPREC_ARRAYS(X, Y, unsigned long, types)                       \
-     + ACTPREC_ARRAYS(X, Y, long long, types) + ACTPREC_ARRAYS(X, Y, unsigned long long, types))
+    (ACTPREC_SCALARS(X, Y, types) + ACTPREC_ARRAYS(X, Y, actprec_int, types) + ACTPREC_ARRAYS(X, Y, actprec_long, types))
 #define ACTPREC_ANY_RESULT(X, x)                                                                            \
     (ACTPREC_ANY_SHAPE(X, float, ACTPREC_TYPES(1, x, ACTPREC_FLOAT))                                        \
      + ACTPREC_ANY_SHAPE(X, double, ACTPREC_TYPES(1, x, ACTPREC_DOUBLE))                                    \

@@ -214,6 +214,17 @@ INLINE vec through_float(vec v)
 #endif
 }
 
+/* a*b + c, where the product is exact, so that fusing changes no bit. With b = 1 it is a sum that is done by the
+ * multipliers, which relieves the adders of processors that have them apart. */
+INLINE vec exact_product_plus(vec a, vec b, vec c)
+{
+#if WIDTH == 8
+    return _mm512_fmadd_pd(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
 /* By Horner's rule, which is unrolled if `terms` is a constant. */
 INLINE vec polynomial(const double *coefficient, int terms, vec t)
 {

@@ -38,6 +38,7 @@ static void widen(const float *in, double *out, size_t n)
         vec_float floats;
         memcpy(&floats, in + i, sizeof floats);
         store(out + i, as_doubles(floats));
+        __builtin_prefetch(in + i + n); /* for the next call */
     }
     for (; i < n; i++)
         out[i] = in[i];

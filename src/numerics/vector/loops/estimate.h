@@ -12,27 +12,29 @@ INLINE struct estimate estimate_with(const struct estimator estimator, double fi
         index = (first - estimator.middle) + lane_numbers();
     for (size_t group = 0; group < n; group += LANE_GROUP) {
         UNROLLED
-        for (size_t part = 0; part < PARTS; part++, index += WIDTH) {
+        for (size_t part = 0; part < PARTS; part++) {
             const size_t i = group + part * WIDTH;
-            const vec error = load(y + i) * estimator.scale - polynomial(estimator.coefficient, terms, index);
+            const vec error = exact_product_plus(load(y + i), splat(estimator.scale),
+                                                 -polynomial(estimator.coefficient, terms, index));
             const vec size = magnitude(error);
             store(ulps + i, size);
             sums[part] += size;
-            signed_sums[part] += error;
+            signed_sums[part] = exact_product_plus(error, splat(1), signed_sums[part]);
             ulp_max = greater(size, ulp_max);
+            index += WIDTH;
         }
     }
-    const double largest = greatest_lane(ulp_max);
+    struct estimate found = {.ulp_sum = total(sums), .bias_sum = total(signed_sums), .ulp_max = greatest_lane(ulp_max)};
+    if (found.ulp_max < 0.5 - estimator.doubt)
+        return found;
     bits perhaps = {0}, surely = {0};
-    for (size_t i = 0; largest >= 0.5 - estimator.doubt && i < n; i += WIDTH) {
+    for (size_t i = 0; i < n; i += WIDTH) {
         perhaps += load(ulps + i) >= 0.5 - estimator.doubt;
         surely += load(ulps + i) > 0.5 + estimator.doubt;
     }
-    return (struct estimate){.ulp_sum = total(sums),
-                             .bias_sum = total(signed_sums),
-                             .ulp_max = largest,
-                             .misrounded = times_true(surely),
-                             .doubtful = times_true(perhaps - surely)};
+    found.misrounded = times_true(surely);
+    found.doubtful = times_true(perhaps - surely);
+    return found;
 }
 
 static struct estimate estimate(const struct estimator *estimator, double first, const double *y, double *ulps,
