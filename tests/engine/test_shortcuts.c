@@ -237,8 +237,23 @@ TEST(level_blocks_of_pairs)
                                               "x*(u>-4000)*(u<-3000)"};
     for (size_t i = 0; i < COUNT_OF(definitions); i++) {
         struct sweep sweep;
-        prepare_example(&(struct example){definitions[i], definitions[i], "bf16"}, "ieee_e8m3", NULL, &sweep);
+        prepare_example(&(struct example){definitions[i], definitions[i], "bf16", 0, true}, "ieee_e8m3", NULL, &sweep);
         compare_around(&sweep, position_of(&sweep, 1.5), 0);
+        sweep_free(&sweep);
+    }
+}
+
+/* The first three are multiples of a tiny u, the third with two slopes. The rest only look so, or stop being so early.
+ */
+TEST(multiples_of_a_tiny_input)
+{
+    static const char *const definitions[] = {"x*erf(x*u+u)",   "sigmoid(x*u/7)-0.5", "x*max(u/3,u/7)",
+                                              "u/3+x*1e-30",    "erf(u*1e12)*x",      "max(u-1e-30,u/5)*x/7+0*sin(u)",
+                                              "u/3+x*u*u*1e15", "x*sqrt(u*u+1e-70)/3"};
+    for (size_t i = 0; i < COUNT_OF(definitions); i++) {
+        struct sweep sweep;
+        prepare_example(&(struct example){definitions[i], definitions[i], "bf16", 0, true}, "ieee_e8m5", NULL, &sweep);
+        compare_around(&sweep, position_of(&sweep, 1.375), 0);
         sweep_free(&sweep);
     }
 }
@@ -457,6 +472,7 @@ int main(int argc, char *argv[])
                                        cmocka_unit_test(repeated_binades),
                                        cmocka_unit_test(mirrored_pairs),
                                        cmocka_unit_test(level_blocks_of_pairs),
+                                       cmocka_unit_test(multiples_of_a_tiny_input),
                                        cmocka_unit_test(brackets_in_fp64),
                                        cmocka_unit_test(reversals_where_r_barely_moves),
                                        cmocka_unit_test(binades_of_a_factor),

@@ -63,6 +63,8 @@ FAULTS = [
     shortcut("brackets_in_fp64", "numerics/emulation/bracket.c", "+ balls->hi[k]", "+ balls->lo[k]"),
     shortcut("brackets_in_fp64", "numerics/reference/ball/evaluator.c", "out->hi[i] = width - out->lo[i]", "out->hi[i] = out->lo[i] = 0"),
     shortcut("level_blocks_of_pairs", "numerics/reference/fast_reference.c", "x[0], x[n - 1], &level", "x[0], x[0], &level"),
+    shortcut("multiples_of_a_tiny_input", "numerics/reference/linear.c", "first, series.term[1])", "series.term[1], series.term[1])"),
+    shortcut("multiples_of_a_tiny_input", "numerics/reference/fast_reference.c", " && fabs(x) <= linear->hi", ""),
     shortcut("binades_of_a_factor", "sweep/engine/worker.c", ".degree == 1", ".degree != 2"),
     shortcut(
         "sines_of_large_operands", "numerics/vector/loops/sine.h", "< 0x1p22", "< 0x1p30", "numerics/vector/lanes_portable.c"

@@ -52,6 +52,7 @@ void fast_reference_fix(struct fast_reference *reference, const double input[INP
     ball_evaluator_fix(reference->balls, input);
     ball_evaluator_fix(reference->wide_balls, input);
     reference->undecidable = (struct undecidable_runs){0};
+    reference->near_zero[0].is_sought = reference->near_zero[1].is_sought = false;
     if (reference->level)
         reference->constant = reference_at(&reference->builder.centre, cursor->formula, input, reference->format);
     else if (reference->proportional)
@@ -214,6 +215,22 @@ static void finish_block(struct fast_reference *reference, const double *x, size
     keep_findings(reference, value, rest);
 }
 
+/* NULL unless a multiple of the input serves it. */
+static const struct piece *linear_for(struct fast_reference *reference, double x)
+{
+    const struct cursor *const cursor = &reference->cursor;
+    if (reference->linear.kind != PIECE_NONE)
+        return &reference->linear;
+    if (cursor->cache || x == 0 || fabs(x) > power_of_two(NEAR_ZERO_EXPONENT))
+        return NULL;
+    struct piece *const linear = &reference->near_zero[x < 0].linear;
+    if (!reference->near_zero[x < 0].is_sought)
+        *linear = linear_piece_near_zero(&reference->builder, cursor->formula, cursor->place,
+                                         copysign(format_unmodified(cursor->inputs).least, x));
+    reference->near_zero[x < 0].is_sought = true;
+    return linear->kind != PIECE_NONE && fabs(x) <= linear->hi ? linear : NULL;
+}
+
 void fast_reference_run(struct fast_reference *reference, const double *x, size_t n, double *value, double *rest)
 {
     if (reference->level) {
@@ -224,8 +241,9 @@ void fast_reference_run(struct fast_reference *reference, const double *x, size_
     for (size_t done = 0, count; done < n; done += count) {
         struct piece scaled;
         const struct piece *piece = &scaled;
-        if (reference->linear.kind != PIECE_NONE)
-            scaled = linear_piece_between(&reference->linear, x[done], x[n - 1]);
+        const struct piece *const linear = linear_for(reference, x[done]);
+        if (linear)
+            scaled = linear_piece_between(linear, x[done], fmin(x[n - 1], linear->hi));
         else
             piece = first_piece(reference, x[done]);
         count = piece ? reach(piece, x + done, n - done) : n - done;

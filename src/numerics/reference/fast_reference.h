@@ -22,8 +22,12 @@ struct fast_reference {
     struct ball_evaluator *balls;
     struct ball_evaluator *wide_balls; /* with several inputs, for a whole block at once */
     struct undecidable_runs undecidable;
-    bool proportional;            /* the formula is the ranging input times something of the others */
-    struct piece linear;          /* then this serves for a positive input, with a bound relative to it */
+    bool proportional;   /* the formula is the ranging input times something of the others */
+    struct piece linear; /* then this serves for a positive input, with a bound relative to it */
+    struct {
+        bool is_sought;
+        struct piece linear;
+    } near_zero[2];               /* otherwise these may serve tiny inputs: the positive, and the negative */
     bool level;                   /* the formula does not depend on the ranging input, */
     struct exact_result constant; /* and this is its value */
 };

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "numerics/exact/series.h"
 #include "numerics/reference/piece_head.h"
 
 #include <math.h>
@@ -12,6 +13,8 @@ enum {
     LAST_PRECISION = 1024,
     SLOPE_BITS = 60,
     HEAD_BITS = 30,
+    NEAR_SLOPE_BITS = PIECE_BITS + 3,
+    FEWEST_NEAR_BINADES = 16,
     REMOTE_EXPONENT = 350, /* no input brings such a slope within reach of a format */
 };
 
@@ -63,7 +66,7 @@ static bool take_head(struct piece *linear, const struct domain *domain, struct 
 struct piece linear_piece(struct evaluator *evaluator, const struct formula *formula, struct place place,
                           const struct format *inputs)
 {
-    const struct piece none = {.inverse_step = 1, .denominator = 1};
+    const struct piece none = {.hi = INFINITY, .inverse_step = 1, .denominator = 1};
     place.value[place.ranging] = 1;
     for (mpfr_prec_t precision = PRECISION; precision <= LAST_PRECISION; precision *= 2) {
         evaluator_reset(evaluator, precision);
@@ -101,6 +104,60 @@ struct piece linear_piece(struct evaluator *evaluator, const struct formula *for
         return linear;
     }
     return none;
+}
+
+/* By the mean value theorem, r/t lies between its value at `least` and the derivative somewhere up to t. NULL if the
+ * formula is not known to be smooth there. */
+static interval slopes_up_to(struct evaluator *evaluator, const struct formula *formula, struct place place,
+                             interval first, double least, double reach)
+{
+    evaluator_reset(evaluator, PRECISION);
+    place.range = interval_between(&evaluator->arena, fmin(least, reach), fmax(least, reach));
+    struct series series;
+    if (evaluate(evaluator, formula, &place)->status != VALUE_KNOWN ||
+        !series_expand(formula, evaluator, evaluator, place.ranging, 1, 2, &series) || series.length < 2)
+        return NULL;
+    return interval_hull(&evaluator->arena, first, series.term[1]);
+}
+
+/* Products of such a slope would be on the grid, where a bound decides nothing. */
+static bool is_near_grid(interval slope)
+{
+    const double value = mpfr_get_d(slope->lo.value, MPFR_RNDN),
+                 cell = power_of_two(exponent_of(value) + 1 - GRID_BITS);
+    return fabs(remainder(value, cell)) <= fabs(value) * power_of_two(-PIECE_BITS);
+}
+
+struct piece linear_piece_near_zero(struct piece_builder *builder, const struct formula *formula, struct place place,
+                                    double least)
+{
+    struct piece linear = {.inverse_step = 1, .denominator = 1};
+    struct evaluator *const centre = &builder->centre;
+    const int lowest = exponent_of(least) + FEWEST_NEAR_BINADES;
+    if (lowest > NEAR_ZERO_EXPONENT)
+        return linear;
+    evaluator_reset(centre, PRECISION);
+    place.value[place.ranging] = least;
+    const struct node_state *const state = evaluate(centre, formula, &place);
+    if (state->status != VALUE_KNOWN)
+        return linear;
+    const interval first = interval_multiply(&centre->arena, enclosure_range(&centre->domain, state->value),
+                                             interval_of(&centre->arena, 1 / least));
+    if (interval_top(first) > REMOTE_EXPONENT || interval_bottom(first) < -REMOTE_EXPONENT || is_near_grid(first))
+        return linear;
+    for (int exponent = NEAR_ZERO_EXPONENT; exponent >= lowest; exponent *= 2) {
+        const double reach = power_of_two(exponent);
+        const interval slopes = slopes_up_to(&builder->range, formula, place, first, least, copysign(reach, least));
+        struct arena *const arena = &builder->range.arena;
+        if (slopes && interval_is_narrow(arena, slopes, NEAR_SLOPE_BITS)) {
+            linear.kind = PIECE_PLAIN;
+            linear.hi = reach;
+            const struct series series = {.length = 2, .term = {interval_new(arena), slopes}};
+            linear.bound = piece_set_polynomial(&linear, arena, &series, 2);
+            break;
+        }
+    }
+    return linear;
 }
 
 struct piece linear_piece_between(const struct piece *linear, double first, double last)
