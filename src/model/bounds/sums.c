@@ -6,6 +6,7 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { TILE = 512, OUTPUT_PANEL = 128, TILES_AT_ONCE = 256, FLOATS_IN_CACHE_LINE = 16 };
 
@@ -190,12 +191,10 @@ static struct matrix32 overlap_tile(const struct pairing *pairing, struct matrix
     return tile;
 }
 
-static void sum_tile(void *context, struct matrix_panel task)
+/* A tile off the diagonal stands for its mirror image too. */
+static void add_shares(const struct pairing *pairing, struct matrix_panel rows, struct matrix_panel columns,
+                       double *shares)
 {
-    const struct pairing *const pairing = context;
-    const struct feed_forward *const block = pairing->block;
-    struct matrix_panel rows, columns;
-    tile_at(block->units, TILE, pairing->first_tile + task.first, &rows, &columns);
     const struct matrix32 overlaps = overlap_tile(pairing, rows, columns),
                           products = matrix32_new(pairing->weights.rows, columns.count);
     matrix32_multiply_add(matrix32_columns(pairing->weights, rows), overlaps, products);
@@ -205,12 +204,27 @@ static void sum_tile(void *context, struct matrix_panel task)
         /* The rows lie too far apart for the processor to foresee the next. */
         for (size_t j = 0; i + 1 < products.rows && j < columns.count; j += FLOATS_IN_CACHE_LINE)
             __builtin_prefetch(matrix32_row(weights, i + 1) + j);
-        matrix_row(pairing->shares, task.first)[i] =
-            copies * dot32(matrix32_row(products, i), matrix32_row(weights, i), columns.count);
+        shares[i] += copies * dot32(matrix32_row(products, i), matrix32_row(weights, i), columns.count);
     }
     free(products.values);
     free(overlaps.values);
-    progress_advance(block->progress, 1);
+}
+
+static void sum_tile(void *context, struct matrix_panel task)
+{
+    const struct pairing *const pairing = context;
+    struct matrix_panel rows, columns;
+    tile_at(pairing->block->units, TILE, pairing->first_tile + task.first, &rows, &columns);
+    double *const shares = memset(matrix_row(pairing->shares, task.first), 0, pairing->weights.rows * sizeof *shares);
+    if (rows.first == columns.first && rows.count == TILE) {
+        const struct matrix_panel upper = {rows.first, TILE / 2}, lower = {rows.first + TILE / 2, TILE / 2};
+        add_shares(pairing, upper, upper, shares);
+        add_shares(pairing, upper, lower, shares);
+        add_shares(pairing, lower, lower, shares);
+    } else {
+        add_shares(pairing, rows, columns, shares);
+    }
+    progress_advance(pairing->block->progress, 1);
 }
 
 size_t pair_sum_steps(size_t units)
