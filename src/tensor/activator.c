@@ -8,12 +8,12 @@
 #include "numerics/reference/fast_reference.h"
 #include "numerics/vector/cell_table.h"
 #include "numerics/vector/local_piece.h"
+#include "tensor/ceiling.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { FIRST_CELLS = 1 << 12, NARROW_BITS = 16, RECENT_BITS = 8 };
-enum { SLOT_UNSEEN, SLOT_NO_POLYNOMIAL, FIRST_FREE_SLOT };
+enum { NARROW_BITS = 16, RECENT_BITS = 8 };
 
 struct memo {
     struct format format;
@@ -29,9 +29,10 @@ struct activator {
     struct format fp32;
     struct fast_reference *reference;
     struct memo *memo;
-    struct cell_table table;
-    size_t cell_count;
-    uint32_t slot[CELLS];
+    struct ceiling ceiling;
+    void *cell_memory;             /* most of it is never touched */
+    struct cell_polynomial *cells; /* aligned within that */
+    bool met[CELLS];
     uint32_t headroom[CELLS]; /* that of the cell's largest result, or less */
     float elements[CHUNK];    /* those that cannot be read where they lie */
     /* What the reference gave lately. Real tensors repeat zero above all. */
@@ -46,13 +47,13 @@ struct activator *activator_new(struct piece_cache *cache, const struct lanes *l
 {
     struct activator *const activator = allocate(1, sizeof *activator);
     activator->fp32 = format_named("fp32");
-    if (cache)
-        activator->reference = fast_reference_new(cache, INPUT_X, &activator->fp32, &activator->fp32, lanes);
     activator->lanes = lanes;
-    activator->table.slot = activator->slot;
-    activator->table.cells = allocate_aligned(cache ? FIRST_CELLS : FIRST_FREE_SLOT, sizeof *activator->table.cells);
-    while (activator->cell_count < FIRST_FREE_SLOT)
-        activator->table.cells[activator->cell_count++].field[CELL_DOUBT] = INFINITY;
+    if (!cache)
+        return activator;
+    activator->reference = fast_reference_new(cache, INPUT_X, &activator->fp32, &activator->fp32, lanes);
+    activator->ceiling.formula = piece_cache_formula(cache);
+    char *const memory = activator->cell_memory = allocate(CELLS + 1, sizeof *activator->cells);
+    activator->cells = (void *)(memory + -(uintptr_t)memory % sizeof *activator->cells);
     return activator;
 }
 
@@ -61,7 +62,8 @@ void activator_free(struct activator *activator)
     if (activator) {
         fast_reference_free(activator->reference);
         free(activator->memo);
-        free(activator->table.cells);
+        free(activator->cell_memory);
+        evaluator_free(&activator->ceiling.evaluator);
     }
     free(activator);
 }
@@ -79,41 +81,19 @@ static uint32_t headroom_of(float magnitude)
     return ~bits_of_float(magnitude);
 }
 
-static struct cell_polynomial polynomial_of(struct piece local, float ceiling)
-{
-    /* The bound would hide the sign of a value that rounds to zero. */
-    if (local.sign && ceiling == 0)
-        return (struct cell_polynomial){{local.sign * LEAST_KNOWN_ERROR}};
-    local_truncate(&local, CELL_TERMS);
-    struct cell_polynomial cell = {.field[CELL_DOUBT] = local.bound};
-    double unit = 1;
-    for (int k = 0; k < local.terms; k++, unit *= copysign(2 / (double)LAST_OFFSET, local.lo))
-        cell.field[k] = local.coefficient[k] * unit;
-    return cell;
-}
-
 static void meet_cell(struct activator *activator, uint32_t number)
 {
     const double near = float_of(number << OFFSET_BITS), far = float_of(number << OFFSET_BITS | LAST_OFFSET);
     const double lo = fmin(near, far), hi = fmax(near, far);
     const struct piece *const piece =
         near != 0 && isfinite(near) ? fast_reference_plan(activator->reference, lo, hi) : NULL;
-    activator->slot[number] = SLOT_NO_POLYNOMIAL;
+    activator->met[number] = true;
     if (!piece || piece->kind == PIECE_UNDEFINED)
         return;
-    const struct piece local = piece_localize(piece, (struct straight_line){0, 0}, lo, hi);
+    struct piece local = piece_localize(piece, (struct straight_line){0, 0}, lo, hi);
     const struct bounds values = local_bounds(&local, 0);
-    const float ceiling = (float)fmax(fabs(values.lo), fabs(values.hi));
-    activator->headroom[number] = headroom_of(ceiling);
-    activator->slot[number] = (uint32_t)activator->cell_count;
-    const size_t count = activator->cell_count++;
-    if (count >= FIRST_CELLS && (count & (count - 1)) == 0) { /* realloc would not keep the alignment */
-        struct cell_polynomial *const cells = allocate_aligned(2 * count, sizeof *cells);
-        memcpy(cells, activator->table.cells, count * sizeof *cells);
-        free(activator->table.cells);
-        activator->table.cells = cells;
-    }
-    activator->table.cells[count] = polynomial_of(local, ceiling);
+    activator->headroom[number] = headroom_of((float)fmax(fabs(values.lo), fabs(values.hi)));
+    activator->cells[number] = cell_polynomial_of(&local);
 }
 
 static float from_reference(struct activator *activator, uint32_t bits)
@@ -133,7 +113,7 @@ static float from_reference(struct activator *activator, uint32_t bits)
 /* An element that is not finite stays as it is. */
 static float function_at(struct activator *activator, float x)
 {
-    if (activator->slot[cell_number(x)] == SLOT_UNSEEN)
+    if (!activator->met[cell_number(x)])
         meet_cell(activator, cell_number(x));
     if (!isfinite(x))
         return x;
@@ -156,7 +136,7 @@ static void apply(struct activator *activator, const float *x, float *results, s
     for (size_t first = 0; first < whole; first += RUN) {
         const size_t end = size_min(first + RUN, whole);
         const bool is_certain =
-            activator->lanes->evaluate_cells(&activator->table, x + first, results + first, end - first);
+            activator->lanes->evaluate_cells(activator->cells, x + first, results + first, end - first);
         for (size_t i = first; !is_certain && i < end; i++)
             if (isnan(results[i]))
                 results[i] = function_at(activator, x[i]);
@@ -223,14 +203,19 @@ static size_t next_candidate(const struct activator *activator, const float *x, 
 }
 
 size_t activator_run_largest(struct activator *activator, const struct tensor *tensor, uint64_t first, size_t n,
-                             float *results)
+                             float known, float *results)
 {
     if (!activator->reference || 8 * tensor->width <= NARROW_BITS) {
         activator_run(activator, tensor, first, n, results);
         return n;
     }
     const float *const x = tensor_view_floats(tensor, first, n, activator->elements);
-    uint32_t reached = headroom_of(0);
+    if (n % FLOAT_RUN == 0) {
+        const struct extent extent = activator->lanes->float_extent(x, n);
+        if (ceiling_holds(&activator->ceiling, (struct bounds){extent.lo, extent.hi}, known))
+            return 0;
+    }
+    uint32_t reached = headroom_of(known);
     size_t kept = 0;
     for (size_t i = next_candidate(activator, x, 0, n, reached); i < n;
          i = next_candidate(activator, x, i + 1, n, reached)) {

@@ -17,8 +17,9 @@ void activator_free(struct activator *activator);
 
 /* For n <= CHUNK elements from `first` on. A result is finite only if both the element and its value are. */
 void activator_run(struct activator *activator, const struct tensor *tensor, uint64_t first, size_t n, float *results);
-/* The same for only some of them, in no order, among which is the largest finite magnitude. Returns how many. */
+/* The same for only some of them, in no order, among which is the largest finite magnitude if that is above `known`.
+ * Returns how many. */
 size_t activator_run_largest(struct activator *activator, const struct tensor *tensor, uint64_t first, size_t n,
-                             float *results);
+                             float known, float *results);
 
 #endif

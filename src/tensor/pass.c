@@ -199,7 +199,7 @@ static bool scan_amax_task(void *context, size_t thread, size_t index, struct er
     struct tensor_pass *const pass = context;
     struct pass_thread *const state = state_of(pass, thread);
     const size_t n = stream_run_largest(state->stream, pass->operands, part_of(whole_tensor(pass), CHUNK, index),
-                                        state->buffers.values);
+                                        state->amax, state->buffers.values);
     state->amax = fmaxf(state->amax, pass->loops->largest_magnitude(state->buffers.values, n));
     return true;
 }

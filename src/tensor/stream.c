@@ -119,12 +119,12 @@ void stream_run(struct stream *stream, const struct operands *operands, struct e
 }
 
 size_t stream_run_largest(struct stream *stream, const struct operands *operands, struct element_range range,
-                          float *values)
+                          float known, float *values)
 {
     const struct quantity *const quantity = stream->quantity;
     const size_t n = range.end - range.first;
     if (!quantity->paired && !quantity->rotated && !operands->of[ROLE_INCOMING] && quantity->incoming == 1)
-        return activator_run_largest(stream->activators[ROLE_X], operands->of[ROLE_X], range.first, n, values);
+        return activator_run_largest(stream->activators[ROLE_X], operands->of[ROLE_X], range.first, n, known, values);
     stream_run(stream, operands, range, values);
     return n;
 }

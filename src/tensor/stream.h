@@ -14,8 +14,9 @@ void stream_free(struct stream *stream);
 
 /* The range is of whole runs of HADAMARD_SIZE, if the quantity is rotated. */
 void stream_run(struct stream *stream, const struct operands *operands, struct element_range range, float *values);
-/* The same for only some of at most CHUNK elements, among which is the largest finite magnitude. Returns how many. */
+/* The same for only some of at most CHUNK elements, among which is the largest finite magnitude if that is above
+ * `known`. Returns how many. */
 size_t stream_run_largest(struct stream *stream, const struct operands *operands, struct element_range range,
-                          float *values);
+                          float known, float *values);
 
 #endif

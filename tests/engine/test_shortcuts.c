@@ -446,11 +446,15 @@ TEST(local_pieces_keep_their_bounds)
             if (!piece)
                 continue;
             struct piece local = piece_localize(piece, (struct straight_line){0, 0}, lo, hi);
-            local_truncate(&local, 1 + i % PIECE_TERMS);
-            for (int t = -1; t <= 1; t += 2) {
-                const double value = local_value(&local, t);
+            if (i % 2)
+                local_economise(&local, 1 + i % PIECE_TERMS);
+            else
+                local_shorten(&local, ldexp(fabs(local.coefficient[0]), -(i % 40)));
+            for (int quarter = 0; quarter <= 4; quarter++) {
+                const double x = (float)(lo + (hi - lo) * quarter / 4);
+                const double value = local_value(&local, (x - local.centre) * local.inverse_step);
                 const struct exact_result r = reference_at(&evaluator, piece_cache_formula(spec->reference),
-                                                           (const double[INPUT_COUNT]){t < 0 ? lo : hi}, &spec->format);
+                                                           (const double[INPUT_COUNT]){x}, &spec->format);
                 if (!(fabs((value - r.value) - r.rest) <= local.bound + 0x1p-590))
                     fail_msg("%s on [%a, %a]: the figures differ by more than the bound", spec->function->name, lo, hi);
             }

@@ -56,7 +56,7 @@ static void check_tensor(struct activator *activator, const struct formula *form
     piece_builder_free(&builder);
     float few[COUNT];
     for (size_t first = 0, n = 1; first + n <= COUNT; first += n++)
-        assert_identical(largest_finite(few, activator_run_largest(activator, &tensor, first, n, few)),
+        assert_identical(largest_finite(few, activator_run_largest(activator, &tensor, first, n, 0, few)),
                          largest_finite(results + first, n));
 }
 
@@ -82,8 +82,92 @@ TEST(values_are_correctly_rounded)
     }
 }
 
+struct subject {
+    struct function function;
+    struct piece_caches *caches;
+    struct activator *activator;
+};
+
+static struct subject subject_new(const char *definition, const struct lanes *lanes)
+{
+    struct subject subject = {.caches = piece_caches_new()};
+    struct error error;
+    assert_true(function_define(definition, &subject.function, &error));
+    subject.activator =
+        activator_new(piece_caches_get(subject.caches, function_exact(&subject.function, ORDER_VALUE)), lanes);
+    return subject;
+}
+
+static void subject_free(struct subject *subject)
+{
+    activator_free(subject->activator);
+    piece_caches_free(subject->caches);
+    function_free(&subject->function);
+}
+
+static struct tensor tensor_of(const float *x, size_t n)
+{
+    return (struct tensor){.count = n, .format = format_named("fp32"), .width = sizeof *x, .data = (const void *)x};
+}
+
+/* A wrong bound shows only near a tie, so this takes many elements, and the C library's doubles for a reference. */
+TEST(cells_keep_their_bounds)
+{
+    static float x[CHUNK], results[CHUNK];
+    const struct tensor tensor = tensor_of(x, CHUNK);
+    for (size_t set = 0; lanes_at(set); set++) {
+        struct subject subject = subject_new("exp(-x*x)", lanes_at(set));
+        uint64_t seed = 5;
+        for (int round = 0; round < 4 * effort(); round++) {
+            for (size_t i = 0; i < CHUNK; i++)
+                x[i] = (float)((double)random_below(&seed, 1 << 30) * 0x1p-30 * 21 - 10.5);
+            activator_run(subject.activator, &tensor, 0, CHUNK, results);
+            for (size_t i = 0; i < CHUNK; i++) {
+                const double r = exp(-(double)x[i] * x[i]);
+                if (results[i] != (float)(r * (1 - 1e-15)) && results[i] != (float)(r * (1 + 1e-15)))
+                    fail_msg("at %a the figures differ: got %a, want %a", x[i], results[i], r);
+            }
+        }
+        subject_free(&subject);
+    }
+}
+
+/* The largest result is at an end of the elements' range, inside it, at zero alone, or beside a pole. */
+TEST(no_largest_result_is_passed_over)
+{
+    static const char *const definitions[] = {
+        "x*sigmoid(x)", "-x*x*x", "exp(-1e4*(x-1)^2)", "exp(-1e4*(x+1)^2)", "9*(x==0)+tanh(x)", "1/(x-1)", "sqrt(x)"};
+    enum { RUN = 2 * FLOAT_RUN, RUNS = 200 };
+    static float x[RUN * RUNS], results[RUN], few[RUN];
+    const struct tensor tensor = tensor_of(x, COUNT_OF(x));
+    uint64_t seed = 7;
+    for (size_t i = 0; i < COUNT_OF(x); i++)
+        x[i] = (float)((double)random_below(&seed, 1 << 28) * 0x1p-26 - 2);
+    x[RUN * 50 + 3] = NAN;
+    x[RUN * 99 + 40] = 0;
+    x[RUN * 120] = INFINITY;
+    x[RUN * 150 + 63] = -7;
+    for (size_t i = 0; i < COUNT_OF(definitions); i++) {
+        struct subject subject = subject_new(definitions[i], lanes_best());
+        for (int pass = 0; pass < 2; pass++) { /* as for a second tensor */
+            float largest = 0, found = 0;
+            for (size_t first = 0; first < COUNT_OF(x); first += RUN) {
+                activator_run(subject.activator, &tensor, first, RUN, results);
+                largest = fmaxf(largest, largest_finite(results, RUN));
+                const size_t n = activator_run_largest(subject.activator, &tensor, first, RUN, found, few);
+                found = fmaxf(found, largest_finite(few, n));
+                if (found != largest)
+                    fail_msg("%s: the figures differ: got %a, want %a", definitions[i], found, largest);
+            }
+        }
+        subject_free(&subject);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(values_are_correctly_rounded)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(values_are_correctly_rounded),
+                                       cmocka_unit_test(cells_keep_their_bounds),
+                                       cmocka_unit_test(no_largest_result_is_passed_over)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,17 +6,25 @@
 #include <string.h>
 
 enum { OFFSET_BITS = 16, LAST_OFFSET = (1 << OFFSET_BITS) - 1, CELLS = 1 << (32 - OFFSET_BITS) };
-enum { CELL_TERMS = 7, CELL_DOUBT = CELL_TERMS, CELL_FIELDS }; /* one line of the cache, taken in pairs */
+enum { CELL_WORDS = 4, CELL_TERMS = 2 * CELL_WORDS - 1, CELL_DOUBT = CELL_TERMS, CELL_FIELDS };
 
-/* The coefficients, in a float's offset from the middle of the cell; then a bound on the error. */
+/* The coefficients, in twice a float's offset from the middle of the cell, and then a bound on the error. Fetching them
+ * costs more than using them, so they share four doubles: word k is field k as it stands, and its last few bits are the
+ * leading bits of field 7 - k. A cell of zeros decides nothing. */
 struct cell_polynomial {
-    double field[CELL_FIELDS];
+    double word[CELL_WORDS];
 };
 
-struct cell_table {
-    uint32_t *slot; /* for each cell, its place in `cells` */
-    struct cell_polynomial *cells;
-};
+/* How many bits that is, the sign and the exponent included. */
+static inline int short_field_bits(int word)
+{
+    return 16 + 4 * word;
+}
+
+struct piece;
+
+/* For a local piece on all of a cell. */
+struct cell_polynomial cell_polynomial_of(struct piece *local);
 
 static inline uint32_t bits_of_float(float value)
 {

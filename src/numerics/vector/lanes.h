@@ -10,6 +10,8 @@
 #include "numerics/vector/piece.h"
 
 enum { BLOCK = 512, LANE_GROUP = 8, LANE_SLACK = 32, LANE_ARRAY = BLOCK + LANE_SLACK + LANE_GROUP };
+/* The loops that read a tensor from memory ask for it this far ahead. */
+enum { FLOAT_RUN = 32, FLOATS_AHEAD = 512 };
 
 /* A format, as the loops want it. */
 struct rounder {
@@ -67,7 +69,7 @@ typedef void operation_loop(const struct rounder *rounder, const double *const o
 
 enum instruction_set { SET_PORTABLE, SET_AVX2, SET_AVX512, INSTRUCTION_SETS };
 
-struct cell_table;
+struct cell_polynomial;
 
 struct lanes {
     const char *name;
@@ -77,6 +79,8 @@ struct lanes {
     void (*ramp_floats)(float *out, double first, double step, size_t n);
     void (*widen)(const float *in, double *out, size_t n);
     struct extent (*extent)(const double *values, size_t n);
+    /* Of a multiple of FLOAT_RUN floats. It passes over NaN, and does not count them. */
+    struct extent (*float_extent)(const float *values, size_t n);
     /* How many values lie in [lo, hi] before the first that does not. */
     size_t (*leading_within)(const double *values, size_t n, double lo, double hi);
     double (*dot)(const double *a, const double *b, size_t n);
@@ -96,7 +100,7 @@ struct lanes {
     bool (*sine_rounded)(bool cosine, const struct rounder *rounder, const double *in, double *out, size_t n);
     /* Each float's correctly rounded value, or NaN where its cell's bound leaves a doubt. Returns whether there is
      * none. */
-    bool (*evaluate_cells)(const struct cell_table *table, const float *x, float *out, size_t n);
+    bool (*evaluate_cells)(const struct cell_polynomial *cells, const float *x, float *out, size_t n);
     /* n is a multiple of LANE_GROUP. Inputs are excused as by is_excused. */
     struct measurement (*measure)(const struct rounder *rounder, const double *y, const double *r, const double *rest,
                                   double atol, double *ulps, size_t n);

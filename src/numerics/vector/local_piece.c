@@ -67,11 +67,28 @@ struct piece piece_localize(const struct piece *piece, struct straight_line base
     return local;
 }
 
-void local_truncate(struct piece *local, int terms)
+static void local_truncate(struct piece *local, int terms)
 {
     while (local->terms > terms) {
         local->bound += fabs(local->coefficient[--local->terms]) * safety;
         local->coefficient[local->terms] = 0;
+    }
+}
+
+/* Chebyshev's polynomial of degree n, scaled to begin with t^n, stays within 2^(1 - n). So t^n is that close to minus
+ * its other terms, each of which follows from the last by a ratio of small integers. They come to less than 16. */
+void local_economise(struct piece *local, int terms)
+{
+    while (local->terms > terms) {
+        const int n = --local->terms;
+        double term = local->coefficient[n];
+        local->coefficient[n] = 0;
+        local->bound += fabs(term) * (ldexp(1, 1 - n) + 1024 * unit_roundoff) * safety;
+        for (int m = 1; 2 * m <= n; m++) {
+            term *= -(double)((n - 2 * m + 2) * (n - 2 * m + 1)) / (4 * m * (n - m));
+            local->coefficient[n - 2 * m] -= term;
+            local->bound += unit_roundoff * fabs(local->coefficient[n - 2 * m]);
+        }
     }
 }
 

@@ -13,8 +13,8 @@ struct straight_line {
 
 /* The piece's function less `base`, for lo < hi within the piece. Its `sign` is that of this difference, if known. */
 struct piece piece_localize(const struct piece *piece, struct straight_line base, double lo, double hi);
-/* Drops all but so many terms, and adds the rest to the bound. */
-void local_truncate(struct piece *local, int terms);
+/* Keeps so many terms, which stand in for the others as well as they can, and adds what is left to the bound. */
+void local_economise(struct piece *local, int terms);
 /* Drops the highest terms while they come to no more than `tolerance`. */
 void local_shorten(struct piece *local, double tolerance);
 

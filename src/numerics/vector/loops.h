@@ -13,9 +13,9 @@
 #include "numerics/vector/loops/sine.h"
 
 #define EVERY_LOOP                                                                                                     \
-    .ramp = ramp, .ramp_floats = ramp_floats, .widen = widen, .extent = extent, .leading_within = leading_within,      \
-    .dot = dot, .round = round_lanes, .operations = operation_loops, .approximate = approximate,                       \
-    .evaluate_rounded = evaluate_rounded, .sine_rounded = sine_rounded, .evaluate_cells = evaluate_cells,              \
-    .bracket = bracket, .measure = measure, .estimate = estimate
+    .ramp = ramp, .ramp_floats = ramp_floats, .widen = widen, .extent = extent, .float_extent = float_extent,          \
+    .leading_within = leading_within, .dot = dot, .round = round_lanes, .operations = operation_loops,                 \
+    .approximate = approximate, .evaluate_rounded = evaluate_rounded, .sine_rounded = sine_rounded,                    \
+    .evaluate_cells = evaluate_cells, .bracket = bracket, .measure = measure, .estimate = estimate
 
 #endif

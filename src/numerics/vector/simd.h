@@ -57,6 +57,34 @@ INLINE void store(double *to, vec v)
     memcpy(to, &v, sizeof v);
 }
 
+INLINE vec_float load_floats(const float *from)
+{
+    vec_float v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+#if defined(X86) && WIDTH == 2
+/* SSE2 has no register of two floats, and gcc would take them one by one. */
+INLINE __m128 padded_floats(vec_float v)
+{
+    return _mm_castpd_ps(_mm_set_sd(((union {
+                                        vec_float floats;
+                                        double both;
+                                    }){v})
+                                        .both));
+}
+
+INLINE vec_float low_floats(__m128 v)
+{
+    return ((union {
+               double both;
+               vec_float floats;
+           }){_mm_cvtsd_f64(_mm_castps_pd(v))})
+        .floats;
+}
+#endif
+
 /* gcc would convert a wide vector by halves. */
 INLINE vec as_doubles(vec_float v)
 {
@@ -64,6 +92,8 @@ INLINE vec as_doubles(vec_float v)
     return _mm512_cvtps_pd(v);
 #elif WIDTH == 4
     return _mm256_cvtps_pd(v);
+#elif defined(X86)
+    return _mm_cvtps_pd(padded_floats(v));
 #else
     return __builtin_convertvector(v, vec);
 #endif
@@ -86,29 +116,33 @@ INLINE vec from_integers(vec_int integers)
 #endif
 }
 
-/* Entries k and k + 1 of each lane's own row. */
-INLINE void load_pairs(const double *const row[WIDTH], size_t k, vec *first, vec *second)
+/* Each lane's own row of four entries. */
+INLINE void load_rows(const double *const row[WIDTH], vec column[4])
 {
 #if WIDTH == 8
-    const vec even = _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu2_m128d(row[2] + k, row[0] + k)),
-                                        _mm256_loadu2_m128d(row[6] + k, row[4] + k), 1),
-              odd = _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu2_m128d(row[3] + k, row[1] + k)),
-                                       _mm256_loadu2_m128d(row[7] + k, row[5] + k), 1);
-    *first = _mm512_unpacklo_pd(even, odd);
-    *second = _mm512_unpackhi_pd(even, odd);
-#elif WIDTH == 4
-    const vec even = _mm256_loadu2_m128d(row[2] + k, row[0] + k), odd = _mm256_loadu2_m128d(row[3] + k, row[1] + k);
-    *first = _mm256_unpacklo_pd(even, odd);
-    *second = _mm256_unpackhi_pd(even, odd);
-#else
-    double entries[2][WIDTH];
+    vec both[4];
     UNROLLED
-    for (size_t lane = 0; lane < WIDTH; lane++) {
-        entries[0][lane] = row[lane][k];
-        entries[1][lane] = row[lane][k + 1];
+    for (size_t i = 0; i < 4; i++) {
+        const double *const *const pair = row + i % 2 + i / 2 * 4;
+        both[i] = _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu_pd(pair[0])), _mm256_loadu_pd(pair[2]), 1);
     }
-    *first = load(entries[0]);
-    *second = load(entries[1]);
+    const vec even[] = {_mm512_unpacklo_pd(both[0], both[1]), _mm512_unpacklo_pd(both[2], both[3])},
+              odd[] = {_mm512_unpackhi_pd(both[0], both[1]), _mm512_unpackhi_pd(both[2], both[3])};
+    column[0] = _mm512_shuffle_f64x2(even[0], even[1], 0x88);
+    column[1] = _mm512_shuffle_f64x2(odd[0], odd[1], 0x88);
+    column[2] = _mm512_shuffle_f64x2(even[0], even[1], 0xDD);
+    column[3] = _mm512_shuffle_f64x2(odd[0], odd[1], 0xDD);
+#elif WIDTH == 4
+    UNROLLED
+    for (size_t k = 0; k < 4; k += 2) {
+        const vec even = _mm256_loadu2_m128d(row[2] + k, row[0] + k), odd = _mm256_loadu2_m128d(row[3] + k, row[1] + k);
+        column[k] = _mm256_unpacklo_pd(even, odd);
+        column[k + 1] = _mm256_unpackhi_pd(even, odd);
+    }
+#else
+    UNROLLED
+    for (size_t k = 0; k < 4; k++)
+        column[k] = (vec){row[0][k], row[1][k]};
 #endif
 }
 
@@ -192,6 +226,38 @@ INLINE vec lesser(vec a, vec b)
 #endif
 }
 
+/* The same for floats, which take half the effort. */
+INLINE vec_float greater_floats(vec_float a, vec_float b)
+{
+#if WIDTH == 8
+    return _mm256_max_ps(a, b);
+#elif WIDTH == 4
+    return _mm_max_ps(a, b);
+#elif defined(X86)
+    return low_floats(_mm_max_ps(padded_floats(a), padded_floats(b)));
+#else
+    return (vec_float)(((a > b) & (vec_int)a) | (~(a > b) & (vec_int)b));
+#endif
+}
+
+INLINE vec_float lesser_floats(vec_float a, vec_float b)
+{
+#if WIDTH == 8
+    return _mm256_min_ps(a, b);
+#elif WIDTH == 4
+    return _mm_min_ps(a, b);
+#elif defined(X86)
+    return low_floats(_mm_min_ps(padded_floats(a), padded_floats(b)));
+#else
+    return (vec_float)(((a < b) & (vec_int)a) | (~(a < b) & (vec_int)b));
+#endif
+}
+
+INLINE vec_float float_magnitude(vec_float v)
+{
+    return (vec_float)((vec_int)v & INT32_MAX);
+}
+
 INLINE vec square_root(vec v)
 {
 #ifdef X86
@@ -255,6 +321,11 @@ INLINE size_t times_true(bits sum)
     for (int i = 0; i < WIDTH; i++)
         total -= sum[i];
     return (size_t)total;
+}
+
+INLINE size_t int_times_true(vec_int sum)
+{
+    return times_true(__builtin_convertvector(sum, bits));
 }
 
 INLINE bool all_true(bits condition)

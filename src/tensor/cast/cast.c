@@ -18,10 +18,12 @@ const struct cast_loops *cast_loops_best(void)
 struct cast_format cast_format_for(const struct storage *storage)
 {
     const struct format *const format = &storage->format;
+    const bool fits_floats = format->precision <= 20 && format->max < 0x1p100 && format->min_normal > 0x1p-100;
     return (struct cast_format){
         .rounding = format->rounding,
         .stochastic = storage->stochastic,
-        .clamps = isfinite(format_infinity_result(format, false)) && !format->flush && !storage->by_formula,
+        .clamps =
+            isfinite(format_infinity_result(format, false)) && !format->flush && !storage->by_formula && fits_floats,
         .rounds_away = {format->rounding == ROUND_UP, format->rounding == ROUND_DOWN},
         .draws = storage->random_bits ? power_of_two(storage->random_bits) : 0,
         .min_normal = format->min_normal,

@@ -56,7 +56,7 @@ struct cast_batch {
 struct cast_format {
     enum rounding rounding;
     bool stochastic;
-    bool clamps; /* it only saturates: nothing is flushed, and no element can break */
+    bool clamps; /* it only saturates, so that nothing is flushed or can break; and it is well within fp32 */
     bool rounds_away[2];
     double draws; /* how many values the random bits can take; 0 for no limit */
     double min_normal, max, least, relative_spacing;

@@ -8,14 +8,9 @@
 
 #include <float.h>
 
-#define EVERY_CAST_LOOP largest_magnitude, moments, fill, cast
+enum { FLOAT_EXPONENT_MASK = 0x7F800000 }; /* which are the bits of infinity */
 
-INLINE vec_float load_elements(const float *from)
-{
-    vec_float v;
-    memcpy(&v, from, sizeof v);
-    return v;
-}
+#define EVERY_CAST_LOOP largest_magnitude, moments, fill, cast
 
 INLINE double group_total(const double lane[CAST_GROUP])
 {
@@ -25,11 +20,10 @@ INLINE double group_total(const double lane[CAST_GROUP])
 /* Magnitudes order as their bits do, and the bits of an infinity or a NaN are above them all. */
 INLINE int32_t greater_finite_bits(int32_t most, float value)
 {
-    static const int32_t infinity = 0x7F800000;
     int32_t size;
     memcpy(&size, &value, sizeof size);
     size &= INT32_MAX;
-    size = size < infinity ? size : 0;
+    size = size < FLOAT_EXPONENT_MASK ? size : 0;
     return size > most ? size : most;
 }
 
@@ -54,29 +48,34 @@ static struct moments moments(float *values, size_t n)
 {
     const size_t padded = cast_padded(n);
     double mass[CAST_GROUP], squares[CAST_GROUP];
-    vec lowest = {0}, highest = {0};
-    bits finite = {0}, nonzeros = {0};
+    vec_float lowest = {0}, highest = {0};
+    vec_int finite = {0}, nonzeros = {0};
     for (size_t part = 0; part < CAST_GROUP; part += WIDTH) {
         vec part_mass = {0}, part_squares = {0};
         for (size_t i = part; i < padded; i += CAST_GROUP) {
-            const vec given = as_doubles(load_elements(values + i));
-            const bits is_finite = magnitude(given) <= FLT_MAX;
-            const vec value = only_if(is_finite, given), size = magnitude(value);
-            lowest = lesser(lowest, value);
-            highest = greater(highest, value);
+            const vec_float given = load_floats(values + i);
+            const vec_int is_finite = (vec_int)float_magnitude(given) < FLOAT_EXPONENT_MASK;
+            const vec_float value = (vec_float)(is_finite & (vec_int)given);
+            const vec size = as_doubles(float_magnitude(value));
+            lowest = lesser_floats(value, lowest);
+            highest = greater_floats(value, highest);
             part_mass += size;
-            part_squares += size * size;
+            part_squares = exact_product_plus(size, size, part_squares);
             finite += is_finite;
-            nonzeros += size > 0;
+            nonzeros += (vec_int)float_magnitude(value) > 0;
         }
         store(mass + part, part_mass);
         store(squares + part, part_squares);
     }
-    if (times_true(finite) < n)
+    if (int_times_true(finite) < n)
         for (size_t i = 0; i < n; i++)
             values[i] = isfinite(values[i]) ? values[i] : NAN;
-    return (struct moments){least_lane(lowest),   greatest_lane(highest), group_total(mass),
-                            group_total(squares), times_true(finite),     times_true(nonzeros)};
+    return (struct moments){least_lane(as_doubles(lowest)),
+                            greatest_lane(as_doubles(highest)),
+                            group_total(mass),
+                            group_total(squares),
+                            int_times_true(finite),
+                            int_times_true(nonzeros)};
 }
 
 static void fill(struct scalings *scalings, size_t first, size_t end, struct scaling scaling)
@@ -97,18 +96,16 @@ struct scaled_lanes {
 
 /* Counts `weight` times that the elements round to `rounded`, with no limit on the exponent. */
 INLINE void add_outcome(const struct cast_format *format, struct scaled_lanes lanes, vec rounded, vec weight,
-                        bool clamped, vec sums[CAST_SUMS])
+                        vec sums[CAST_SUMS])
 {
     const bits saturated = rounded > format->max;
-    const vec code = clamped ? lesser(rounded, splat(format->max))
-                             : pick(saturated, lanes.overflow, only_if(~(rounded < format->least), rounded));
+    const vec code = pick(saturated, lanes.overflow, only_if(~(rounded < format->least), rounded));
     const vec stored = code * lanes.unit;
-    const bits whole = clamped ? ~(bits){0} : stored < INFINITY;
+    const bits whole = stored < INFINITY;
     const vec lost_size = only_if(stored == 0, lanes.size), excess = only_if(whole, stored - lanes.size);
     sums[SUM_SATURATED] += only_if(saturated, weight);
     sums[SUM_LOST] += only_if(lost_size > 0, weight);
-    if (!clamped)
-        sums[SUM_BROKEN] += only_if(~whole & (lanes.size >= 0), weight);
+    sums[SUM_BROKEN] += only_if(~whole & (lanes.size >= 0), weight);
     sums[SUM_LOST_MASS] += weight * lost_size;
     sums[SUM_MASS] += weight * only_if(whole, lanes.size);
     sums[SUM_EXCESS] += weight * excess;
@@ -145,29 +142,28 @@ INLINE vec chance_of_rounding_away(const struct cast_format *format, vec fractio
     return only_if(fraction > 0, by_sign(negative, format->rounds_away[0], format->rounds_away[1]));
 }
 
-/* Each is a special case of the one before. */
-enum cast_case { ANY_CAST, NEAREST_EVEN_ONCE, CLAMPED_AND_FINITE };
+enum cast_case { ANY_CAST, NEAREST_EVEN_ONCE };
 
 INLINE void cast_lanes(const struct cast_format *format, const struct cast_batch *batch, size_t i, enum cast_case kind,
                        vec sums[CAST_SUMS])
 {
     static const double beyond_every_format = 0x1p200;
-    const vec_float value = load_elements(batch->values + i);
-    const vec product = as_doubles(value * load_elements(batch->scalings->multiplier + i));
+    const vec_float value = load_floats(batch->values + i);
+    const vec product = as_doubles(value * load_floats(batch->scalings->multiplier + i));
     const vec scaled = lesser(splat(beyond_every_format), magnitude(product));
     const vec spacing = greater(binade(scaled), splat(format->min_normal)) * format->relative_spacing;
     const vec closest = closest_multiple(scaled, spacing);
     struct scaled_lanes lanes = {magnitude(as_doubles(value)), load(batch->scalings->unit + i),
                                  splat(format->overflow[0])};
     if (kind != ANY_CAST) {
-        add_outcome(format, lanes, closest, splat(1), kind == CLAMPED_AND_FINITE, sums);
+        add_outcome(format, lanes, closest, splat(1), sums);
         return;
     }
     const vec weight = batch->weights ? load(batch->weights + i) : splat(1), below = multiple_below(scaled, spacing);
     const vec away = chance_of_rounding_away(format, (scaled - below) / spacing, product<0, closest> below);
     lanes.overflow = by_sign(product < 0, format->overflow[0], format->overflow[1]);
-    add_outcome(format, lanes, below, weight * (1 - away), false, sums);
-    add_outcome(format, lanes, below + spacing, weight * away, false, sums);
+    add_outcome(format, lanes, below, weight * (1 - away), sums);
+    add_outcome(format, lanes, below + spacing, weight * away, sums);
 }
 
 INLINE void cast_as(struct cast_format format, struct cast_batch batch, enum cast_case kind, struct cast_sums *totals)
@@ -186,12 +182,49 @@ INLINE void cast_as(struct cast_format format, struct cast_batch batch, enum cas
         totals->of[k] += group_total(lane_sums[k]);
 }
 
+/* The usual case, with the same sums as the others would give. A format that `clamps` lets floats do the rounding. */
+static void cast_clamped(const struct cast_format *format, const struct cast_batch *batch, struct cast_sums *totals)
+{
+    const vec_float none = {0}, max = none + (float)format->max, min_normal = none + (float)format->min_normal;
+    const float to_shift = (float)(format->relative_spacing / FLT_EPSILON);
+    double lane_sums[CAST_SUMS][CAST_GROUP];
+    vec_int saturated = {0};
+    bits kept = {0};
+    for (size_t part = 0; part < CAST_GROUP; part += WIDTH) {
+        vec sums[CAST_SUMS] = {{0}};
+        for (size_t i = part; i < batch->count; i += CAST_GROUP) {
+            const vec_float value = load_floats(batch->values + i);
+            const vec_float scaled =
+                lesser_floats(max + max, float_magnitude(value * load_floats(batch->scalings->multiplier + i)));
+            const vec_float shift =
+                greater_floats((vec_float)((vec_int)scaled & FLOAT_EXPONENT_MASK), min_normal) * to_shift;
+            const vec_float rounded = (scaled + shift) - shift;
+            const vec size = as_doubles(float_magnitude(value));
+            const vec stored = as_doubles(lesser_floats(rounded, max)) * load(batch->scalings->unit + i);
+            const vec lost_size = only_if(stored == 0, size), excess = stored - size;
+            saturated += (vec_int)rounded > (vec_int)max;
+            kept += lost_size == 0;
+            sums[SUM_LOST_MASS] = exact_product_plus(lost_size, splat(1), sums[SUM_LOST_MASS]);
+            sums[SUM_MASS] = exact_product_plus(size, splat(1), sums[SUM_MASS]);
+            sums[SUM_EXCESS] += excess;
+            sums[SUM_SQUARED_ERROR] += excess * excess;
+        }
+        UNROLLED
+        for (size_t k = SUM_LOST_MASS; k < CAST_SUMS; k++)
+            store(lane_sums[k] + part, sums[k]);
+    }
+    totals->of[SUM_SATURATED] += (double)int_times_true(saturated);
+    totals->of[SUM_LOST] += (double)(batch->count - times_true(kept));
+    for (size_t k = SUM_LOST_MASS; k < CAST_SUMS; k++)
+        totals->of[k] += group_total(lane_sums[k]);
+}
+
 static void cast(const struct cast_format *format, const struct cast_batch *batch, struct cast_sums *sums)
 {
     if (format->rounding != ROUND_NEAREST_EVEN || format->stochastic || batch->weights)
         cast_as(*format, *batch, ANY_CAST, sums);
     else if (format->clamps && batch->finite && batch->count % CAST_GROUP == 0)
-        cast_as(*format, *batch, CLAMPED_AND_FINITE, sums);
+        cast_clamped(format, batch, sums);
     else
         cast_as(*format, *batch, NEAREST_EVEN_ONCE, sums);
 }

@@ -35,9 +35,7 @@ static void widen(const float *in, double *out, size_t n)
 {
     size_t i = 0;
     for (; i + WIDTH <= n; i += WIDTH) {
-        vec_float floats;
-        memcpy(&floats, in + i, sizeof floats);
-        store(out + i, as_doubles(floats));
+        store(out + i, as_doubles(load_floats(in + i)));
         __builtin_prefetch(in + i + n); /* for the next call */
     }
     for (; i < n; i++)
@@ -62,6 +60,27 @@ static struct extent extent(const double *values, size_t n)
         result.nans += isnan(values[i]) != 0;
     }
     return result;
+}
+
+static struct extent float_extent(const float *values, size_t n)
+{
+    vec_float lo[CHAINS], hi[CHAINS];
+    for (size_t j = 0; j < CHAINS; j++)
+        hi[j] = -(lo[j] = (vec_float){0} + INFINITY);
+    for (size_t i = 0; i < n; i += (size_t)CHAINS * WIDTH) {
+        __builtin_prefetch(values + i + FLOATS_AHEAD);
+        __builtin_prefetch(values + i + FLOATS_AHEAD + CHAINS * WIDTH / 2);
+        UNROLLED
+        for (size_t j = 0; j < CHAINS; j++) {
+            lo[j] = lesser_floats(load_floats(values + i + j * WIDTH), lo[j]);
+            hi[j] = greater_floats(load_floats(values + i + j * WIDTH), hi[j]);
+        }
+    }
+    for (size_t j = 1; j < CHAINS; j++) {
+        lo[0] = lesser_floats(lo[j], lo[0]);
+        hi[0] = greater_floats(hi[j], hi[0]);
+    }
+    return (struct extent){least_lane(as_doubles(lo[0])), greatest_lane(as_doubles(hi[0])), 0};
 }
 
 static size_t leading_within(const double *values, size_t n, double lo, double hi)

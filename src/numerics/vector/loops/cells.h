@@ -3,6 +3,7 @@
 #define ACTPREC_NUMERICS_VECTOR_LOOPS_CELLS_H
 
 #include "numerics/vector/cell_table.h"
+#include "numerics/vector/lanes.h"
 #include "numerics/vector/simd.h"
 
 /* Fusing changes no result here, since only one that the bound decides is used. */
@@ -17,34 +18,42 @@
 #define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #endif
 
-FUSING static bool evaluate_cells(const struct cell_table *given, const float *x, float *out, size_t n)
+INLINE const double *cell_of(const struct cell_polynomial *cells, const float *x)
 {
+    uint16_t halves[2];
+    memcpy(halves, x, sizeof halves);
+    return cells[halves[__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__]].word;
+}
+
+FUSING static bool evaluate_cells(const struct cell_polynomial *cells, const float *x, float *out, size_t n)
+{
+    typedef uint64_t words __attribute__((vector_size(sizeof(vec))));
     vec_int doubts = {0};
-    const struct cell_table table = *given;
     for (size_t i = 0; i < n; i += WIDTH) {
+        __builtin_prefetch(x + i + FLOATS_AHEAD);
         const double *cell[WIDTH];
         UNROLLED
         for (size_t lane = 0; lane < WIDTH; lane++)
-            cell[lane] = table.cells[table.slot[cell_number(x[i + lane])]].field;
-        vec_int codes;
-        memcpy(&codes, x + i, sizeof codes);
-        const vec t = from_integers(codes & LAST_OFFSET) - (double)LAST_OFFSET / 2;
+            cell[lane] = cell_of(cells, x + i + lane);
         vec field[CELL_FIELDS];
+        load_rows(cell, field);
         UNROLLED
-        for (size_t k = 0; k < CELL_FIELDS; k += 2)
-            load_pairs(cell, k, &field[k], &field[k + 1]);
+        for (int k = 0; k < CELL_WORDS; k++)
+            field[CELL_FIELDS - 1 - k] = (vec)((words)field[k] << (64 - short_field_bits(k)));
+        const vec t = from_integers(((vec_int)load_floats(x + i) & LAST_OFFSET) * 2 - LAST_OFFSET);
         /* Pairs of terms go together, which halves the wait for each step of Horner's rule. */
         vec value = field[CELL_TERMS - 1];
         UNROLLED
         for (int k = CELL_TERMS - 3; k >= 0; k -= 2)
             value = MULTIPLY_ADD(value, t * t, MULTIPLY_ADD(field[k + 1], t, field[k]));
-        const vec_int below = (vec_int) __builtin_convertvector(value - field[CELL_DOUBT], vec_float),
-                      above = (vec_int) __builtin_convertvector(value + field[CELL_DOUBT], vec_float);
+        /* For a cell of zeros, these are zeros of opposite signs. */
+        const vec_int below = (vec_int) __builtin_convertvector(field[CELL_DOUBT] - value, vec_float) ^ INT32_MIN,
+                      above = (vec_int) __builtin_convertvector(field[CELL_DOUBT] + value, vec_float);
         const vec_int doubtful = below != above, result = below | doubtful;
         memcpy(out + i, &result, sizeof result);
         doubts |= doubtful;
     }
-    return all_true(__builtin_convertvector(doubts == 0, bits));
+    return int_times_true(doubts) == 0;
 }
 
 #endif
