@@ -131,7 +131,7 @@ static float function_at(struct activator *activator, float x)
  * to be looked for. */
 static void apply(struct activator *activator, const float *x, float *results, size_t n)
 {
-    enum { RUN = 128 };
+    enum { RUN = 256 };
     const size_t whole = n / LANE_GROUP * LANE_GROUP;
     for (size_t first = 0; first < whole; first += RUN) {
         const size_t end = size_min(first + RUN, whole);

@@ -40,8 +40,8 @@ struct moments {
 
 /* A scaling for each element of a batch. */
 struct scalings {
+    _Alignas(64) double unit[CAST_BATCH + CAST_GROUP]; /* a vector that straddles two lines of the cache is slow */
     float multiplier[CAST_BATCH + CAST_GROUP];
-    double unit[CAST_BATCH + CAST_GROUP];
 };
 
 struct cast_batch {

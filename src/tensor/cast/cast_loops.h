@@ -182,27 +182,41 @@ INLINE void cast_as(struct cast_format format, struct cast_batch batch, enum cas
         totals->of[k] += group_total(lane_sums[k]);
 }
 
-/* The usual case, with the same sums as the others would give. A format that `clamps` lets floats do the rounding. */
+/* Gives each element's code, as a magnitude, and returns how many saturate. A format that `clamps` fits floats. */
+static size_t round_clamped(const struct cast_format *format, const struct cast_batch *batch, float *restrict codes)
+{
+    const float max = (float)format->max, min_normal = (float)format->min_normal;
+    const float to_shift = (float)(format->relative_spacing / FLT_EPSILON);
+    const float *const values = batch->values, *const multipliers = batch->scalings->multiplier;
+    const size_t n = batch->count;
+    uint32_t saturated = 0;
+    for (size_t i = 0; i < n; i++) {
+        const float product = fabsf(values[i] * multipliers[i]), scaled = product < 2 * max ? product : 2 * max;
+        const union {
+            float value;
+            uint32_t bits;
+        } given = {scaled}, power = {.bits = given.bits & FLOAT_EXPONENT_MASK};
+        const float shift = (power.value > min_normal ? power.value : min_normal) * to_shift;
+        const float rounded = (scaled + shift) - shift;
+        saturated += rounded > max;
+        codes[i] = rounded < max ? rounded : max;
+    }
+    return saturated;
+}
+
+/* The usual case, with the same sums as the others would give. Two short loops overlap better than one long one. */
 static void cast_clamped(const struct cast_format *format, const struct cast_batch *batch, struct cast_sums *totals)
 {
-    const vec_float none = {0}, max = none + (float)format->max, min_normal = none + (float)format->min_normal;
-    const float to_shift = (float)(format->relative_spacing / FLT_EPSILON);
+    _Alignas(64) float codes[CAST_BATCH];
     double lane_sums[CAST_SUMS][CAST_GROUP];
-    vec_int saturated = {0};
     bits kept = {0};
+    totals->of[SUM_SATURATED] += (double)round_clamped(format, batch, codes);
     for (size_t part = 0; part < CAST_GROUP; part += WIDTH) {
         vec sums[CAST_SUMS] = {{0}};
         for (size_t i = part; i < batch->count; i += CAST_GROUP) {
-            const vec_float value = load_floats(batch->values + i);
-            const vec_float scaled =
-                lesser_floats(max + max, float_magnitude(value * load_floats(batch->scalings->multiplier + i)));
-            const vec_float shift =
-                greater_floats((vec_float)((vec_int)scaled & FLOAT_EXPONENT_MASK), min_normal) * to_shift;
-            const vec_float rounded = (scaled + shift) - shift;
-            const vec size = as_doubles(float_magnitude(value));
-            const vec stored = as_doubles(lesser_floats(rounded, max)) * load(batch->scalings->unit + i);
+            const vec size = magnitude(as_doubles(load_floats(batch->values + i)));
+            const vec stored = as_doubles(load_floats(codes + i)) * load(batch->scalings->unit + i);
             const vec lost_size = only_if(stored == 0, size), excess = stored - size;
-            saturated += (vec_int)rounded > (vec_int)max;
             kept += lost_size == 0;
             sums[SUM_LOST_MASS] = exact_product_plus(lost_size, splat(1), sums[SUM_LOST_MASS]);
             sums[SUM_MASS] = exact_product_plus(size, splat(1), sums[SUM_MASS]);
@@ -213,7 +227,6 @@ static void cast_clamped(const struct cast_format *format, const struct cast_bat
         for (size_t k = SUM_LOST_MASS; k < CAST_SUMS; k++)
             store(lane_sums[k] + part, sums[k]);
     }
-    totals->of[SUM_SATURATED] += (double)int_times_true(saturated);
     totals->of[SUM_LOST] += (double)(batch->count - times_true(kept));
     for (size_t k = SUM_LOST_MASS; k < CAST_SUMS; k++)
         totals->of[k] += group_total(lane_sums[k]);

@@ -42,10 +42,10 @@ struct quantizer_state {
 
 /* One thread's values in hand, and room to work on them. */
 struct chunk_buffers {
+    struct scalings scalings;
+    _Alignas(64) float values[WIDENED_CHUNK], entries[WIDENED_CHUNK];
     struct element_range loaded;
     bool finite; /* all that are to be cast are */
-    float values[WIDENED_CHUNK], entries[WIDENED_CHUNK];
-    struct scalings scalings;
 };
 
 /* `tensor_amax` is that of the tensor, or for delayed scaling that of its history. */
