@@ -188,10 +188,8 @@ static bool check_settings(const struct build *build, const struct words *flags,
     struct words settings = {0};
     bool ok = build_read(build, build->language->preprocessed, &first.code, error) &&
               build_read(build, BUILT_LIBRARY, &first.library, error);
-    char *const own = missing_header(first.code.bytes, HEADER_OF_USER), *const header =
-                                                                            own ? own
-                                                                                : missing_header(first.code.bytes,
-                                                                                                 HEADER_OF_LIBRARY);
+    char *const own = missing_header(first.code.bytes, HEADER_OF_USER);
+    char *const header = own ? own : missing_header(first.code.bytes, HEADER_OF_LIBRARY);
     ok = ok && (!header || find_settings(build, first.code.bytes, flags, !own, &settings, error));
     if (ok && settings.count > MOST_SETTINGS)
         ok = fail_input(error,

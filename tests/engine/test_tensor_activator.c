@@ -145,7 +145,7 @@ TEST(no_largest_result_is_passed_over)
         x[i] = (float)((double)random_below(&seed, 1 << 28) * 0x1p-26 - 2);
     x[RUN * 50 + 3] = NAN;
     x[RUN * 99 + 40] = 0;
-    x[RUN * 120] = INFINITY;
+    x[RUN * 120 + 1] = INFINITY;
     x[RUN * 150 + 63] = -7;
     for (size_t i = 0; i < COUNT_OF(definitions); i++) {
         struct subject subject = subject_new(definitions[i], lanes_best());

@@ -107,7 +107,8 @@ class Backlog:
 
     def _change_stream(self, values: torch.Tensor) -> None:
         """CUDA orders only the work of one stream, so copies are read in the stream that made them."""
-        if values.is_cuda and (stream := torch.cuda.current_stream(values.device)) != self._stream:
+        stream = torch.cuda.current_stream(values.device) if values.is_cuda else None
+        if stream and (not self._stream or stream != self._stream):  # a stream never differs from None
             self.finish()
             self._stream = stream
 

@@ -17,7 +17,7 @@ from test_operations import gelu
 from torch import nn
 
 import actprec
-from actprec._live import backlog
+from actprec._live import backlog, extents
 
 
 def as_on_a_gpu(room=backlog.ROOM):
@@ -148,6 +148,17 @@ class Waiting(unittest.TestCase):
         with as_on_a_gpu():
             rows = recorded(Apply(scale_then_clear), torch.ones(3)).report("fp16").rows
         self.assertEqual([(row["amax"], row["saturated"]) for row in rows], [(2e5, 6), (0, 0)])
+
+    def test_copies_are_read_in_the_stream_that_made_them(self):
+        first, second = (torch.Stream(stream_id=number, device_index=0, device_type=0) for number in (1, 2))
+        cuda = mock.MagicMock(**{"current_stream.side_effect": [first, first, second]})
+        tasks = backlog.Backlog()
+        with as_on_a_gpu(), mock.patch.object(torch, "cuda", cuda), mock.patch.object(torch.Tensor, "is_cuda", True):
+            for finished in [], [], [mock.call(first)]:
+                tasks.add(extents.measure(tasks.keep(torch.ones(1))))
+                self.assertEqual(cuda.stream.call_args_list, finished)
+            tasks.finish()
+        self.assertEqual(cuda.stream.call_args_list, [mock.call(first), mock.call(second)])
 
     def test_a_watch_that_lost_values_gives_no_report(self):
         with as_on_a_gpu(), actprec.watch(model := FeedForward(1000)) as watch:
