@@ -4,7 +4,8 @@
 
 #include "numerics/exact/functions.h"
 
-enum { MAX_SERIES_TERMS = 14 };
+/* More terms make pieces longer, and so fewer; from about here on, they cost more than that saves. */
+enum { MAX_SERIES_TERMS = 19 };
 
 struct series {
     int length; /* later coefficients are zero */

@@ -14,7 +14,7 @@ enum {
     LAST_WIDE_DEPTH = -2,                  /* a piece for two binades would save no more than its failures cost */
     FEWEST_INPUT_BITS = 4,                 /* a piece costs about as much as 2^4 inputs given to MPFR, */
     LONG_INPUT_BITS = 13,                  /* or 2^13 given to ball arithmetic */
-    MAX_BRANCHES = 150000,                 /* 35 MB */
+    MAX_BRANCHES = 128000,                 /* 35 MB */
 };
 
 struct piece_node {

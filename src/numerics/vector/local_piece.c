@@ -76,7 +76,7 @@ static void local_truncate(struct piece *local, int terms)
 }
 
 /* Chebyshev's polynomial of degree n, scaled to begin with t^n, stays within 2^(1 - n). So t^n is that close to minus
- * its other terms, each of which follows from the last by a ratio of small integers. They come to less than 16. */
+ * its other terms, each of which follows from the last by a ratio of small integers. They come to less than 32. */
 void local_economise(struct piece *local, int terms)
 {
     while (local->terms > terms) {
