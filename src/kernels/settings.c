@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define OPERATOR_WORDS "defined true false and or not"
+
+enum { DEEPEST_MACRO = 4 };
+
 struct directive {
     char *text;            /* without its #, comments and line breaks */
     struct lexemes tokens; /* the first is its keyword */
@@ -167,6 +171,39 @@ static void add_values(struct tested *tested, const struct lexeme *name, const s
     }
 }
 
+/* A macro that is defined may stand for others that are not. They are compared as it is, or as its text says. */
+static void add_hidden(struct reading *reading, const struct lexeme *macro, const struct lexeme *tested_name,
+                       const struct lexemes *condition, int depth)
+{
+    const struct phrase start = phrase_printf("#define %.*s", (int)macro->length, macro->start);
+    const char *line = reading->known->definitions;
+    while ((line = strstr(line, start.text)) && !strchr(" (", line[strlen(start.text)]))
+        line++;
+    if (!line || depth == DEEPEST_MACRO)
+        return;
+    struct directive definition = next_directive(&line);
+    const struct lexemes *const tokens = &definition.tokens;
+    size_t body = 2;
+    if (tokens->count > body && tokens->items[1].start[macro->length] == '(')
+        while (body < tokens->count && !lexeme_among(tokens->items + body, ")"))
+            body++;
+    for (size_t i = body; i < tokens->count; i++) {
+        const struct lexeme *const token = tokens->items + i;
+        bool is_own = !token->is_name || lexeme_among(token, OPERATOR_WORDS);
+        for (size_t k = 1; k < body; k++)
+            is_own |= lexeme_compare(tokens->items + k, token) == 0;
+        char *const name = copy_bytes(token->start, token->length);
+        if (!is_own && is_open(reading, name, false)) {
+            add_values(tested_as(reading, name), token, tokens);
+            add_values(tested_as(reading, name), tested_name, condition);
+        } else if (!is_own && !belongs_to_platform(name)) {
+            add_hidden(reading, token, tested_name, condition, depth + 1);
+        }
+        free(name);
+    }
+    directive_free(&definition);
+}
+
 static void add_tested(struct reading *reading, const struct directive *condition, const struct directive *next,
                        bool opens_file)
 {
@@ -176,8 +213,7 @@ static void add_tested(struct reading *reading, const struct directive *conditio
             while (i + 1 < condition->tokens.count && !lexeme_among(condition->tokens.items + i, ")"))
                 i++;
         const bool has_default = defines(next, token);
-        if (!token->is_name || lexeme_among(token, "defined true false and or not") ||
-            (has_default && is_guard(next, opens_file)))
+        if (!token->is_name || lexeme_among(token, OPERATOR_WORDS) || (has_default && is_guard(next, opens_file)))
             continue;
         char *const name = copy_bytes(token->start, token->length);
         if (is_open(reading, name, has_default)) {
@@ -185,6 +221,8 @@ static void add_tested(struct reading *reading, const struct directive *conditio
             add_values(tested, token, &condition->tokens);
             if (has_default || is_defined_in(reading->rest, name))
                 words_add_once(&tested->values, "2"); /* the default may be 1 */
+        } else if (!belongs_to_platform(name) && is_one_of(condition, "if elif")) {
+            add_hidden(reading, token, token, &condition->tokens, 0);
         }
         free(name);
     }

@@ -144,6 +144,8 @@ class MissingHeaders(Case):
             ("MODE=3", "", under("  # if /* which */ MODE \\\n == 3 // not OTHER")),
             ("MODE=2+1", "", under("#if 2 < MODE")),
             ("MODE=QUICK", "#define QUICK 7", under("#if MODE == QUICK")),
+            ("LEVEL=2", "#define IS_FAST (LEVEL >= 2)", under("#if IS_FAST")),
+            ("LEVEL=3", "#define SAME(x) (x + LEVEL)\n#define MODE SAME(0)", under("#if MODE == 3")),
             ("A=1 B=1", "", "#ifdef A\n" + under("#if B").replace("#endif", "#endif\n#endif")),
             ("FAST=1", "#ifdef FAST\n#define GAIN 1.1f\n#else\n#define GAIN 1\n#endif", scaled),
             ("GAIN=2", "#ifndef GAIN\n#define GAIN 1\n#endif", scaled),
