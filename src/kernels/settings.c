@@ -151,9 +151,14 @@ static struct tested *tested_as(struct reading *reading, const char *name)
     return &reading->tested[reading->count - 1];
 }
 
-/* A comparison turns at what it compares with, or just past that. */
+/* A comparison turns at what it compares with, or just past that. A mask or a quotient needs many bits set. */
 static void add_values(struct tested *tested, const struct lexeme *name, const struct lexemes *tokens)
 {
+    for (size_t i = 1; i < tokens->count; i++) {
+        const char *const c = tokens->items[i].start;
+        if (strchr("*/%", *c) || (*c == '&' && c[1] != '&' && c[-1] != '&') || (*c == '>' && c[1] == '>'))
+            words_add_once(&tested->values, "0x7fffffff");
+    }
     for (ptrdiff_t way = -1; way <= 1; way += 2) {
         const ptrdiff_t start = name - tokens->items;
         ptrdiff_t at = start + way;

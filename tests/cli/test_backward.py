@@ -146,6 +146,8 @@ class MissingHeaders(Case):
             ("MODE=QUICK", "#define QUICK 7", under("#if MODE == QUICK")),
             ("LEVEL=2", "#define IS_FAST (LEVEL >= 2)", under("#if IS_FAST")),
             ("LEVEL=3", "#define SAME(x) (x + LEVEL)\n#define MODE SAME(0)", under("#if MODE == 3")),
+            ("FLAGS=0x7fffffff", "", under("#if FLAGS & 4")),
+            ("LEVEL=0x7fffffff", "", under("#if LEVEL / 100 >= 2")),
             ("A=1 B=1", "", "#ifdef A\n" + under("#if B").replace("#endif", "#endif\n#endif")),
             ("FAST=1", "#ifdef FAST\n#define GAIN 1.1f\n#else\n#define GAIN 1\n#endif", scaled),
             ("GAIN=2", "#ifndef GAIN\n#define GAIN 1\n#endif", scaled),
