@@ -270,6 +270,28 @@ TEST(the_catalogue_is_never_undecided)
     function_list_free(&all);
 }
 
+/* Its enclosure takes each end by a different method, according to its size. */
+TEST(erfc_is_enclosed_closely_on_long_ranges)
+{
+    static const double ends[] = {-20, -5, -1, 0.5, 3.99, 4, 4.01, 7.3, 11, 15.99, 16, 25};
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        for (size_t k = i; k < COUNT_OF(ends); k++) {
+            evaluator_reset(&evaluator, QUICK_PRECISION);
+            struct arena *const arena = &evaluator.arena;
+            const interval range = interval_between(arena, ends[i], ends[k]);
+            const struct domain domain = {arena, range};
+            struct enclosure value;
+            assert_int_equal(enclose_function(&domain, OP_ERFC, enclosure_of_interval(range), NULL, &value),
+                             VALUE_KNOWN);
+            const interval got = enclosure_range(&domain, value), want = interval_decreasing(arena, mpfr_erfc, range);
+            assert_true(mpfr_lessequal_p(got->lo.value, want->lo.value));
+            assert_true(mpfr_greaterequal_p(got->hi.value, want->hi.value));
+            assert_close(mpfr_get_d(got->lo.value, MPFR_RNDN), erfc(ends[k]), 1e-14);
+            assert_close(mpfr_get_d(got->hi.value, MPFR_RNDN), erfc(ends[i]), 1e-14);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(hard_cases_round_the_right_way),
@@ -279,7 +301,8 @@ int main(void)
                                        cmocka_unit_test(random_formulas_and_their_derivatives_match),
                                        cmocka_unit_test(formulas_that_cancel_fall_on_the_right_side),
                                        cmocka_unit_test(a_power_of_a_flat_zero_has_a_flat_derivative),
-                                       cmocka_unit_test(the_catalogue_is_never_undecided)};
+                                       cmocka_unit_test(the_catalogue_is_never_undecided),
+                                       cmocka_unit_test(erfc_is_enclosed_closely_on_long_ranges)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     evaluator_free(&evaluator);
     mpfr_free_cache();

@@ -40,8 +40,8 @@ void *arena_bytes(struct arena *arena, size_t size)
 
 void arena_real(struct arena *arena, mpfr_ptr number, mpfr_prec_t precision)
 {
-    void *const digits = arena_bytes(arena, (mpfr_custom_get_size)(precision));
-    (mpfr_custom_init_set)(number, MPFR_ZERO_KIND, 0, precision, digits);
+    void *const digits = arena_bytes(arena, mpfr_custom_get_size(precision));
+    mpfr_custom_init_set(number, MPFR_ZERO_KIND, 0, precision, digits);
 }
 
 mpq_ptr arena_rational(struct arena *arena)

@@ -38,23 +38,37 @@ interval interval_erf_scale(struct arena *arena)
     return interval_divide(arena, interval_of(arena, 2), interval_increasing(arena, mpfr_sqrt, interval_pi(arena)));
 }
 
-/* erfc|a| = exp(-a^2) / (sqrt(pi) t), where t = |a| + (1/2)/(|a| + (2/2)/(|a| + (3/2)/...)) (DLMF 7.9.2). Every
- * remainder of the fraction exceeds |a|, so any number of terms gives an enclosure; the count only sets its width. */
+/* erfc(a) exp(a^2) = 1/(sqrt(pi) t), where t = a + (1/2)/(a + (2/2)/(a + (3/2)/...)) (DLMF 7.9.2). For a positive a,
+ * every remainder of the fraction exceeds a, so any number of terms gives an enclosure; the count only sets its width.
+ * With 2a in every second place, the numerators are whole. */
+static interval scaled_erfc(struct arena *arena, interval a, long terms)
+{
+    const interval addend[] = {a, interval_add(arena, a, a)};
+    interval t = interval_add(arena, addend[terms % 2], interval_between(arena, 0, INFINITY));
+    for (long k = terms; k > 0; k--)
+        t = interval_add(arena, addend[(k - 1) % 2], interval_reciprocal_times(arena, t, (unsigned long)k));
+    return interval_divide(arena, interval_erf_scale(arena), interval_add(arena, t, t));
+}
+
+/* As many as the arena's precision needs, for a >= 4; 0 if MPFR's own erfc is then the quicker. */
+static long scaled_erfc_terms(const struct arena *arena, interval a)
+{
+    enum { MOST_TERMS = 2000 };
+    const long bits = arena->precision, exponent = interval_bottom(a),
+               root = exponent < 32 ? (bits / 4 >> exponent) + 1 : 0;
+    const long terms = root * root + bits / (2 * exponent + 2) + 1;
+    return terms > MOST_TERMS ? 0 : terms;
+}
+
 static struct enclosure erfc_of_large(const struct domain *domain, interval a, const struct small_exp *small_exp)
 {
-    enum { RANGE_TERMS = 3, MOST_TERMS = 2000 };
+    enum { RANGE_TERMS = 3 };
     struct arena *const arena = domain->arena;
     const interval size = interval_abs(arena, a);
-    const long bits = arena->precision, exponent = interval_bottom(size),
-               root = exponent < 32 ? (bits / 4 >> exponent) + 1 : 0;
-    const long terms = domain->x ? RANGE_TERMS : root * root + bits / (2 * exponent + 2) + 1;
-    if (terms > MOST_TERMS)
+    const long terms = domain->x ? RANGE_TERMS : scaled_erfc_terms(arena, size);
+    if (!terms)
         return enclosure_of_interval(interval_decreasing(arena, mpfr_erfc, size));
-    interval t = interval_add(arena, size, interval_between(arena, 0, INFINITY));
-    for (long k = terms; k > 0; k--)
-        t = interval_add(arena, size, interval_divide(arena, interval_of(arena, (double)k / 2), t));
-    const interval tail = interval_divide(arena, interval_erf_scale(arena), interval_add(arena, t, t));
-    return (struct enclosure){.tail = tail, .scale = {{small_exp, 1}}};
+    return (struct enclosure){.tail = scaled_erfc(arena, size, terms), .scale = {{small_exp, 1}}};
 }
 
 /* sigmoid(-power * |w|) */
@@ -230,14 +244,31 @@ static struct enclosure erf_of(const struct domain *domain, struct enclosure a, 
     return enclosure_of_interval(interval_increasing(arena, mpfr_erf, range));
 }
 
+/* MPFR's erfc is at its slowest from 4 to 16. */
+static interval erfc_at_end(struct arena *arena, const struct bound *end)
+{
+    const interval a = interval_end(arena, end);
+    const long terms =
+        interval_sign(a) > 0 && interval_top(a) > 2 && interval_top(a) <= 4 ? scaled_erfc_terms(arena, a) : 0;
+    if (!terms)
+        return interval_decreasing(arena, mpfr_erfc, a);
+    const interval bell = interval_increasing(arena, mpfr_exp, interval_negate(arena, interval_multiply(arena, a, a)));
+    return interval_multiply(arena, scaled_erfc(arena, a, terms), bell);
+}
+
 /* MPFR's erf is much the quicker of the two, and below 4 the subtraction loses under 26 bits. */
 static struct enclosure erfc_of(const struct domain *domain, struct enclosure a, interval range)
 {
     (void)a;
     struct arena *const arena = domain->arena;
-    if (interval_top(range) > 2)
-        return enclosure_of_interval(interval_decreasing(arena, mpfr_erfc, range));
-    return plus(domain, 1, enclosure_of_interval(interval_negate(arena, interval_increasing(arena, mpfr_erf, range))));
+    if (interval_top(range) <= 2)
+        return plus(domain, 1,
+                    enclosure_of_interval(interval_negate(arena, interval_increasing(arena, mpfr_erf, range))));
+    struct interval *const result = arena_bytes(arena, sizeof *result);
+    *result = (struct interval){erfc_at_end(arena, &range->hi)->lo, erfc_at_end(arena, &range->lo)->hi};
+    result->lo.open |= range->hi.open;
+    result->hi.open |= range->lo.open;
+    return enclosure_of_interval(result);
 }
 
 static struct enclosure sigmoid_of(const struct domain *domain, struct enclosure a, interval range)

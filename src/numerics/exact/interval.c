@@ -171,23 +171,28 @@ void interval_add_product(struct interval *sum, interval a, interval b, struct i
     add_into(sum, sum, scratch);
 }
 
-static void invert_end(struct bound *out, const struct bound *in, mpfr_rnd_t direction)
+static void divide_by_end(struct bound *out, unsigned long numerator, const struct bound *in, mpfr_rnd_t direction)
 {
     out->open = true;
     if (sign_of(in) == 0)
         mpfr_set_inf(out->value, direction == MPFR_RNDU ? 1 : -1);
     else
-        out->open = mpfr_ui_div(out->value, 1, in->value, direction) || in->open;
+        out->open = mpfr_ui_div(out->value, numerator, in->value, direction) || in->open;
 }
 
-interval interval_invert(struct arena *arena, interval a)
+interval interval_reciprocal_times(struct arena *arena, interval a, unsigned long numerator)
 {
     if (interval_signs(a) & MAY_BE_ZERO)
         return interval_between(arena, -INFINITY, INFINITY);
     struct interval *const result = interval_new(arena);
-    invert_end(&result->lo, &a->hi, MPFR_RNDD);
-    invert_end(&result->hi, &a->lo, MPFR_RNDU);
+    divide_by_end(&result->lo, numerator, &a->hi, MPFR_RNDD);
+    divide_by_end(&result->hi, numerator, &a->lo, MPFR_RNDU);
     return result;
+}
+
+interval interval_invert(struct arena *arena, interval a)
+{
+    return interval_reciprocal_times(arena, a, 1);
 }
 
 interval interval_divide(struct arena *arena, interval a, interval b)

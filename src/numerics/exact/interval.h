@@ -36,6 +36,7 @@ interval interval_add(struct arena *arena, interval a, interval b);
 interval interval_subtract(struct arena *arena, interval a, interval b);
 interval interval_multiply(struct arena *arena, interval a, interval b);
 /* The whole line if the divisor may be zero. */
+interval interval_reciprocal_times(struct arena *arena, interval a, unsigned long numerator);
 interval interval_invert(struct arena *arena, interval a);
 interval interval_divide(struct arena *arena, interval a, interval b);
 /* For a positive base. */
