@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 import torch.nn.functional as F
 
-ELEMENTS, PART, TARGET, TRIES = 1 << 25, 1 << 16, 5, 5
+ELEMENTS, PART, TARGET, TRIES = 1 << 25, 1 << 16, 5, 9
 
 
 def by_torch(x):
@@ -44,20 +44,22 @@ def seconds_used():
     return time.process_time() + children.ru_utime + children.ru_stime
 
 
-def best_of(work):
-    times = []
+def best_of(*works):
+    """They take turns, so that a slow spell of the machine meets them alike."""
+    runs = [[] for _ in works]
     for _ in range(TRIES):
-        start = seconds_used()
-        figures = work()
-        times.append(seconds_used() - start)
-    return min(times), figures
+        for work, own in zip(works, runs, strict=True):
+            start = seconds_used()
+            figures = work()
+            own.append((seconds_used() - start, figures))
+    return [min(own, key=lambda run: run[0]) for own in runs]
 
 
 def main(program, path):
     torch.set_num_threads(1)
     x = 3 * torch.randn(ELEMENTS, generator=torch.Generator().manual_seed(0))
     x.numpy().tofile(path)
-    (theirs, expected), (ours, figures) = best_of(lambda: by_torch(x)), best_of(lambda: by_actprec(program, path))
+    (theirs, expected), (ours, figures) = best_of(lambda: by_torch(x), lambda: by_actprec(program, path))
     Path(path).unlink()
     # PyTorch's GELU is not correctly rounded, so a few elements fall on the other side of a threshold.
     assert all(math.isclose(figures[name], expected[name], rel_tol=1e-3) for name in figures), (figures, expected)
