@@ -13,7 +13,7 @@ ARM_BUILD := $(BUILD)/arm
 SIMDE_BUILD := $(BUILD)/simde
 SIMDE_OBJECTS := $(patsubst %.c,$(SIMDE_BUILD)/%.o,$(filter %_avx512.c %/vector/lanes.c,$(SOURCES)))
 SIMDE_TESTS := $(addprefix $(SIMDE_BUILD)/tests/,format/test_format exact/test_balls engine/test_agreement \
-	engine/test_tensor_activator)
+	engine/test_tensor_activator engine/test_rough_cast)
 
 $(SIMDE_OBJECTS): $(SIMDE_BUILD)/%.o: %.c $(BUILD)/%.o tests/portability/simde/immintrin.h
 	@mkdir -p $(@D)

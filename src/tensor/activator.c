@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "numerics/format/values.h"
 #include "numerics/reference/fast_reference.h"
-#include "numerics/vector/cell_table.h"
 #include "numerics/vector/local_piece.h"
 #include "tensor/ceiling.h"
 
@@ -33,7 +32,7 @@ struct activator {
     void *cell_memory;             /* most of it is never touched */
     struct cell_polynomial *cells; /* aligned within that */
     bool met[CELLS];
-    uint32_t headroom[CELLS]; /* that of the cell's largest result, or less */
+    uint32_t headroom[CELLS]; /* the inverted bits of a bound on the cell's magnitudes, so that 0 is NaN */
     float elements[CHUNK];    /* those that cannot be read where they lie */
     /* What the reference gave lately. Real tensors repeat zero above all. */
     struct {
@@ -68,22 +67,9 @@ void activator_free(struct activator *activator)
     free(activator);
 }
 
-static double float_of(uint32_t bits)
-{
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-/* An integer that falls as a magnitude rises. */
-static uint32_t headroom_of(float magnitude)
-{
-    return ~bits_of_float(magnitude);
-}
-
 static void meet_cell(struct activator *activator, uint32_t number)
 {
-    const double near = float_of(number << OFFSET_BITS), far = float_of(number << OFFSET_BITS | LAST_OFFSET);
+    const double near = float_in_cell(number, 0), far = float_in_cell(number, LAST_OFFSET);
     const double lo = fmin(near, far), hi = fmax(near, far);
     const struct piece *const piece =
         near != 0 && isfinite(near) ? fast_reference_plan(activator->reference, lo, hi) : NULL;
@@ -92,16 +78,29 @@ static void meet_cell(struct activator *activator, uint32_t number)
         return;
     struct piece local = piece_localize(piece, (struct straight_line){0, 0}, lo, hi);
     const struct bounds values = local_bounds(&local, 0);
-    activator->headroom[number] = headroom_of((float)fmax(fabs(values.lo), fabs(values.hi)));
+    activator->headroom[number] = ~bits_of_float((float)fmax(fabs(values.lo), fabs(values.hi)));
     activator->cells[number] = cell_polynomial_of(&local);
 }
 
-static float from_reference(struct activator *activator, uint32_t bits)
+const struct cell_polynomial *activator_cell(struct activator *activator, uint32_t number)
 {
+    if (!activator->met[number])
+        meet_cell(activator, number);
+    return &activator->cells[number];
+}
+
+struct bounds activator_magnitudes(struct activator *activator, struct bounds inputs)
+{
+    return ceiling_magnitudes(&activator->ceiling, inputs);
+}
+
+static float from_reference(struct activator *activator, float x)
+{
+    const uint32_t bits = bits_of_float(x);
     const uint32_t hash = bits * UINT32_C(2654435761) >> (32 - RECENT_BITS); /* Knuth's multiplicative one */
     if (!activator->recent[hash].known || activator->recent[hash].bits != bits) {
         for (size_t i = 0; i < LANE_SLACK; i++)
-            activator->x[i] = float_of(bits);
+            activator->x[i] = x;
         fast_reference_run(activator->reference, activator->x, 1, activator->value, activator->rest);
         activator->recent[hash].known = true;
         activator->recent[hash].bits = bits;
@@ -110,11 +109,9 @@ static float from_reference(struct activator *activator, uint32_t bits)
     return activator->recent[hash].result;
 }
 
-/* An element that is not finite stays as it is. */
-static float function_at(struct activator *activator, float x)
+float activator_at(struct activator *activator, float x)
 {
-    if (!activator->met[cell_number(x)])
-        meet_cell(activator, cell_number(x));
+    activator_cell(activator, cell_number(x));
     if (!isfinite(x))
         return x;
     const struct piece *const piece = x != 0 ? fast_reference_plan(activator->reference, x, x) : NULL;
@@ -124,7 +121,7 @@ static float function_at(struct activator *activator, float x)
         if (bits_of_float((float)(value - doubt)) == bits_of_float((float)(value + doubt)))
             return (float)value;
     }
-    return from_reference(activator, bits_of_float(x));
+    return from_reference(activator, x);
 }
 
 /* The loop reads whole groups of lanes, so the last few values go singly. Its runs are short, so that few have a doubt
@@ -139,10 +136,10 @@ static void apply(struct activator *activator, const float *x, float *results, s
             activator->lanes->evaluate_cells(activator->cells, x + first, results + first, end - first);
         for (size_t i = first; !is_certain && i < end; i++)
             if (isnan(results[i]))
-                results[i] = function_at(activator, x[i]);
+                results[i] = activator_at(activator, x[i]);
     }
     for (size_t i = whole; i < n; i++)
-        results[i] = function_at(activator, x[i]);
+        results[i] = activator_at(activator, x[i]);
 }
 
 static struct memo *memo_for(struct activator *activator, const struct format *format)
@@ -180,50 +177,56 @@ static void run_narrow(struct activator *activator, const struct tensor *tensor,
         results[i] = memo->result[memo->codes[i]];
 }
 
-void activator_run(struct activator *activator, const struct tensor *tensor, uint64_t first, size_t n, float *results)
+bool activator_has_cells(const struct activator *activator, const struct tensor *tensor)
+{
+    return activator->reference && 8 * tensor->width > NARROW_BITS;
+}
+
+const float *activator_run(struct activator *activator, const struct tensor *tensor, uint64_t first, size_t n,
+                           float *results)
 {
     if (8 * tensor->width <= NARROW_BITS)
         run_narrow(activator, tensor, first, n, results);
     else if (activator->reference)
         apply(activator, tensor_view_floats(tensor, first, n, activator->elements), results, n);
     else
-        tensor_read_floats(tensor, first, n, results);
+        return tensor_view_floats(tensor, first, n, results);
+    return results;
 }
 
-/* The first element from `i` on whose cell could exceed the result that has been reached; n if there is none. */
-static size_t next_candidate(const struct activator *activator, const float *x, size_t i, size_t n, uint32_t reached)
+/* An element is worked out only if the height of its side of zero, and then that of its cell, leave room for it. */
+static float largest_in_run(struct activator *activator, struct weighted_inputs inputs, size_t n, float known)
 {
-    const uint32_t *const headroom = activator->headroom;
-    while (i + 4 <= n && headroom[cell_number(x[i])] >= reached && headroom[cell_number(x[i + 1])] >= reached &&
-           headroom[cell_number(x[i + 2])] >= reached && headroom[cell_number(x[i + 3])] >= reached)
-        i += 4;
-    while (i < n && headroom[cell_number(x[i])] >= reached)
-        i++;
-    return i;
-}
-
-size_t activator_run_largest(struct activator *activator, const struct tensor *tensor, uint64_t first, size_t n,
-                             float known, float *results)
-{
-    if (!activator->reference || 8 * tensor->width <= NARROW_BITS) {
-        activator_run(activator, tensor, first, n, results);
-        return n;
-    }
-    const float *const x = tensor_view_floats(tensor, first, n, activator->elements);
+    float height[] = {INFINITY, INFINITY};
     if (n % FLOAT_RUN == 0) {
-        const struct extent extent = activator->lanes->float_extent(x, n);
-        if (ceiling_holds(&activator->ceiling, (struct bounds){extent.lo, extent.hi}, known))
-            return 0;
+        const struct extent x = activator->lanes->float_extent(inputs.x, n);
+        const struct extent weights =
+            inputs.weights ? activator->lanes->float_extent(inputs.weights, n) : (struct extent){1, 1, 0};
+        height[0] = ceiling_height(&activator->ceiling, (float)x.hi);
+        height[1] = ceiling_height(&activator->ceiling, (float)x.lo);
+        if (fmaxf(height[0], height[1]) * (float)fmax(weights.hi, -weights.lo) <= known)
+            return known;
     }
-    uint32_t reached = headroom_of(known);
-    size_t kept = 0;
-    for (size_t i = next_candidate(activator, x, 0, n, reached); i < n;
-         i = next_candidate(activator, x, i + 1, n, reached)) {
-        const float result = function_at(activator, x[i]);
-        if (isfinite(result) && headroom_of(fabsf(result)) <= reached) {
-            reached = headroom_of(fabsf(result));
-            results[kept++] = result;
-        }
+    float last_x = NAN, last_result = NAN; /* a clamped tensor repeats its greatest element */
+    for (size_t i = 0; i < n; i++) {
+        const float x = inputs.x[i], weight = fabsf(weight_at(inputs, i));
+        const float in_cell = float_of_bits(~activator->headroom[cell_number(x)]);
+        if (in_cell * weight <= known || height[x < 0] * weight <= known)
+            continue;
+        if (x != last_x)
+            last_result = activator_at(activator, last_x = x);
+        const float magnitude = fabsf(last_result) * weight;
+        known = isfinite(magnitude) && magnitude > known ? magnitude : known;
     }
-    return kept;
+    return known;
+}
+
+float activator_largest(struct activator *activator, struct weighted_inputs inputs, size_t n, float known)
+{
+    enum { RUN = 1024 };
+    for (size_t first = 0; first < n; first += RUN) {
+        const struct weighted_inputs run = {inputs.x + first, inputs.weights ? inputs.weights + first : NULL};
+        known = largest_in_run(activator, run, size_min(RUN, n - first), known);
+    }
+    return known;
 }

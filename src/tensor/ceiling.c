@@ -1,41 +1,38 @@
 #include "tensor/ceiling.h"
 
+#include "numerics/vector/cell_table.h"
+
 #include <float.h>
 #include <math.h>
 
-/* For inputs of one sign, or zero alone. */
-static double height_between(struct ceiling *ceiling, double lo, double hi)
+struct bounds ceiling_magnitudes(struct ceiling *ceiling, struct bounds inputs)
 {
     struct evaluator *const evaluator = &ceiling->evaluator;
-    if (lo > hi)
-        return 0;
-    evaluator_reset(evaluator, QUICK_PRECISION);
-    const struct place place = {.value = {lo}, .range = lo < hi ? interval_between(&evaluator->arena, lo, hi) : NULL};
-    const struct node_state *const state = evaluate(evaluator, ceiling->formula, &place);
-    if (state->status == VALUE_KNOWN)
-        return interval_magnitude(enclosure_range(&evaluator->domain, state->value));
-    return state->status == VALUE_UNDEFINED ? 0 : INFINITY;
+    evaluator_reset(evaluator, DBL_MANT_DIG);
+    const interval range = inputs.lo < inputs.hi ? interval_between(&evaluator->arena, inputs.lo, inputs.hi) : NULL;
+    const struct node_state *const state =
+        evaluate(evaluator, ceiling->formula, &(struct place){.value = {inputs.lo}, .range = range});
+    if (state->status != VALUE_KNOWN)
+        return state->status == VALUE_UNDEFINED ? (struct bounds){NAN, NAN} : (struct bounds){0, INFINITY};
+    const interval magnitudes = interval_abs(&evaluator->arena, enclosure_range(&evaluator->domain, state->value));
+    return (struct bounds){interval_proxy_lo(magnitudes), interval_proxy_hi(magnitudes)};
 }
 
-bool ceiling_holds(struct ceiling *ceiling, struct bounds inputs, double limit)
+static float height_between(struct ceiling *ceiling, float near, float far)
 {
-    if (ceiling->is_known && ceiling->height <= limit) {
-        if (ceiling->inputs.lo <= inputs.lo && inputs.hi <= ceiling->inputs.hi)
-            return true;
-        inputs = (struct bounds){fmin(inputs.lo, ceiling->inputs.lo), fmax(inputs.hi, ceiling->inputs.hi)};
+    return fmaxf(0, (float)ceiling_magnitudes(ceiling, (struct bounds){fminf(near, far), fmaxf(near, far)}).hi);
+}
+
+float ceiling_height(struct ceiling *ceiling, float x)
+{
+    if (!isfinite(x))
+        return INFINITY;
+    const uint32_t rung = bits_of_float(x) >> (32 - RUNG_BITS);
+    if (!ceiling->is_known[rung]) {
+        const float far = float_of_bits(bits_of_float(x) | UINT32_MAX >> RUNG_BITS);
+        ceiling->height[rung] =
+            fmaxf(height_between(ceiling, 0, 0), height_between(ceiling, copysignf(FLT_TRUE_MIN, x), far));
+        ceiling->is_known[rung] = true;
     }
-    /* A loose enclosure would fail for every chunk, so it is tried again only for a new limit. */
-    if (limit == ceiling->failed_for || !isfinite(inputs.hi - inputs.lo))
-        return false;
-    const double height = fmax(fmax(height_between(ceiling, inputs.lo, fmin(inputs.hi, -FLT_TRUE_MIN)),
-                                    height_between(ceiling, fmax(inputs.lo, FLT_TRUE_MIN), inputs.hi)),
-                               height_between(ceiling, fmax(inputs.lo, 0), fmin(inputs.hi, 0)));
-    if (!(height <= limit)) {
-        ceiling->failed_for = limit;
-        return false;
-    }
-    ceiling->is_known = true;
-    ceiling->inputs = inputs;
-    ceiling->height = height;
-    return true;
+    return ceiling->height[rung];
 }

@@ -3,19 +3,20 @@
 #include "tensor/pass.h"
 
 #include "base/memory.h"
-#include "tensor/cast/quantizer.h"
+#include "tensor/cast/rough.h"
 #include "tensor/figures.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { MOST_TASKS = 2048, SECTION = 1 << 24 };
+enum { MOST_TASKS = 2048, SECTION = 1 << 24, FIRST_ROUGH_TRIES = 3 };
 
 struct pass_thread {
     struct stream *stream;
     struct bin_counter *counter;
     struct quantizer_state *quantizers;
+    struct rough_caster *rough; /* for the tensor in hand */
     float amax;
     struct chunk_buffers buffers;
 };
@@ -32,6 +33,9 @@ struct tensor_pass {
     pthread_mutex_t lock; /* over the sections' tables */
 
     const struct operands *operands;
+    bool is_rough;
+    struct rough_plan rough;
+    float amax; /* if it is needed beforehand */
     uint64_t task_size;
     struct element_range section, scanned;
     struct moments *moments; /* for each task */
@@ -133,25 +137,53 @@ static void load_values(const struct tensor_pass *pass, struct pass_thread *stat
         state->buffers.values[i] = NAN;
 }
 
+/* For at most a chunk, within one task. */
+static void cast_exactly(struct tensor_pass *pass, struct pass_thread *state, struct element_range range)
+{
+    const size_t task = range.first / pass->task_size, n = range.end - range.first;
+    load_values(pass, state, widened(pass, range, SCALES_FROM_CHUNK));
+    float *const values = state->buffers.values + (range.first - state->buffers.loaded.first);
+    const struct moments moments = pass->loops->moments(values, n);
+    moments_add(&pass->moments[task], &moments);
+    state->buffers.finite = moments.finite == n;
+    if (pass->needs_bins)
+        bin_counter_add(state->counter, values, n);
+    for (size_t storage = 0; storage < pass->count; storage++)
+        quantizer_cast(&pass->quantizers[storage], &state->quantizers[storage], &state->buffers, range,
+                       &pass->sums[task * pass->count + storage]);
+}
+
+/* Takes batches from the chunk's start while estimates mostly settle them, and returns what is left. */
+static struct element_range cast_roughly(struct tensor_pass *pass, struct pass_thread *state,
+                                         struct element_range chunk)
+{
+    const size_t task = chunk.first / pass->task_size;
+    if (!state->rough)
+        state->rough =
+            rough_caster_new(&pass->rough, state->quantizers, stream_weighted_activator(state->stream, pass->operands));
+    for (int credit = FIRST_ROUGH_TRIES; credit > 0 && chunk.first + CAST_BATCH <= chunk.end;
+         chunk.first += CAST_BATCH) {
+        const struct element_range batch = part_of(chunk, CAST_BATCH, 0);
+        const bool settled = rough_cast(state->rough, stream_weighted_inputs(state->stream, pass->operands, batch),
+                                        &pass->moments[task], &pass->sums[task * pass->count]);
+        if (!settled)
+            cast_exactly(pass, state, batch);
+        credit += settled ? 1 : -1;
+    }
+    return chunk;
+}
+
 static bool cast_task(void *context, size_t thread, size_t index, struct error *error)
 {
     (void)error;
     struct tensor_pass *const pass = context;
     struct pass_thread *const state = state_of(pass, thread);
     const struct element_range range = part_of(pass->section, pass->task_size, index);
-    const size_t task = range.first / pass->task_size;
     for (size_t i = 0; i < parts_in(range, CHUNK); i++) {
         const struct element_range chunk = part_of(range, CHUNK, i);
-        load_values(pass, state, widened(pass, chunk, SCALES_FROM_CHUNK));
-        float *const values = state->buffers.values + (chunk.first - state->buffers.loaded.first);
-        const struct moments moments = pass->loops->moments(values, chunk.end - chunk.first);
-        moments_add(&pass->moments[task], &moments);
-        state->buffers.finite = moments.finite == chunk.end - chunk.first;
-        if (pass->needs_bins)
-            bin_counter_add(state->counter, values, chunk.end - chunk.first);
-        for (size_t storage = 0; storage < pass->count; storage++)
-            quantizer_cast(&pass->quantizers[storage], &state->quantizers[storage], &state->buffers, chunk,
-                           &pass->sums[task * pass->count + storage]);
+        const struct element_range left = pass->is_rough ? cast_roughly(pass, state, chunk) : chunk;
+        if (left.first < left.end)
+            cast_exactly(pass, state, left);
         progress_advance(pass->analysis->request.progress, chunk.end - chunk.first);
     }
     return true;
@@ -198,19 +230,26 @@ static bool scan_amax_task(void *context, size_t thread, size_t index, struct er
     (void)error;
     struct tensor_pass *const pass = context;
     struct pass_thread *const state = state_of(pass, thread);
-    const size_t n = stream_run_largest(state->stream, pass->operands, part_of(whole_tensor(pass), CHUNK, index),
-                                        state->amax, state->buffers.values);
-    state->amax = fmaxf(state->amax, pass->loops->largest_magnitude(state->buffers.values, n));
+    const struct element_range chunk = part_of(whole_tensor(pass), CHUNK, index);
+    const size_t n = chunk.end - chunk.first;
+    struct activator *const activator = stream_weighted_activator(state->stream, pass->operands);
+    if (activator) {
+        state->amax =
+            activator_largest(activator, stream_weighted_inputs(state->stream, pass->operands, chunk), n, state->amax);
+    } else {
+        load_values(pass, state, chunk);
+        state->amax = fmaxf(state->amax, pass->loops->largest_magnitude(state->buffers.values, n));
+    }
     return true;
 }
 
-static bool scan_amax(struct tensor_pass *pass, float *amax, struct error *error)
+static bool scan_amax(struct tensor_pass *pass, struct error *error)
 {
     const size_t threads = pass->analysis->threads;
     const bool ok = parallel_for(threads, parts_in(whole_tensor(pass), CHUNK), scan_amax_task, pass, error);
     for (size_t thread = 0; thread < threads; thread++) {
         if (pass->threads[thread]) {
-            *amax = fmaxf(*amax, pass->threads[thread]->amax);
+            pass->amax = fmaxf(pass->amax, pass->threads[thread]->amax);
             pass->threads[thread]->amax = 0;
         }
     }
@@ -228,14 +267,14 @@ static float remembered_amax(const struct tensor_result *result, uint64_t histor
 }
 
 /* Returns the size of a section: whole tasks, and no less than the blocks that it is widened by. */
-static uint64_t prepare_quantizers(struct tensor_pass *pass, const struct tensor_result *result, float amax)
+static uint64_t prepare_quantizers(struct tensor_pass *pass, const struct tensor_result *result)
 {
     uint64_t section = 0;
     for (struct quantizer *quantizer = pass->quantizers; quantizer < pass->quantizers + pass->count; quantizer++) {
         const struct recipe *const recipe = &quantizer->storage->recipe;
         const bool delayed = recipe->tensor_amax == TENSOR_AMAX_REMEMBERED;
         quantizer_prepare(quantizer, &pass->operands->result,
-                          delayed ? remembered_amax(result, recipe->history) : amax);
+                          delayed ? remembered_amax(result, recipe->history) : pass->amax);
         if (quantizer->source == SCALES_FROM_SECTION)
             section = size_max(section, size_max(block_grid_reach(&quantizer->grid), SECTION));
     }
@@ -251,6 +290,10 @@ static void collect_threads(struct tensor_pass *pass, struct tensor_result *resu
             result->casts[i].least_unit = fmin(result->casts[i].least_unit, state->quantizers[i].least_unit);
             result->casts[i].most_unit = fmax(result->casts[i].most_unit, state->quantizers[i].most_unit);
             state->quantizers[i] = (struct quantizer_state){state->quantizers[i].rule, INFINITY, 0};
+        }
+        if (state) {
+            rough_caster_free(state->rough);
+            state->rough = NULL;
         }
         if (state && thread > 0)
             bin_counter_merge(state->counter, state_of(pass, 0)->counter);
@@ -270,6 +313,18 @@ static void collect(struct tensor_pass *pass, size_t tasks, struct tensor_result
     free(bins.items);
 }
 
+static bool plan_rough_cast(struct tensor_pass *pass)
+{
+    struct stream *const stream = state_of(pass, 0)->stream;
+    if (whole_tensor(pass).end < FEWEST_ROUGH_ELEMENTS || pass->needs_bins ||
+        !stream_weighted_activator(stream, pass->operands))
+        return false;
+    const float *const weights =
+        stream_weighted_inputs(stream, pass->operands, (struct element_range){0, CHUNK}).weights;
+    pass->rough = (struct rough_plan){pass->quantizers, pass->count, pass->amax, rough_weight_limit(weights, CHUNK)};
+    return rough_suits(&pass->rough);
+}
+
 bool tensor_pass_run(struct tensor_pass *pass, const struct operands *operands, struct tensor_result *result,
                      struct error *error)
 {
@@ -279,9 +334,10 @@ bool tensor_pass_run(struct tensor_pass *pass, const struct operands *operands, 
     const size_t tasks = parts_in(whole, pass->task_size);
     pass->moments = allocate(tasks, sizeof *pass->moments);
     pass->sums = allocate(tasks * pass->count, sizeof *pass->sums);
-    float amax = 0;
-    bool ok = !pass->needs_amax || scan_amax(pass, &amax, error);
-    const uint64_t section_size = prepare_quantizers(pass, result, amax);
+    pass->amax = 0;
+    bool ok = !pass->needs_amax || scan_amax(pass, error);
+    const uint64_t section_size = prepare_quantizers(pass, result);
+    pass->is_rough = plan_rough_cast(pass);
     for (size_t i = 0; ok && i < parts_in(whole, section_size); i++) {
         pass->section = part_of(whole, section_size, i);
         ok = run_section(pass, error);

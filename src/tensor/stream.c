@@ -11,8 +11,8 @@ enum { GROUP = 8 };
 struct stream {
     const struct quantity *quantity;
     struct activator *activators[ROLES];
-    float factors[CHUNK];
-    float gathered[CHUNK]; /* or as many narrower elements */
+    float x[CHUNK], factors[CHUNK];
+    float gathered[ROLE_UP + 1][CHUNK]; /* or as many narrower elements */
 };
 
 struct stream *stream_new(const struct quantity *quantity, struct piece_cache *const factors[ROLES])
@@ -33,10 +33,11 @@ void stream_free(struct stream *stream)
 
 /* Gathers elements of one half of the last axis into a tensor of their own. Narrow ones stay narrow, since the
  * activator is faster on those. */
-static struct tensor gather_half(struct stream *stream, const struct tensor *whole, bool second, uint64_t first,
-                                 size_t n)
+static struct tensor gather_half(struct stream *stream, const struct tensor *whole, enum operand_role role,
+                                 uint64_t first, size_t n)
 {
-    struct tensor half = {.count = n, .rank = 1, .shape = {n}, .data = (const unsigned char *)stream->gathered};
+    float *const gathered = stream->gathered[role];
+    struct tensor half = {.count = n, .rank = 1, .shape = {n}, .data = (const unsigned char *)gathered};
     const bool copied = !whole->doubles && !whole->column_major;
     half.format = copied ? whole->format : format_named("fp32");
     half.width = copied ? whole->width : sizeof(float);
@@ -44,25 +45,24 @@ static struct tensor gather_half(struct stream *stream, const struct tensor *who
     const uint64_t length = tensor_row_length(whole) / 2;
     for (size_t done = 0, count; done < n; done += count) {
         const uint64_t row = (first + done) / length, column = (first + done) % length;
-        const uint64_t place = (2 * row + second) * length + column;
+        const uint64_t place = (2 * row + (role == ROLE_UP)) * length + column;
         count = size_min(n - done, length - column);
         if (copied)
-            memcpy((char *)stream->gathered + done * half.width, whole->data + place * half.width, count * half.width);
+            memcpy((char *)gathered + done * half.width, whole->data + place * half.width, count * half.width);
         else
-            tensor_read_floats(whole, place, count, stream->gathered + done);
+            tensor_read_floats(whole, place, count, gathered + done);
     }
     return half;
 }
 
-static void run_factor(struct stream *stream, const struct operands *operands, enum operand_role role, uint64_t first,
-                       size_t n, float *values)
+/* Returns `values`, or where else they are. */
+static const float *run_factor(struct stream *stream, const struct operands *operands, enum operand_role role,
+                               uint64_t first, size_t n, float *values)
 {
-    if (stream->quantity->halves && role != ROLE_INCOMING) {
-        const struct tensor half = gather_half(stream, operands->of[role], role == ROLE_UP, first, n);
-        activator_run(stream->activators[role], &half, 0, n, values);
-    } else {
-        activator_run(stream->activators[role], operands->of[role], first, n, values);
-    }
+    if (!stream->quantity->halves || role == ROLE_INCOMING)
+        return activator_run(stream->activators[role], operands->of[role], first, n, values);
+    const struct tensor half = gather_half(stream, operands->of[role], role, first, n);
+    return activator_run(stream->activators[role], &half, 0, n, values);
 }
 
 static void multiply(float *restrict values, const float *restrict factors, size_t n)
@@ -98,13 +98,12 @@ static void rotate(float values[HADAMARD_SIZE])
 static void run_chunk(struct stream *stream, const struct operands *operands, uint64_t first, size_t n, float *values)
 {
     const struct quantity *const quantity = stream->quantity;
-    run_factor(stream, operands, ROLE_X, first, n, values);
-    for (enum operand_role role = ROLE_UP; role < ROLES; role++) {
-        if (operands->of[role]) {
-            run_factor(stream, operands, role, first, n, stream->factors);
-            multiply(values, stream->factors, n);
-        }
-    }
+    const float *const results = run_factor(stream, operands, ROLE_X, first, n, values);
+    if (results != values)
+        memcpy(values, results, n * sizeof *values);
+    for (enum operand_role role = ROLE_UP; role < ROLES; role++)
+        if (operands->of[role])
+            multiply(values, run_factor(stream, operands, role, first, n, stream->factors), n);
     if (quantity->incoming != 1)
         for (size_t i = 0; i < n; i++)
             values[i] *= quantity->incoming;
@@ -118,13 +117,23 @@ void stream_run(struct stream *stream, const struct operands *operands, struct e
         run_chunk(stream, operands, first, size_min(CHUNK, range.end - first), values + (first - range.first));
 }
 
-size_t stream_run_largest(struct stream *stream, const struct operands *operands, struct element_range range,
-                          float known, float *values)
+struct activator *stream_weighted_activator(const struct stream *stream, const struct operands *operands)
 {
-    const struct quantity *const quantity = stream->quantity;
+    const bool is_weighted = !stream->quantity->rotated && stream->quantity->incoming == 1 &&
+                             !(operands->of[ROLE_UP] && operands->of[ROLE_INCOMING]);
+    struct activator *const activator = stream->activators[ROLE_X];
+    return is_weighted && activator_has_cells(activator, operands->of[ROLE_X]) ? activator : NULL;
+}
+
+struct weighted_inputs stream_weighted_inputs(struct stream *stream, const struct operands *operands,
+                                              struct element_range range)
+{
     const size_t n = range.end - range.first;
-    if (!quantity->paired && !quantity->rotated && !operands->of[ROLE_INCOMING] && quantity->incoming == 1)
-        return activator_run_largest(stream->activators[ROLE_X], operands->of[ROLE_X], range.first, n, known, values);
-    stream_run(stream, operands, range, values);
-    return n;
+    const enum operand_role other = operands->of[ROLE_UP] ? ROLE_UP : ROLE_INCOMING;
+    const float *const weights =
+        operands->of[other] ? run_factor(stream, operands, other, range.first, n, stream->factors) : NULL;
+    if (!stream->quantity->halves)
+        return (struct weighted_inputs){tensor_view_floats(operands->of[ROLE_X], range.first, n, stream->x), weights};
+    const struct tensor half = gather_half(stream, operands->of[ROLE_X], ROLE_X, range.first, n);
+    return (struct weighted_inputs){tensor_view_floats(&half, 0, n, stream->x), weights};
 }

@@ -14,9 +14,11 @@ void stream_free(struct stream *stream);
 
 /* The range is of whole runs of HADAMARD_SIZE, if the quantity is rotated. */
 void stream_run(struct stream *stream, const struct operands *operands, struct element_range range, float *values);
-/* The same for only some of at most CHUNK elements, among which is the largest finite magnitude if that is above
- * `known`. Returns how many. */
-size_t stream_run_largest(struct stream *stream, const struct operands *operands, struct element_range range,
-                          float known, float *values);
+
+/* That of x, if it has cells, and the quantity is its result times one other tensor's factor at most; else NULL. */
+struct activator *stream_weighted_activator(const struct stream *stream, const struct operands *operands);
+/* What it takes for at most CHUNK elements. They last until the stream's next use. */
+struct weighted_inputs stream_weighted_inputs(struct stream *stream, const struct operands *operands,
+                                              struct element_range range);
 
 #endif

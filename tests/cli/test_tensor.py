@@ -1,10 +1,11 @@
 """The recipes against a plain model of each, and --data."""
 
 import collections
+import json
 import math
 
 from harness import main
-from recipes import FORMATS, TensorCase, heavy_tailed, model, outcomes
+from recipes import FORMATS, TensorCase, gaussian, heavy_tailed, model, outcomes
 from tensors import floats, fp32, npy, safetensors
 
 
@@ -101,6 +102,34 @@ class Recipes(TensorCase):
         self.assertEqual(
             len({self.actprec(line, env={"ACTPREC_SIMD": name}).stdout for name in ("portable", "avx2", "avx512")}), 1
         )
+
+    def test_a_large_tensor_under_one_scale(self):
+        values, copies = gaussian(50_001, 4) + [0.0] * 50, 85
+        (self.folder / "x").write_bytes(floats([math.nan]) + floats(values) * copies + floats([-math.inf]))
+        results = [fp32(x * math.erfc(-x / math.sqrt(2)) / 2) for x in values]
+        for formats, recipes in ("e4m3,e5m2,e2m1", "tensor"), ("e4m3", "tensor:pow2,static:31"), ("e4m3", "static:99"):
+            line = f"tensor x --stored fp32 --fn gelu --fmt {formats} --scaling {recipes} --json"
+            ways = ("portable", "1"), ("avx2", "3"), ("avx512", "2")
+            (output,) = {self.actprec(line, "--threads", n, env={"ACTPREC_SIMD": name}).stdout for name, n in ways}
+            for row in json.loads(output)["results"]:
+                want = model(results, (len(results),), row["format"] + ":sat", row["scaling"])
+                self.assertEqual((row["nonfinite"], row["amax"]), (2, max(results)))
+                for count in "saturated", "lost", "true_zero":
+                    self.assertEqual(row[count], copies * want[count], count)
+                for figure in "relative_error", "lost_mass", "bias":
+                    self.assertClose(row[figure], want[figure], 1e-4)
+
+    def test_a_large_product_under_one_scale(self):
+        gate, up, copies = gaussian(1000, 4), heavy_tailed(1000), 4200
+        for name, values in ("x", gate), ("u", up), ("both", gate + up):
+            header = npy([], (copies, len(values)))
+            (self.folder / name).write_bytes(header + floats(values) * copies)
+        products = [fp32(fp32(x / (1 + math.exp(-x))) * u) for x, u in zip(gate, up)]
+        want = model(products, (1000,), "e4m3:sat", "tensor")
+        for line in "x --fn swiglu --up-file u", "both --fn swiglu --up halves":
+            row = self.row(f"tensor {line} --fmt e4m3 --scaling tensor")
+            self.assertEqual((row["amax"], row["lost"]), (max(map(abs, products)), copies * want["lost"]))
+            self.assertClose(row["relative_error"], want["relative_error"], 1e-4)
 
     def test_a_block_whose_nvfp4_scale_is_zero_is_lost(self):
         self.save([1e6] * 16 + [0.1] * 16)

@@ -1,5 +1,7 @@
 /* The activator agrees with the MPFR reference on elements in any order. */
 #include "support/check.h"
+#include "support/random_formula.h"
+#include "support/subject.h"
 
 #include "base/memory.h"
 #include "numerics/catalog/function.h"
@@ -54,10 +56,12 @@ static void check_tensor(struct activator *activator, const struct formula *form
             fail_msg("%s %a: got %a, want %a", format_name, x[0], results[i], want);
     }
     piece_builder_free(&builder);
-    float few[COUNT];
-    for (size_t first = 0, n = 1; first + n <= COUNT; first += n++)
-        assert_identical(largest_finite(few, activator_run_largest(activator, &tensor, first, n, 0, few)),
+    for (size_t first = 0, n = 1; activator_has_cells(activator, &tensor) && first + n <= COUNT; first += n++) {
+        float x[COUNT];
+        tensor_read_floats(&tensor, first, n, x);
+        assert_identical(activator_largest(activator, (struct weighted_inputs){x, NULL}, n, 0),
                          largest_finite(results + first, n));
+    }
 }
 
 TEST(values_are_correctly_rounded)
@@ -80,34 +84,6 @@ TEST(values_are_correctly_rounded)
         piece_caches_free(caches);
         function_free(&function);
     }
-}
-
-struct subject {
-    struct function function;
-    struct piece_caches *caches;
-    struct activator *activator;
-};
-
-static struct subject subject_new(const char *definition, const struct lanes *lanes)
-{
-    struct subject subject = {.caches = piece_caches_new()};
-    struct error error;
-    assert_true(function_define(definition, &subject.function, &error));
-    subject.activator =
-        activator_new(piece_caches_get(subject.caches, function_exact(&subject.function, ORDER_VALUE)), lanes);
-    return subject;
-}
-
-static void subject_free(struct subject *subject)
-{
-    activator_free(subject->activator);
-    piece_caches_free(subject->caches);
-    function_free(&subject->function);
-}
-
-static struct tensor tensor_of(const float *x, size_t n)
-{
-    return (struct tensor){.count = n, .format = format_named("fp32"), .width = sizeof *x, .data = (const void *)x};
 }
 
 /* A wrong bound shows only near a tie, so this takes many elements, and the C library's doubles for a reference. */
@@ -138,24 +114,31 @@ TEST(no_largest_result_is_passed_over)
     static const char *const definitions[] = {
         "x*sigmoid(x)", "-x*x*x", "exp(-1e4*(x-1)^2)", "exp(-1e4*(x+1)^2)", "9*(x==0)+tanh(x)", "1/(x-1)", "sqrt(x)"};
     enum { RUN = 2 * FLOAT_RUN, RUNS = 200 };
-    static float x[RUN * RUNS], results[RUN], few[RUN];
+    static float x[RUN * RUNS], weights[RUN * RUNS], results[RUN];
     const struct tensor tensor = tensor_of(x, COUNT_OF(x));
     uint64_t seed = 7;
-    for (size_t i = 0; i < COUNT_OF(x); i++)
+    for (size_t i = 0; i < COUNT_OF(x); i++) {
         x[i] = (float)((double)random_below(&seed, 1 << 28) * 0x1p-26 - 2);
+        weights[i] = (float)((double)random_below(&seed, 1 << 28) * 0x1p-28 - 0.9);
+    }
+    weights[RUN * 30 + 1] = NAN;
+    weights[RUN * 31 + 1] = INFINITY;
+    weights[RUN * 170 + 5] = -1000;
     x[RUN * 50 + 3] = NAN;
     x[RUN * 99 + 40] = 0;
     x[RUN * 120 + 1] = INFINITY;
     x[RUN * 150 + 63] = -7;
     for (size_t i = 0; i < COUNT_OF(definitions); i++) {
         struct subject subject = subject_new(definitions[i], lanes_best());
-        for (int pass = 0; pass < 2; pass++) { /* as for a second tensor */
+        for (int pass = 0; pass < 3; pass++) { /* as for a second tensor, and then a gated unit */
             float largest = 0, found = 0;
             for (size_t first = 0; first < COUNT_OF(x); first += RUN) {
                 activator_run(subject.activator, &tensor, first, RUN, results);
+                const struct weighted_inputs inputs = {x + first, pass == 2 ? weights + first : NULL};
+                for (size_t k = 0; k < RUN; k++)
+                    results[k] *= weight_at(inputs, k);
                 largest = fmaxf(largest, largest_finite(results, RUN));
-                const size_t n = activator_run_largest(subject.activator, &tensor, first, RUN, found, few);
-                found = fmaxf(found, largest_finite(few, n));
+                found = activator_largest(subject.activator, inputs, RUN, found);
                 if (found != largest)
                     fail_msg("%s: the figures differ: got %a, want %a", definitions[i], found, largest);
             }

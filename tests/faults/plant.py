@@ -25,6 +25,10 @@ def shortcut(case, *fault):
     return Fault(f"engine/test_shortcuts {case}", *fault)
 
 
+def rough(case, source, sound, faulty):
+    return Fault(f"engine/test_rough_cast {case}*", "tensor/cast/" + source, sound, faulty)
+
+
 def ball(source, sound, faulty, unit=""):
     folder = "numerics/reference/ball/"
     return Fault("exact/test_balls each_function_keeps_its_bound", folder + source, sound, faulty, unit and folder + unit)
@@ -49,8 +53,18 @@ FAULTS = [
     shortcut("local_pieces_keep_their_bounds", "numerics/vector/local_piece.c", "terms]) * safety", "terms]) * 0.9"),
     shortcut("local_pieces_keep_their_bounds", "numerics/vector/local_piece.c", "ldexp(1, 1 - n)", "ldexp(1, -n)"),
     Fault("engine/test_tensor_activator", "numerics/vector/cell_table.c", "doubt * 1.125", "local->bound"),
-    Fault("engine/test_tensor_activator", "tensor/ceiling.c", "fmax(inputs.lo, 0), fmin(inputs.hi, 0)", "1, 0"),
-    Fault("engine/test_tensor_activator", "tensor/ceiling.c", " && ceiling->height <= limit", ""),
+    Fault("engine/test_tensor_activator", "tensor/ceiling.c", "height_between(ceiling, 0, 0)", "0"),
+    Fault("engine/test_tensor_activator", "tensor/ceiling.c", " | UINT32_MAX >> RUNG_BITS", ""),
+    Fault("engine/test_tensor_activator", "tensor/activator.c", "fmax(weights.hi, -weights.lo)", "weights.hi"),
+    rough("neighbours", "rough.c", "2.01 * ROUGH_ACCURACY", "0"),
+    rough("the_largest", "rough.c", "1 + 2 * ROUGH_ACCURACY", "1 - 2 * ROUGH_ACCURACY"),
+    rough("what_estimates", "rough.c", "relative_spacing / 8", "relative_spacing * 0"),
+    rough("what_estimates", "rough.c", "table->negligible * (double)sums->lost", "0"),
+    rough("what_estimates", "rough.c", "(1 + 0x1p-8)", "1.1"),
+    rough("weights", "rough.c", "fmax(least, FLT_TRUE_MIN)", "FLT_TRUE_MIN"),
+    rough("weights", "rough.c", "FLT_MAX / 2", "INFINITY"),
+    rough("cells", "rough_table.c", "is_lost ? 1 : table->format->relative_spacing", "is_lost ? 1 : 8"),
+    rough("cells", "rough_table.c", "magnitudes.lo >= table->least_magnitude && magnitudes.hi", "magnitudes.hi"),
     shortcut("flat_runs", PROOFS, "local_is_monotonic(local) ||", "true ||"),
     shortcut("estimated_blocks", PROOFS, ".doubt = local.bound", ".doubt = -local.bound"),
     shortcut("repeated_binades", PROOFS, "negligible_tail = 0x1p-54", "negligible_tail = 0x1p-24"),

@@ -23,6 +23,8 @@ class SameBytes(Case):
         values = [draw.gauss(0, 30 ** draw.random()) for _ in range(100_001)] + [float("inf"), float("nan")]
         (self.folder / "x.bin").write_bytes(struct.pack(f"<{len(values)}f", *values))
         self.compare("tensor x.bin --stored fp32 --fn gelu --fmt e4m3,e5m2:rtz,fp16 --scaling none,tensor,block:16,mx")
+        (self.folder / "x.bin").write_bytes(struct.pack(f"<{len(values)}f", *values) * 42)
+        self.compare("tensor x.bin --stored fp32 --fn geglu --up-file x.bin --fmt e4m3 --scaling tensor")
 
 
 main()

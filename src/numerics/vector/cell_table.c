@@ -46,3 +46,14 @@ struct cell_polynomial cell_polynomial_of(struct piece *local)
     cell.word[0] = with_short_field(0, field[0], doubt * 1.125); /* its four bits lose up to a sixteenth */
     return cell;
 }
+
+struct piece cell_piece(const struct cell_polynomial *cell)
+{
+    struct piece local = {.kind = PIECE_PLAIN, .terms = CELL_TERMS, .bound = short_field_of(0, cell->word[0])};
+    double reach = 1;
+    for (int k = 0; k < CELL_TERMS; k++, reach *= LAST_OFFSET) {
+        const int other = CELL_FIELDS - 1 - k;
+        local.coefficient[k] = reach * (k < CELL_WORDS ? cell->word[k] : short_field_of(other, cell->word[other]));
+    }
+    return local;
+}

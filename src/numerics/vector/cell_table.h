@@ -25,6 +25,8 @@ struct piece;
 
 /* For a local piece on all of a cell. */
 struct cell_polynomial cell_polynomial_of(struct piece *local);
+/* The local piece again, except that its t rises with the offset, and that it has no `lo` or `hi`. */
+struct piece cell_piece(const struct cell_polynomial *cell);
 
 static inline uint32_t bits_of_float(float value)
 {
@@ -33,9 +35,29 @@ static inline uint32_t bits_of_float(float value)
     return code;
 }
 
+static inline float float_of_bits(uint32_t code)
+{
+    float value;
+    memcpy(&value, &code, sizeof value);
+    return value;
+}
+
 static inline uint32_t cell_number(float x)
 {
     return bits_of_float(x) >> OFFSET_BITS;
+}
+
+/* The same in one load. */
+static inline uint16_t cell_number_at(const float *x)
+{
+    uint16_t halves[2];
+    memcpy(halves, x, sizeof halves);
+    return halves[__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__];
+}
+
+static inline float float_in_cell(uint32_t number, uint32_t offset)
+{
+    return float_of_bits(number << OFFSET_BITS | offset);
 }
 
 #endif

@@ -65,6 +65,31 @@ struct cast_format {
 
 struct cast_format cast_format_for(const struct storage *storage);
 
+enum { ROUGH_TERMS = 4 };
+#define LEAST_WEIGHT_SHARE 0x1p-30F
+
+/* Estimates the size, which is |a| after scaling, on one cell of floats, as a polynomial in their offset, which runs
+ * from 0 to below 1. It gives -0 where a is zero. Anything else that is not positive decides nothing, so nor does a
+ * cell of zeros. */
+struct rough_cell {
+    float coefficient[ROUGH_TERMS];
+};
+
+struct rough_batch {
+    _Alignas(64) float sizes[CAST_BATCH];
+    int32_t doubts[CAST_BATCH]; /* negative where a size decides nothing or is near a tie */
+};
+
+enum rough_sum { ROUGH_MASS, ROUGH_SQUARES, ROUGH_EXCESS, ROUGH_SQUARED_ERROR, ROUGH_LOST_MASS, ROUGH_SUMS };
+
+/* Of a batch's sizes. */
+struct rough_sums {
+    double of[ROUGH_SUMS];
+    float largest;
+    size_t nonzeros, lost;
+    bool in_doubt;
+};
+
 struct cast_loops {
     /* Of the finite values. It reads no padding. */
     float (*largest_magnitude)(const float *values, size_t n);
@@ -74,6 +99,13 @@ struct cast_loops {
     void (*fill)(struct scalings *scalings, size_t first, size_t end, struct scaling scaling);
     /* Adds a batch to the sums. */
     void (*cast)(const struct cast_format *format, const struct cast_batch *batch, struct cast_sums *sums);
+    /* These three are for CAST_BATCH elements. */
+    void (*estimate_sizes)(const struct rough_cell *cells, const float *x, float *sizes);
+    /* Multiplies each by its weight's share of the limit, which is a power of two. A size then decides nothing unless
+     * that is 0, or from LEAST_WEIGHT_SHARE to 1. */
+    void (*weigh_sizes)(const float *weights, float limit, float *sizes);
+    /* A size is near a tie within `margin` times the spacing. */
+    struct rough_sums (*cast_sizes)(const struct cast_format *format, float margin, struct rough_batch *batch);
 };
 
 /* For the instruction set that lanes_best chooses. */

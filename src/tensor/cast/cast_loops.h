@@ -3,14 +3,12 @@
 #ifndef ACTPREC_TENSOR_CAST_CAST_LOOPS_H
 #define ACTPREC_TENSOR_CAST_CAST_LOOPS_H
 
-#include "numerics/vector/simd.h"
 #include "tensor/cast/cast.h"
+#include "tensor/cast/rough_loops.h"
 
 #include <float.h>
 
-enum { FLOAT_EXPONENT_MASK = 0x7F800000 }; /* which are the bits of infinity */
-
-#define EVERY_CAST_LOOP largest_magnitude, moments, fill, cast
+#define EVERY_CAST_LOOP largest_magnitude, moments, fill, cast, estimate_sizes, weigh_sizes, cast_sizes
 
 INLINE double group_total(const double lane[CAST_GROUP])
 {

@@ -77,7 +77,7 @@ static struct block_table table_for(const struct quantizer *quantizer, const str
     return table;
 }
 
-static struct scaling scaling_from(const struct quantizer *quantizer, struct quantizer_state *state, float entry)
+struct scaling quantizer_scaling(const struct quantizer *quantizer, struct quantizer_state *state, float entry)
 {
     const struct storage *const storage = quantizer->storage;
     const struct scaling scaling =
@@ -98,7 +98,7 @@ static void fill_scalings(const struct quantizer *quantizer, struct quantizer_st
          run = block_run_after(grid, run))
         quantizer->loops->fill(scalings, run.elements.first - batch.first,
                                size_min(run.elements.end, batch.end) - batch.first,
-                               scaling_from(quantizer, state, table->entries[run.block - table->first_block]));
+                               quantizer_scaling(quantizer, state, table->entries[run.block - table->first_block]));
 }
 
 void quantizer_cast(const struct quantizer *quantizer, struct quantizer_state *state, struct chunk_buffers *buffers,
@@ -106,7 +106,8 @@ void quantizer_cast(const struct quantizer *quantizer, struct quantizer_state *s
 {
     const struct block_table table = table_for(quantizer, state, buffers, chunk);
     if (quantizer->source == SCALES_FROM_TENSOR)
-        quantizer->loops->fill(&buffers->scalings, 0, CAST_BATCH, scaling_from(quantizer, state, table.entries[0]));
+        quantizer->loops->fill(&buffers->scalings, 0, CAST_BATCH,
+                               quantizer_scaling(quantizer, state, table.entries[0]));
     for (size_t i = 0; i < parts_in(chunk, CAST_BATCH); i++) {
         const struct element_range batch = part_of(chunk, CAST_BATCH, i);
         if (quantizer->source != SCALES_FROM_TENSOR)

@@ -57,6 +57,8 @@ void quantizer_begin_section(struct quantizer *quantizer, struct element_range s
 void quantizer_scan(struct quantizer *quantizer, const struct chunk_buffers *buffers);
 void quantizer_end_scans(struct quantizer *quantizer, const struct quantizer_state *state);
 
+/* The scaling for an entry of a table, or for `tensor_amax` if there are no blocks. The state takes note of it. */
+struct scaling quantizer_scaling(const struct quantizer *quantizer, struct quantizer_state *state, float entry);
 /* Adds a chunk, which is loaded, to the sums. */
 void quantizer_cast(const struct quantizer *quantizer, struct quantizer_state *state, struct chunk_buffers *buffers,
                     struct element_range chunk, struct cast_sums *sums);

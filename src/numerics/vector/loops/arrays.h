@@ -3,7 +3,7 @@
 #define ACTPREC_NUMERICS_VECTOR_LOOPS_ARRAYS_H
 
 #include "numerics/vector/lanes.h"
-#include "numerics/vector/simd.h"
+#include "numerics/vector/wide_floats.h"
 
 enum { PARTS = LANE_GROUP / WIDTH }; /* the vectors in a group of lanes */
 
@@ -64,23 +64,22 @@ static struct extent extent(const double *values, size_t n)
 
 static struct extent float_extent(const float *values, size_t n)
 {
-    vec_float lo[CHAINS], hi[CHAINS];
-    for (size_t j = 0; j < CHAINS; j++)
-        hi[j] = -(lo[j] = (vec_float){0} + INFINITY);
-    for (size_t i = 0; i < n; i += (size_t)CHAINS * WIDTH) {
-        __builtin_prefetch(values + i + FLOATS_AHEAD);
-        __builtin_prefetch(values + i + FLOATS_AHEAD + CHAINS * WIDTH / 2);
+    enum { RUN_PARTS = FLOAT_RUN / WIDE < CHAINS ? FLOAT_RUN / WIDE : CHAINS };
+    wide lo[RUN_PARTS], hi[RUN_PARTS];
+    for (size_t j = 0; j < RUN_PARTS; j++)
+        hi[j] = -(lo[j] = (wide){0} + INFINITY);
+    for (size_t i = 0; i < n; i += (size_t)RUN_PARTS * WIDE) {
         UNROLLED
-        for (size_t j = 0; j < CHAINS; j++) {
-            lo[j] = lesser_floats(load_floats(values + i + j * WIDTH), lo[j]);
-            hi[j] = greater_floats(load_floats(values + i + j * WIDTH), hi[j]);
+        for (size_t j = 0; j < RUN_PARTS; j++) {
+            lo[j] = lesser_wide(load_wide(values + i + j * WIDE), lo[j]);
+            hi[j] = greater_wide(load_wide(values + i + j * WIDE), hi[j]);
         }
     }
-    for (size_t j = 1; j < CHAINS; j++) {
-        lo[0] = lesser_floats(lo[j], lo[0]);
-        hi[0] = greater_floats(hi[j], hi[0]);
+    for (size_t j = 1; j < RUN_PARTS; j++) {
+        lo[0] = lesser_wide(lo[j], lo[0]);
+        hi[0] = greater_wide(hi[j], hi[0]);
     }
-    return (struct extent){least_lane(as_doubles(lo[0])), greatest_lane(as_doubles(hi[0])), 0};
+    return (struct extent){-greatest_wide_lane(-lo[0]), greatest_wide_lane(hi[0]), 0};
 }
 
 static size_t leading_within(const double *values, size_t n, double lo, double hi)

@@ -18,13 +18,6 @@
 #define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #endif
 
-INLINE const double *cell_of(const struct cell_polynomial *cells, const float *x)
-{
-    uint16_t halves[2];
-    memcpy(halves, x, sizeof halves);
-    return cells[halves[__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__]].word;
-}
-
 FUSING static bool evaluate_cells(const struct cell_polynomial *cells, const float *x, float *out, size_t n)
 {
     typedef uint64_t words __attribute__((vector_size(sizeof(vec))));
@@ -34,7 +27,7 @@ FUSING static bool evaluate_cells(const struct cell_polynomial *cells, const flo
         const double *cell[WIDTH];
         UNROLLED
         for (size_t lane = 0; lane < WIDTH; lane++)
-            cell[lane] = cell_of(cells, x + i + lane);
+            cell[lane] = cells[cell_number_at(x + i + lane)].word;
         vec field[CELL_FIELDS];
         load_rows(cell, field);
         UNROLLED
