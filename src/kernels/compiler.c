@@ -151,25 +151,26 @@ static bool rebuild_differs(const struct build *build, const char *setting, cons
     return !same;
 }
 
-static bool fail_on_setting(const char *header, const char *setting, struct error *error)
+static bool fail_on_setting(const char *header, const char *reason, const char *setting, struct error *error)
 {
     const int length = (int)size_min(strcspn(setting, "="), 100);
     return fail_input(error,
-                      "%.200s was not found, and the function would be another if it set %.300s. Give the header's "
+                      "%.200s was not found, and %s %.300s. Give the header's "
                       "folder with --cflags -IFOLDER, or say what it does with -D%.*s=VALUE or -U%.*s",
-                      header, setting, length, setting, length, setting);
+                      header, reason, setting, length, setting, length, setting);
 }
 
 static bool find_settings(const struct build *build, const char *code, const struct words *flags, bool only_versions,
-                          struct words *settings, struct error *error)
+                          struct settings *settings, struct error *error)
 {
     struct words files = users_files(code, temporary_folder_path(build->folder));
     struct text definitions = {0};
     bool ok = build_list_macros(build, &definitions, error);
     const struct known_macros known = {flags, text_string(&definitions), only_versions};
-    for (size_t i = 0; ok && i < files.count; i++) {
+    for (size_t i = 0; ok && i < 2 * files.count; i++) {
+        const char *const file = files.items[i % files.count];
         struct store store;
-        ok = store_open(&store, files.items[i], error) || fail_within(error, "%.300s", files.items[i]);
+        ok = store_open(&store, file, error) || fail_within(error, "%.300s", file);
         char *const source = ok ? copy_bytes((const char *)store.bytes.start, store.bytes.size) : NULL;
         if (ok)
             settings_add(settings, source, &known);
@@ -185,24 +186,28 @@ static bool find_settings(const struct build *build, const char *code, const str
 static bool check_settings(const struct build *build, const struct words *flags, struct error *error)
 {
     struct product first = {0};
-    struct words settings = {0};
+    struct settings settings = {0};
     bool ok = build_read(build, build->language->preprocessed, &first.code, error) &&
               build_read(build, BUILT_LIBRARY, &first.library, error);
     char *const own = missing_header(first.code.bytes, HEADER_OF_USER);
     char *const header = own ? own : missing_header(first.code.bytes, HEADER_OF_LIBRARY);
     ok = ok && (!header || find_settings(build, first.code.bytes, flags, !own, &settings, error));
-    if (ok && settings.count > MOST_SETTINGS)
+    if (ok && settings.to_try.count > MOST_SETTINGS)
         ok = fail_input(error,
                         "%.200s was not found, and the code tests over %d settings of macros that it might make. Give "
                         "the header's folder with --cflags -IFOLDER",
                         header, MOST_SETTINGS);
-    for (size_t i = 0; ok && i < settings.count; i++) {
+    for (size_t i = 0; ok && i < settings.to_try.count; i++) {
         error->status = STATUS_BAD_INPUT;
-        if (rebuild_differs(build, settings.items[i], &first, error))
-            ok = error->status == STATUS_BAD_INPUT && fail_on_setting(header, settings.items[i], error);
+        if (rebuild_differs(build, settings.to_try.items[i], &first, error))
+            ok = error->status == STATUS_BAD_INPUT &&
+                 fail_on_setting(header, "the function would be another if it set", settings.to_try.items[i], error);
     }
+    if (ok && settings.computed.count)
+        ok = fail_on_setting(header, "an #if computes with a macro that it might set:", settings.computed.items[0],
+                             error);
     free(header);
-    words_free(&settings);
+    settings_free(&settings);
     text_free(&first.code);
     text_free(&first.library);
     return ok;

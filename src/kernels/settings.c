@@ -9,7 +9,7 @@
 
 #define OPERATOR_WORDS "defined true false and or not"
 
-enum { DEEPEST_MACRO = 4 };
+enum { DEEPEST_MACRO = 8 };
 
 struct directive {
     char *text;            /* without its #, comments and line breaks */
@@ -21,10 +21,11 @@ struct tested {
     char *name;
     struct words values;
     size_t depth;
+    bool by_existence, by_value;
 };
 
 struct reading {
-    struct words *settings;
+    struct settings *settings;
     const struct known_macros *known;
     const char *rest; /* of the file, after the next directive */
     struct tested *tested;
@@ -138,7 +139,8 @@ static bool is_open(const struct reading *reading, const char *name, bool has_de
     if (belongs_to_platform(name) || is_set_by(known->flags, name) ||
         (known->all_but_versions && !is_version(name, strlen(name))))
         return false;
-    return has_default || !is_defined_in(known->definitions, name) || is_defined_in(reading->rest, name);
+    return has_default || words_hold(&reading->settings->defaulted, name) || !is_defined_in(known->definitions, name) ||
+           is_defined_in(reading->rest, name);
 }
 
 static struct tested *tested_as(struct reading *reading, const char *name)
@@ -146,97 +148,146 @@ static struct tested *tested_as(struct reading *reading, const char *name)
     for (size_t i = 0; i < reading->count; i++)
         if (strcmp(reading->tested[i].name, name) == 0)
             return &reading->tested[i];
-    APPEND(reading->tested, reading->count, (struct tested){copy_string(name), {0}, reading->depth});
+    APPEND(reading->tested, reading->count, (struct tested){.name = copy_string(name), .depth = reading->depth});
     words_add(&reading->tested[reading->count - 1].values, "1");
     return &reading->tested[reading->count - 1];
 }
 
-/* A comparison turns at what it compares with, or just past that. A mask or a quotient needs many bits set. */
-static void add_values(struct tested *tested, const struct lexeme *name, const struct lexemes *tokens)
+/* Where a name stands in a condition, or in the text of a macro that one uses. */
+struct use {
+    const struct lexeme *name;
+    const struct lexeme *first, *end; /* of that condition or text */
+    const struct use *outer;          /* of that macro */
+    int depth;
+};
+
+static bool is_doubled(const struct lexeme *token)
 {
-    for (size_t i = 1; i < tokens->count; i++) {
-        const char *const c = tokens->items[i].start;
-        if (strchr("*/%", *c) || (*c == '&' && c[1] != '&' && c[-1] != '&') || (*c == '>' && c[1] == '>'))
-            words_add_once(&tested->values, "0x7fffffff");
-    }
+    return token->start[1] == token->start[0] || token->start[-1] == token->start[0];
+}
+
+/* Whether the name's clause, between && and ||, does more than compare. */
+static bool computes(const struct use *use)
+{
     for (ptrdiff_t way = -1; way <= 1; way += 2) {
-        const ptrdiff_t start = name - tokens->items;
-        ptrdiff_t at = start + way;
-        bool compares = false;
-        for (; at > 0 && at < (ptrdiff_t)tokens->count && lexeme_among(tokens->items + at, "= ! < > ( ) -"); at += way)
-            compares |= lexeme_among(tokens->items + at, "= < >");
-        if (!compares || at <= 0 || at >= (ptrdiff_t)tokens->count)
-            continue;
-        const struct lexeme *const other = tokens->items + at;
-        const char *const sign = lexeme_among(other - 1, "-") ? "-" : "";
-        if (other->is_name || isdigit((unsigned char)*other->start)) {
-            words_add_once(&tested->values, phrase_printf("%s%.*s", sign, (int)other->length, other->start).text);
-            words_add_once(&tested->values, phrase_printf("%s%.*s+1", sign, (int)other->length, other->start).text);
+        for (const struct lexeme *at = use->name; at >= use->first && at < use->end; at += way) {
+            if (lexeme_among(at, "& |") && is_doubled(at))
+                break;
+            const bool is_last = at + 1 == use->end;
+            const bool is_sign = !is_last && isdigit((unsigned char)*at[1].start) && lexeme_among(at - 1, "= < > (");
+            const bool is_call =
+                at->is_name && !is_last && lexeme_among(at + 1, "(") && !lexeme_among(at, OPERATOR_WORDS);
+            if (lexeme_among(at, "+ * / % & | ^ ~ ? #") || (lexeme_among(at, "< >") && is_doubled(at)) ||
+                (lexeme_among(at, "-") && !is_sign) || is_call)
+                return true;
         }
+    }
+    return false;
+}
+
+/* A comparison turns at what it compares with, or next to that. An undefined macro counts as 0. */
+static void add_values(struct tested *tested, const struct use *use)
+{
+    for (ptrdiff_t way = -1; way <= 1; way += 2) {
+        const struct lexeme *other = use->name + way;
+        bool equates = false, orders = false;
+        for (; other >= use->first && other < use->end && lexeme_among(other, "= ! < > ( ) -"); other += way) {
+            equates |= lexeme_among(other, "=");
+            orders |= lexeme_among(other, "< >");
+        }
+        if (!(equates || orders) || other < use->first || other >= use->end)
+            continue;
+        const struct phrase value =
+            phrase_printf("%s%.*s", lexeme_among(other - 1, "-") ? "-" : "", (int)other->length, other->start);
+        words_add_once(&tested->values, value.text);
+        words_add_once(&tested->values, phrase_printf("%s+1", value.text).text);
+        if (orders && strtol(value.text, NULL, 0) <= 0)
+            words_add_once(&tested->values, phrase_printf("%s-1", value.text).text);
     }
 }
 
-/* A macro that is defined may stand for others that are not. They are compared as it is, or as its text says. */
-static void add_hidden(struct reading *reading, const struct lexeme *macro, const struct lexeme *tested_name,
-                       const struct lexemes *condition, int depth)
+static bool asks_existence(const struct use *use)
 {
-    const struct phrase start = phrase_printf("#define %.*s", (int)macro->length, macro->start);
+    const struct lexeme *const before = use->name - 1 - lexeme_among(use->name - 1, "(");
+    return lexeme_among(before, "defined ifdef ifndef elifdef elifndef");
+}
+
+static void add_open(struct reading *reading, const char *name, const struct use *use, bool has_default)
+{
+    struct tested *const tested = tested_as(reading, name);
+    if (has_default || is_defined_in(reading->rest, name))
+        words_add_once(&reading->settings->defaulted, name);
+    *(asks_existence(use) ? &tested->by_existence : &tested->by_value) = true;
+    for (const struct use *each = use; !asks_existence(use) && each; each = each->outer) {
+        add_values(tested, each);
+        if (computes(each))
+            words_add_once(&reading->settings->computed, name);
+    }
+    const bool is_defaulted = words_hold(&reading->settings->defaulted, name);
+    if (is_defaulted)
+        words_add_once(&tested->values, "2"); /* the default may be 1 */
+    if (is_defaulted || (tested->by_existence && tested->by_value))
+        words_add_once(&tested->values, "0");
+}
+
+static void add_use(struct reading *reading, const struct use *use, bool has_default);
+
+/* A macro that is defined may stand for others that are not. */
+static void add_hidden(struct reading *reading, const struct use *macro)
+{
+    const struct phrase start = phrase_printf("#define %.*s", (int)macro->name->length, macro->name->start);
     const char *line = reading->known->definitions;
     while ((line = strstr(line, start.text)) && !strchr(" (", line[strlen(start.text)]))
         line++;
-    if (!line || depth == DEEPEST_MACRO)
+    if (!line || macro->depth == DEEPEST_MACRO)
         return;
     struct directive definition = next_directive(&line);
-    const struct lexemes *const tokens = &definition.tokens;
-    size_t body = 2;
-    if (tokens->count > body && tokens->items[1].start[macro->length] == '(')
-        while (body < tokens->count && !lexeme_among(tokens->items + body, ")"))
+    const struct lexeme *const name = definition.tokens.items + 1, *const end = name - 1 + definition.tokens.count;
+    const struct lexeme *body = name + 1;
+    if (name->start[name->length] == '(')
+        while (body < end && !lexeme_among(body, ")"))
             body++;
-    for (size_t i = body; i < tokens->count; i++) {
-        const struct lexeme *const token = tokens->items + i;
-        bool is_own = !token->is_name || lexeme_among(token, OPERATOR_WORDS);
-        for (size_t k = 1; k < body; k++)
-            is_own |= lexeme_compare(tokens->items + k, token) == 0;
-        char *const name = copy_bytes(token->start, token->length);
-        if (!is_own && is_open(reading, name, false)) {
-            add_values(tested_as(reading, name), token, tokens);
-            add_values(tested_as(reading, name), tested_name, condition);
-        } else if (!is_own && !belongs_to_platform(name)) {
-            add_hidden(reading, token, tested_name, condition, depth + 1);
-        }
-        free(name);
+    for (const struct lexeme *token = body; token < end; token++) {
+        bool is_own = false;
+        for (const struct lexeme *own = name; own < body; own++)
+            is_own |= lexeme_compare(own, token) == 0;
+        if (!is_own)
+            add_use(reading, &(struct use){token, body, end, macro, macro->depth + 1}, false);
     }
     directive_free(&definition);
+}
+
+static void add_use(struct reading *reading, const struct use *use, bool has_default)
+{
+    if (!use->name->is_name || lexeme_among(use->name, OPERATOR_WORDS))
+        return;
+    char *const name = copy_bytes(use->name->start, use->name->length);
+    if (is_open(reading, name, has_default))
+        add_open(reading, name, use, has_default);
+    if (!belongs_to_platform(name) && !asks_existence(use))
+        add_hidden(reading, use);
+    free(name);
 }
 
 static void add_tested(struct reading *reading, const struct directive *condition, const struct directive *next,
                        bool opens_file)
 {
-    for (size_t i = 1; i < condition->tokens.count; i++) {
-        const struct lexeme *const token = condition->tokens.items + i;
-        if (strncmp(token->start, "__has_", strlen("__has_")) == 0) /* its operand is no macro */
-            while (i + 1 < condition->tokens.count && !lexeme_among(condition->tokens.items + i, ")"))
-                i++;
+    const struct lexeme *const first = condition->tokens.items + 1, *const end = first - 1 + condition->tokens.count;
+    for (const struct lexeme *token = first; token < end; token++) {
         const bool has_default = defines(next, token);
-        if (!token->is_name || lexeme_among(token, OPERATOR_WORDS) || (has_default && is_guard(next, opens_file)))
-            continue;
-        char *const name = copy_bytes(token->start, token->length);
-        if (is_open(reading, name, has_default)) {
-            struct tested *const tested = tested_as(reading, name);
-            add_values(tested, token, &condition->tokens);
-            if (has_default || is_defined_in(reading->rest, name))
-                words_add_once(&tested->values, "2"); /* the default may be 1 */
-        } else if (!belongs_to_platform(name) && is_one_of(condition, "if elif")) {
-            add_hidden(reading, token, token, &condition->tokens, 0);
+        if (strncmp(token->start, "__has_", strlen("__has_")) == 0) { /* its operand is no macro */
+            while (token + 1 < end && !lexeme_among(token, ")"))
+                token++;
+        } else if (!has_default || !is_guard(next, opens_file)) {
+            add_use(reading, &(struct use){token, first, end, NULL, 0}, has_default);
         }
-        free(name);
     }
 }
 
 /* Counts through the choices like an odometer, in which 0 leaves a macro undefined. */
 static void add_combinations(const struct reading *reading)
 {
-    for (size_t number = 1; reading->settings->count <= MOST_SETTINGS; number++) {
+    for (size_t number = 1; reading->settings->to_try.count <= MOST_SETTINGS; number++) {
         struct text setting = {0};
         size_t rest = number;
         for (size_t i = 0; i < reading->count; i++) {
@@ -248,7 +299,7 @@ static void add_combinations(const struct reading *reading)
                             tested->values.items[choice - 1]);
         }
         if (!rest)
-            words_add_once(reading->settings, text_string(&setting));
+            words_add_once(&reading->settings->to_try, text_string(&setting));
         text_free(&setting);
         if (rest)
             return;
@@ -264,7 +315,7 @@ static void close_conditional(struct reading *reading)
     reading->depth -= reading->depth > 0;
 }
 
-void settings_add(struct words *settings, const char *code, const struct known_macros *known)
+void settings_add(struct settings *settings, const char *code, const struct known_macros *known)
 {
     struct reading reading = {.settings = settings, .known = known};
     struct directive directive = next_directive(&code);
@@ -284,4 +335,11 @@ void settings_add(struct words *settings, const char *code, const struct known_m
     reading.depth = 0;
     close_conditional(&reading);
     free(reading.tested);
+}
+
+void settings_free(struct settings *settings)
+{
+    words_free(&settings->to_try);
+    words_free(&settings->defaulted);
+    words_free(&settings->computed);
 }

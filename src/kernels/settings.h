@@ -13,9 +13,16 @@ struct known_macros {
     bool all_but_versions;
 };
 
-/* Adds each as "A=1 B=2", the simpler ones first, and stops once there are more than MOST_SETTINGS. It leaves out the
- * known macros, those of compilers and platforms, and guards. */
-void settings_add(struct words *settings, const char *code, const struct known_macros *known);
+struct settings {
+    struct words to_try;    /* each as "A=1 B=2", the simpler ones first; it stops growing beyond MOST_SETTINGS */
+    struct words defaulted; /* macros that a file defines only if nothing else has */
+    struct words computed;  /* macros that a condition computes with, so that no few values are sure to turn it */
+};
+
+/* It leaves out the known macros, those of compilers and platforms, and guards. One file may test what a later one
+ * gives a default, so add them all twice. */
+void settings_add(struct settings *settings, const char *code, const struct known_macros *known);
+void settings_free(struct settings *settings);
 bool is_version(const char *name, size_t length);
 
 #endif

@@ -125,6 +125,10 @@ class WholeFiles(Case):
         self.actprec("--fn relu --fmt fp16 --source k.cu:ops::f --max-ulp 0")
 
 
+def under(condition):
+    return f"{condition}\nif (x > 0) return 1.1f * x * x;\n#endif\nreturn x > 0 ? x * x : 0;"
+
+
 class MissingHeaders(Case):
     """The function is right as it stands. With the setting, which its header makes, it is 10% off."""
 
@@ -134,9 +138,6 @@ class MissingHeaders(Case):
         (self.folder / "k.cu").write_text(f"#include {header}\n{before}\n__device__ float f(float x) {{\n{body}\n}}\n")
 
     def test_a_setting_that_would_change_the_function_is_refused_and_the_advice_works(self):
-        def under(condition):
-            return f"{condition}\nif (x > 0) return 1.1f * x * x;\n#endif\nreturn x > 0 ? x * x : 0;"
-
         scaled = "return x > 0 ? GAIN * x * x : 0;"
         (self.folder / "inc").mkdir()
         for setting, before, body in [
@@ -146,8 +147,11 @@ class MissingHeaders(Case):
             ("MODE=QUICK", "#define QUICK 7", under("#if MODE == QUICK")),
             ("LEVEL=2", "#define IS_FAST (LEVEL >= 2)", under("#if IS_FAST")),
             ("LEVEL=3", "#define SAME(x) (x + LEVEL)\n#define MODE SAME(0)", under("#if MODE == 3")),
-            ("FLAGS=0x7fffffff", "", under("#if FLAGS & 4")),
-            ("LEVEL=0x7fffffff", "", under("#if LEVEL / 100 >= 2")),
+            ("LEVEL=3", "#define ALIAS LEVEL\n#define IS_FAST (ALIAS == 3)", under("#if IS_FAST")),
+            ("LEVEL=0-1", "", under("#if LEVEL < 0")),
+            ("EXACT=0", "", under("#if defined(EXACT) && !EXACT")),
+            ("EXACT=0", "#define OTHER\n#ifndef EXACT\n#define EXACT 1\n#endif", under("#if !EXACT")),
+            ("MODE=7", "#ifndef MODE\n#define MODE 3\n#endif", under("#if MODE == 7")),
             ("A=1 B=1", "", "#ifdef A\n" + under("#if B").replace("#endif", "#endif\n#endif")),
             ("FAST=1", "#ifdef FAST\n#define GAIN 1.1f\n#else\n#define GAIN 1\n#endif", scaled),
             ("GAIN=2", "#ifndef GAIN\n#define GAIN 1\n#endif", scaled),
@@ -161,6 +165,19 @@ class MissingHeaders(Case):
                 (self.folder / "inc/config.h").write_text("".join(f"#define {name} {value}\n" for name, value in pairs))
                 self.actprec(self.COMMAND, "--cflags", "-Iinc", status=1)
                 self.actprec(self.COMMAND, "--cflags", f"-U{pairs[0][0]}")
+
+    def test_a_condition_that_computes_is_refused(self):
+        for condition in "N % 7 == 3", "N + 1 == 5", "(N & 6) == 4", "N << 1 == 8", "-N == -4", "TWICE(N) == 8", "NEXT == 5":
+            with self.subTest(condition):
+                self.write("#define TWICE(n) (2 * (n))\n#define NEXT (N + 1)", under(f"#if {condition}"))
+                self.refused(self.COMMAND, "config.h was not found", "-DN=VALUE or -UN")
+                self.actprec(self.COMMAND, "--cflags", "-UN")
+                self.actprec(self.COMMAND, "--cflags", "-DN=10" if "%" in condition else "-DN=4", status=1)
+
+    def test_a_default_may_be_in_another_file(self):
+        (self.folder / "own.h").write_text("#pragma once\n#ifndef MODE\n#define MODE 3\n#endif\n")
+        self.write('#include "own.h"', under("#if MODE == 7"))
+        self.refused(self.COMMAND, "config.h was not found", "MODE=7")
 
     def test_a_branch_that_only_a_gpu_can_compile_is_refused(self):
         self.write("", '#ifdef FAST\nasm("tanh.approx.f32 %0, %0;" : "+f"(x));\n#endif\nreturn x;', '"cuda_utils.h"')
@@ -183,7 +200,7 @@ class MissingHeaders(Case):
             #ifdef ENABLE_DOUBLE
             __device__ double square(double x) { return x * x; }
             #endif
-            #if OTHER > 3
+            #if OTHER > -3 && __CUDA_ARCH__ / 10 == 1
             void other() { unknown(); }
             #endif"""
         self.write(before, "#if defined(USE_ROCM) || __CUDA_ARCH__ < 700\nx = 0;\n#endif\nreturn square(MAX(x, zero));")

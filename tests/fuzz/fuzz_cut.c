@@ -13,9 +13,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     char *const code = copy_bytes((const char *)bytes, size);
     const size_t length = strlen(code);
-    struct words settings = {0};
-    settings_add(&settings, code, &(struct known_macros){&(struct words){0}, "", false});
-    words_free(&settings);
+    struct settings settings = {0};
+    settings_add(&settings, code, &(struct known_macros){&(struct words){0}, code, false});
+    settings_free(&settings);
     blank_launches(code);
     blank_unreached(code, "/own");
     for (size_t i = 0; i < length; i++)
