@@ -232,17 +232,10 @@ static void add_open(struct reading *reading, const char *name, const struct use
 
 static void add_use(struct reading *reading, const struct use *use, bool has_default);
 
-/* A macro that is defined may stand for others that are not. */
-static void add_hidden(struct reading *reading, const struct use *macro)
+/* Every name in a definition but its own and its parameters'. */
+static void add_text(struct reading *reading, const struct lexemes *definition, const struct use *macro)
 {
-    const struct phrase start = phrase_printf("#define %.*s", (int)macro->name->length, macro->name->start);
-    const char *line = reading->known->definitions;
-    while ((line = strstr(line, start.text)) && !strchr(" (", line[strlen(start.text)]))
-        line++;
-    if (!line || macro->depth == DEEPEST_MACRO)
-        return;
-    struct directive definition = next_directive(&line);
-    const struct lexeme *const name = definition.tokens.items + 1, *const end = name - 1 + definition.tokens.count;
+    const struct lexeme *const name = definition->items + 1, *const end = definition->items + definition->count;
     const struct lexeme *body = name + 1;
     if (name->start[name->length] == '(')
         while (body < end && !lexeme_among(body, ")"))
@@ -254,6 +247,20 @@ static void add_hidden(struct reading *reading, const struct use *macro)
         if (!is_own)
             add_use(reading, &(struct use){token, body, end, macro, macro->depth + 1}, false);
     }
+}
+
+/* A macro that is defined may stand for others that are not. */
+static void add_hidden(struct reading *reading, const struct use *macro)
+{
+    const struct phrase start = phrase_printf("#define %.*s", (int)macro->name->length, macro->name->start);
+    const char *line = reading->known->definitions;
+    while ((line = strstr(line, start.text)) && !strchr(" (", line[strlen(start.text)]))
+        line++;
+    if (!line || macro->depth == DEEPEST_MACRO)
+        return;
+    struct directive definition = next_directive(&line);
+    if (defines(&definition, macro->name))
+        add_text(reading, &definition.tokens, macro);
     directive_free(&definition);
 }
 
