@@ -54,6 +54,7 @@ struct tensor_request {
     const char *threads;
     const struct words *paths;
     struct tensor_choice choice;
+    double max_relative_error; /* a gate's, or NaN: its verdict must not hang on an estimate */
     bool for_picture;
     struct progress *progress;
 };

@@ -42,7 +42,10 @@ static bool run(struct job *job, struct error *error)
     struct tensor_request request = request_from(job);
     struct tensor_gate gate;
     if (!tensor_choice_parse(job->arguments, &record->stored, &request.choice, error) ||
-        !tensor_gate_parse(job->arguments, &gate, error) || !tensor_analysis_run(&request, &study->analysis, error))
+        !tensor_gate_parse(job->arguments, &gate, error))
+        return false;
+    request.max_relative_error = gate.max_relative_error;
+    if (!tensor_analysis_run(&request, &study->analysis, error))
         return false;
     for (size_t i = 0; i < study->analysis.notes.count; i++)
         words_add(&report->notes, study->analysis.notes.items[i]);

@@ -133,3 +133,26 @@ void tensor_figures_derive(const struct tensor_analysis *analysis, const struct 
         result->casts[i].window = has_window ? find_window(storage, moments, bins) : (struct bounds){NAN, NAN};
     }
 }
+
+/* Twice a rough cast's bounds, which takes in the allowance for chance as well. */
+static struct cast_figures shifted(struct cast_figures cast, double direction)
+{
+    cast.relative_error *= 1 + direction * 2e-4;
+    cast.lost_mass *= 1 + direction * 2e-4;
+    cast.bias = fmax(fabs(cast.bias) + direction * 1e-4, 0);
+    return cast;
+}
+
+bool tensor_verdicts_are_firm(const struct tensor_analysis *analysis, const struct cast_sums *sums,
+                              const struct tensor_result *result)
+{
+    const double most = analysis->request.max_relative_error;
+    bool firm = true;
+    for (size_t i = 0; i < analysis->storages.count; i++) {
+        const struct held_limits *const limits = &analysis->storages.items[i].limits;
+        const struct cast_figures best = shifted(result->casts[i], -1), worst = shifted(result->casts[i], 1);
+        firm &= is_held(limits, &best, &sums[i]) == is_held(limits, &worst, &sums[i]) &&
+                (best.relative_error > most) == (worst.relative_error > most);
+    }
+    return firm;
+}

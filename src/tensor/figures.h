@@ -11,5 +11,8 @@ struct held_limits held_limits_for(const struct storage *storage);
  * for the recipe `none` and for a picture. */
 void tensor_figures_derive(const struct tensor_analysis *analysis, const struct moments *moments,
                            const struct cast_sums *sums, const struct bins *bins, struct tensor_result *result);
+/* Whether a derived result would get the same verdicts from any figures that a rough cast's bounds allow. */
+bool tensor_verdicts_are_firm(const struct tensor_analysis *analysis, const struct cast_sums *sums,
+                              const struct tensor_result *result);
 
 #endif

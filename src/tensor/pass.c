@@ -325,25 +325,38 @@ static bool plan_rough_cast(struct tensor_pass *pass)
     return rough_suits(&pass->rough);
 }
 
-bool tensor_pass_run(struct tensor_pass *pass, const struct operands *operands, struct tensor_result *result,
-                     struct error *error)
+static bool cast_tensor(struct tensor_pass *pass, uint64_t section_size, struct tensor_result *result,
+                        struct error *error)
 {
-    pass->operands = operands;
     const struct element_range whole = whole_tensor(pass);
-    pass->task_size = parts_in(whole, (uint64_t)MOST_TASKS * CHUNK) * CHUNK;
     const size_t tasks = parts_in(whole, pass->task_size);
     pass->moments = allocate(tasks, sizeof *pass->moments);
     pass->sums = allocate(tasks * pass->count, sizeof *pass->sums);
-    pass->amax = 0;
-    bool ok = !pass->needs_amax || scan_amax(pass, error);
-    const uint64_t section_size = prepare_quantizers(pass, result);
-    pass->is_rough = plan_rough_cast(pass);
+    bool ok = true;
     for (size_t i = 0; ok && i < parts_in(whole, section_size); i++) {
         pass->section = part_of(whole, section_size, i);
         ok = run_section(pass, error);
     }
     collect(pass, tasks, result);
+    const bool stands = !ok || !pass->is_rough || tensor_verdicts_are_firm(pass->analysis, pass->sums, result);
     free(pass->moments);
     free(pass->sums);
-    return ok;
+    if (stands)
+        return ok;
+    pass->is_rough = false;
+    progress_expect(pass->analysis->request.progress, whole.end);
+    return cast_tensor(pass, section_size, result, error);
+}
+
+bool tensor_pass_run(struct tensor_pass *pass, const struct operands *operands, struct tensor_result *result,
+                     struct error *error)
+{
+    pass->operands = operands;
+    pass->task_size = parts_in(whole_tensor(pass), (uint64_t)MOST_TASKS * CHUNK) * CHUNK;
+    pass->amax = 0;
+    if (pass->needs_amax && !scan_amax(pass, error))
+        return false;
+    const uint64_t section_size = prepare_quantizers(pass, result);
+    pass->is_rough = plan_rough_cast(pass);
+    return cast_tensor(pass, section_size, result, error);
 }

@@ -119,6 +119,15 @@ class Recipes(TensorCase):
                 for figure in "relative_error", "lost_mass", "bias":
                     self.assertClose(row[figure], want[figure], 1e-4)
 
+    def test_no_verdict_hangs_on_an_estimate(self):
+        values = gaussian(1000, 2)
+        (self.folder / "x").write_bytes(floats(values) * 4200)
+        results = [fp32(x * math.erfc(-x / math.sqrt(2)) / 2) for x in values]
+        error = model(results, (1000,), "e4m3:sat", "tensor")["relative_error"]
+        line = "tensor x --stored fp32 --fn gelu --fmt e4m3 --scaling tensor --max-relative-error"
+        self.actprec(line, repr(error * (1 + 1e-11)))
+        self.actprec(line, repr(error * (1 - 1e-11)), status=1)
+
     def test_a_large_product_under_one_scale(self):
         gate, up, copies = gaussian(1000, 4), heavy_tailed(1000), 4200
         for name, values in ("x", gate), ("u", up), ("both", gate + up):
